@@ -1,0 +1,107 @@
+"""A statement as data. Nothing is validated here, so a bad declaration fails its own checker and not collection."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
+
+Known = Literal["measured", "construction", "proved", "assumed"]
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """A named condition, and how it is known to hold on an instance.
+
+    One with a `formula` is evaluated on every instance. `words` describes it, and stands for it when it has none.
+    """
+
+    name: str
+    formula: str = ""
+    words: str = ""
+    known: Known = "measured"
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A name for a formula. It keeps its name in reports and in mutants."""
+
+    formula: str
+    latex: str = ""
+    meaning: str = ""
+
+
+@dataclass(frozen=True)
+class Free:
+    """A positive variable that the claim quantifies over. The search starts from the formula `near`."""
+
+    near: str = "1"
+    latex: str = ""
+    meaning: str = ""
+
+
+@dataclass(frozen=True)
+class Binomial:
+    """The law of the random `symbol`: the largest of `copies` independent values of `times` * K.
+
+    K is Binomial(`trials`, `p`), or its distance from its mean when `centred`. All are formulas.
+    """
+
+    symbol: str
+    trials: str
+    p: str
+    times: str = "1"
+    copies: str = "1"
+    centred: bool = False
+
+
+@dataclass(frozen=True)
+class Claim:
+    """For every instance of the domain `over` that meets the hypotheses `given`, the conclusions `show` hold.
+
+    docs/reference.md describes each field.
+    """
+
+    id: str
+    title: str = ""
+    _: KW_ONLY
+    over: str = "runs"
+    given: Sequence[Hypothesis | str] | Hypothesis | str = ()
+    show: str | Mapping[str, str] = ""
+    where: Mapping[str, Definition | str] = field(default_factory=dict)
+    free: Mapping[str, Free | str] = field(default_factory=dict)
+    without: Sequence[Hypothesis] = ()  # standing hypotheses of the domain that this claim does not assume
+
+    probability: str = ""  # "1 - delta": the conclusions hold with at least this probability
+    law: Binomial | None = None
+    halves: Sequence[Claim] = ()  # the deterministic core, then the claims that bound its events' probability
+    up_to: str = ""  # the logarithmic factor hidden beside a constant; "1" for a constant alone
+
+    error: str = ""  # for signed sides: the error term that tightness is measured against
+    trivial: Mapping[str, str] = field(default_factory=dict)  # conclusion -> a bound that needs no theorem
+
+    part_of: str = ""  # the result whose proof or discussion this step belongs to
+    uses: Sequence[str] = ()
+    erratum: str = ""  # declares the claim false as printed: what fails, and with what consequence
+    repairs: str = ""  # the id of the erratum that this claim repairs
+    note: str = ""
+
+    @property
+    def expected(self) -> str:
+        """The verdict that the declaration calls for."""
+        if self.erratum:
+            return "refuted"
+        if self.up_to:
+            return "consistent"
+        return "proved" if self.over == "scalars" and not self.probability else "holds"
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A checklist row with no verdict: a definition, a result only cited, prose, or a gap that is not refuted."""
+
+    id: str
+    title: str
+    kind: Literal["definition", "cited", "prose", "gap", "typo"]
+    note: str = ""
+    part_of: str = ""

@@ -1,0 +1,1 @@
+"""The statements of the lecture, one module per result."""

@@ -1,0 +1,47 @@
+"""Activations, and the change in one that stays exact when a neuron barely moves."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lemmacheck.network.losses import Curve, logistic
+
+
+@dataclass(frozen=True)
+class Activation:
+    """sigma and sigma'. `leak` is the left slope of a leaky ReLU, and None for a smooth activation.
+
+    `gain` and `gate` take pre-activations in units of 1/sqrt(m): `start` at W1, its `change` since, and root = sqrt(m).
+    """
+
+    name: str
+    value: Curve
+    slope: Curve
+    leak: float | None = None
+
+    def gain(self, start: Any, change: Any, root: Any) -> Any:
+        """sigma(start + change) - sigma(start), without the subtraction that loses every digit from m = 1e32."""
+        if self.leak is not None:
+            rectified = np.maximum(change + np.minimum(start, 0), np.minimum(-start, 0))
+            return self.leak * change + (1 - self.leak) * rectified if self.leak else rectified
+        z, h = start / root, change / root
+        simpson = change * (self.slope(z) + 4 * self.slope(z + h / 2) + self.slope(z + h)) / 6
+        return np.where(np.abs(h) < 1e-3, simpson, root * (self.value(z + h) - self.value(z)))
+
+    def gate(self, start: Any, change: Any, root: Any) -> Any:
+        """sigma' at the current pre-activation."""
+        return self.slope(start + change if self.leak is not None else (start + change) / root)
+
+
+def leaky_relu(leak: float) -> Activation:
+    if not 0 <= leak <= 1:
+        raise ValueError(f"The leak is {leak}; pass a left slope between 0 and 1.")
+    return Activation("leaky-relu", lambda z: np.maximum(z, leak * z), lambda z: np.where(z >= 0, 1.0, leak), leak)
+
+
+# The paper's subgradient is 1 at the kink.
+relu = Activation("relu", lambda z: np.maximum(z, 0), lambda z: (z >= 0).astype(float), 0.0)
+softplus = Activation("softplus", lambda z: logistic.value(-z), lambda z: -logistic.slope(-z))

@@ -1,0 +1,62 @@
+"""The network's output and the gradient in update (3.2), for any batch of networks.
+
+Rows are displacements from W1 in units of 1/sqrt(m): moves = sqrt(m) (W - W1). In those units nothing below depends
+on the width, which is why one engine serves m = 2 and m = 1e36. Leading axes `...` broadcast.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lemmacheck.network.activations import Activation, relu
+
+
+def project_on(inputs: Any, weights: Any, root: Any, normals: Any = None, offsets: Any = None) -> Any:
+    """sqrt(m) w_j . x_i, of shape (..., rows, n), from inputs (..., n, d) and weights (..., rows, d).
+
+    A row with a nonzero normal v (..., rows, d) stands for its weight's part orthogonal to v, plus offset * v / sqrt(m).
+    Removing v from the input, and not from the row, leaves exactly zero for x = +-v at any width.
+    """
+    if normals is None:
+        return root * (weights @ inputs.mT)
+    x, v = inputs[..., None, :, :], normals[..., :, None, :]
+    along, length = (x * v).sum(-1), (v * v).sum(-1)
+    rest = x - (along / np.where(length > 0, length, 1))[..., None] * v
+    return root * (rest * weights[..., :, None, :]).sum(-1) + offsets[..., None] * along
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Hidden rows as a set of inputs sees them."""
+
+    inputs: Any  # (..., n, d)
+    start: Any  # (..., rows, n): sqrt(m) w_{1,j} . x_i
+    signs: Any  # (..., rows): sqrt(m) a_j
+    shares: Any  # (..., rows): count / m
+    root: Any  # sqrt(m), a number or (..., 1, 1)
+    activation: Activation = relu
+
+    def change(self, moves: Any) -> Any:
+        """How far each pre-activation has moved: (..., rows, n)."""
+        return moves @ self.inputs.mT
+
+    def outputs(self, change: Any) -> Any:
+        """Phi(W; x_i) - Phi(W1; x_i): (..., n). The second term is zero under symmetric initialisation."""
+        gain = self.activation.gain(self.start, change, self.root)
+        return ((self.signs * self.shares)[..., None, :] @ gain)[..., 0, :]
+
+    def gates(self, change: Any) -> Any:
+        """sigma'(w_j . x_i): (..., rows, n)."""
+        return self.activation.gate(self.start, change, self.root)
+
+    def gradient(self, change: Any, pull: Any) -> Any:
+        """sqrt(m) times each row's gradient in (3.2), given pull_i = y_i l'(y_i Phi_i) count_i / n: (..., rows, d)."""
+        return self.signs[..., None] * (self.gates(change) @ (pull[..., None] * self.inputs))
+
+
+def length(moves: Any, shares: Any) -> Any:
+    """The Euclidean norm |W - W1|_2, over all m neurons: (...)."""
+    return np.sqrt(np.einsum("...j,...jk,...jk->...", shares, moves, moves))

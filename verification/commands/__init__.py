@@ -1,0 +1,1 @@
+"""The `lemmacheck` command, one module per subcommand."""

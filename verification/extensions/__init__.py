@@ -1,0 +1,1 @@
+"""Checkers that go beyond the paper."""

@@ -1,0 +1,1 @@
+"""Where a claim meets evidence: domains, search, proof, probability and rates."""

@@ -1,0 +1,1 @@
+"""The confirmer: a second, plain implementation in ball arithmetic, independent of the engine on purpose."""

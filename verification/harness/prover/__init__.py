@@ -1,0 +1,1 @@
+"""Decides scalar implications."""

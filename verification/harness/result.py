@@ -1,0 +1,125 @@
+"""What a check found, as plain data: the entries of results.json (docs/results.md)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+PASSING = ("proved", "holds", "consistent")
+VERDICTS = (*PASSING, "refuted", "vacuous", "inconclusive", "error", "not-run")
+
+# The content of a witness file. Reports read only these keys of it:
+#   "values": {symbol: decimal text}    the symbols at the violation
+#   "sides":  {"text", "left", "right"} the violated comparison, and its two sides as decimal text
+#   "about":  one sentence on the instance and on how it was confirmed
+Witness = dict[str, Any]
+
+
+@dataclass
+class Conclusion:
+    name: str  # may be empty
+    text: str
+    latex: str
+    verdict: str = ""
+    tightness: float | None = None
+    uninformative: bool = False  # on every full-size instance the bound was weaker than the trivial one
+
+
+@dataclass
+class SymbolEntry:
+    name: str
+    latex: str
+    meaning: str = ""
+    definition: str = ""  # LaTeX of the formula it stands for
+
+
+@dataclass
+class HypothesisRow:
+    """One comparison of a hypothesis, or one hypothesis that is only words."""
+
+    name: str
+    known: str  # measured, construction, proved or assumed
+    words: str = ""
+    text: str = ""
+    latex: str = ""
+    left: float | None = None  # both sides as written, on the featured instance
+    right: float | None = None
+    binds: bool = False
+    needed: bool | None = None  # True: dropping it is refuted. False: not seen to be needed. None: not tried.
+
+
+@dataclass
+class Mutant:
+    change: str
+    verdict: str  # refuted, or survived
+    witness: Witness | None = None
+
+
+@dataclass
+class Series:
+    label: str
+    x: list[float]
+    y: list[float]
+    points: bool = False  # markers with no line
+
+
+@dataclass
+class Plot:
+    title: str
+    x_label: str
+    y_label: str
+    series: list[Series]
+    log_x: bool = False
+    log_y: bool = False
+    x_marks: dict[str, float] = field(default_factory=dict)  # label -> position of a vertical line
+
+
+@dataclass
+class Table:
+    title: str
+    columns: list[str]
+    rows: list[list[str | float | None]]
+
+
+@dataclass
+class Result:
+    id: str
+    verdict: str
+    title: str = ""
+    summary: str = ""  # the verdict in one plain sentence, with its evidence; for a failure, the cause and remedy
+
+    instances: int = 0  # how many met every hypothesis
+    evaluations: int = 0
+    tightness: float | None = None
+    max_width: float | None = None
+    networks: dict[str, int] = field(default_factory=dict)  # kind of W1 -> instances that met every hypothesis
+    seconds: float = 0.0
+
+    domain: str = ""
+    quantifier: str = ""  # words, such as "for all t = 1..T+1, with probability at least 1 - delta"
+    conclusions: list[Conclusion] = field(default_factory=list)
+    symbols: list[SymbolEntry] = field(default_factory=list)
+    hypotheses: list[HypothesisRow] = field(default_factory=list)
+    featured: str = ""  # the instance that the hypothesis table was measured on
+
+    tightest: dict[str, str] = field(default_factory=dict)  # symbol -> value on the tightest instance
+    witnesses: list[Witness] = field(default_factory=list)  # the simplest first, then the worst if it differs
+    mutants: list[Mutant] = field(default_factory=list)
+    plots: list[Plot] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    certificate: list[str] = field(default_factory=list)  # lines of plain text
+    trusted: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # limits of the evidence, one sentence or two each
+
+    part_of: str = ""
+    uses: list[str] = field(default_factory=list)
+    erratum: str = ""
+    repairs: str = ""
+    note: str = ""
+
+    @property
+    def status(self) -> str:
+        """PASS, FAIL or KNOWN-FALSE. A declared erratum accepts a refutation and nothing else."""
+        if self.erratum:
+            return "KNOWN-FALSE" if self.verdict == "refuted" else "FAIL"
+        return "PASS" if self.verdict in PASSING else "FAIL"

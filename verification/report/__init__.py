@@ -1,0 +1,1 @@
+"""Turns results into pages, Markdown and LaTeX."""
