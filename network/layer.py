@@ -17,7 +17,7 @@ from lemmacheck.network.activations import Activation, relu
 def project_on(inputs: Any, weights: Any, root: Any, normals: Any = None, offsets: Any = None) -> Any:
     """sqrt(m) w_j . x_i, of shape (..., rows, n), from inputs (..., n, d) and weights (..., rows, d).
 
-    A row with a nonzero normal v (..., rows, d) stands for its weight's part orthogonal to v, plus offset * v / sqrt(m).
+    A row with a nonzero normal v (..., rows, d) stands for its weight's part orthogonal to v, plus offset v/sqrt(m).
     Removing v from the input, and not from the row, leaves exactly zero for x = +-v at any width.
     """
     if normals is None:
@@ -26,6 +26,22 @@ def project_on(inputs: Any, weights: Any, root: Any, normals: Any = None, offset
     along, length = (x * v).sum(-1), (v * v).sum(-1)
     rest = x - (along / np.where(length > 0, length, 1))[..., None] * v
     return root * (rest * weights[..., :, None, :]).sum(-1) + offsets[..., None] * along
+
+
+def rebase(weights: Any, root: float, normals: Any, offsets: Any) -> Any:
+    """The weights (rows, d) that rows with normals and offsets stand for, rounded to float64."""
+    length = (normals * normals).sum(-1)
+    along = (weights * normals).sum(-1) / np.where(length > 0, length, 1)
+    return weights + (offsets / root - along)[:, None] * normals
+
+
+def project_rows(inputs: Any, weights: Any, root: float, normals: Any, offsets: Any) -> Any:
+    """`project_on` for one network of rebased weights, where only an input along a row's normal needs its care."""
+    start = project_on(inputs, weights, root)
+    if normals is not None:
+        j, i = np.nonzero((normals @ inputs.T) ** 2 > 0.999 * (normals * normals).sum(-1, keepdims=True))
+        start[j, i] = project_on(inputs[i, None], weights[j, None], root, normals[j, None], offsets[j, None])[:, 0, 0]
+    return start
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ Curve = Callable[[Any], Any]
 
 @dataclass(frozen=True)
 class Loss:
-    """A convex, nonnegative loss with |l'(a) - l'(b)| <= smoothness |a - b| and |l'| <= min(self_bound l, lipschitz)."""
+    """A convex loss l >= 0 with |l'(a) - l'(b)| <= smoothness |a - b| and |l'| <= min(self_bound l, lipschitz)."""
 
     name: str
     value: Curve
