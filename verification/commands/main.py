@@ -1,0 +1,42 @@
+"""Dispatches to a subcommand. Only the one that is asked for is imported, which keeps --help quick."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+COMMANDS = {
+    "new": "write a checker that runs at once",
+    "symbols": "list the vocabulary of formulas",
+    "prove": "decide a scalar implication",
+    "replay": "recompute a witness in ball arithmetic",
+    "applies": "say whether the theorems apply to a data set",
+    "sweep": "map where a conclusion holds against where it is promised",
+    "report": "rebuild the reports from results.json",
+    "checklist": "rewrite CHECKLIST.md from the declarations",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="lemmacheck",
+        description="Tools around the suite. The suite itself is: pytest --pyargs lemmacheck.verification",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        if words[:1] == [name]:
+            module = import_module(f"{__package__}.{name}")
+            module.configure(command)
+    args = parser.parse_args(words)
+    try:
+        return int(module.run(args))
+    except (ValueError, OSError) as error:
+        print(f"lemmacheck {args.command}: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print(f"lemmacheck {args.command}: interrupted", file=sys.stderr)
+        return 130
