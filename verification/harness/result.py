@@ -117,9 +117,15 @@ class Result:
     repairs: str = ""
     note: str = ""
 
+    # Filled by the pytest plugin.
+    source: str = ""  # "paper" or "lecture" for a statement of the catalogue
+    expected: str = ""  # the verdict that CHECKLIST.md promises; any other fails
+    checker: str = ""  # the checker's file
+    rerun: str = ""  # the command that reruns this result alone
+
     @property
     def status(self) -> str:
         """PASS, FAIL or KNOWN-FALSE. A declared erratum accepts a refutation and nothing else."""
         if self.erratum:
             return "KNOWN-FALSE" if self.verdict == "refuted" else "FAIL"
-        return "PASS" if self.verdict in PASSING else "FAIL"
+        return "PASS" if self.verdict in PASSING and self.expected in ("", self.verdict) else "FAIL"
