@@ -1,0 +1,220 @@
+"""Translates formulas into polynomial clauses. Each term that is no quotient of polynomials becomes a new variable.
+
+Roots, min, max, abs and step are described exactly. The values of exp, log, erf and pi are left almost free and
+listed, so that facts about them can be added later. So every real solution of the formulas satisfies the clauses, but
+not the other way round.
+"""
+
+from __future__ import annotations
+
+import copy
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+
+from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+
+from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, names, walk
+from lemmacheck.verification.harness.prover.polynomials import ARITHMETIC, Clause, Literal, Quotient
+from lemmacheck.verification.harness.prover.presolve import variables
+
+# Past these, a power is read as exp(exponent * log(base)) and not multiplied out.
+MAX_DEGREE = 64
+MAX_ROOT = 12
+MAX_BITS = 50_000
+
+
+@dataclass(frozen=True)
+class Condition:
+    """`term` is defined if `needs` holds. `failure` describes the points that meet all that came before, but not it."""
+
+    term: Expression
+    needs: Comparison
+    failure: Abstraction
+
+
+class Abstraction:
+    def __init__(self, given: Sequence[Comparison], show: Sequence[Comparison]) -> None:
+        """Assumes `given`, and leaves room for the terms of `show`."""
+        self.names = names(*given, *show)
+        calls = {part for comparison in (*given, *show) for part in walk(comparison) if isinstance(part, Call)}
+        room = sum(5 if call.op == "**" else len(call.args) for call in calls if call.op not in ARITHMETIC)
+        self.ring = fmpq_mpoly_ctx.get(("v", len(self.names) + room + 1))
+        self.clauses: list[Clause] = []
+        self.trusted: list[str] = []
+        self.conditions: list[Condition] = []  # of the conclusion
+        self.exponentials: list[tuple[Quotient, Quotient]] = []  # (a, exp(a)), from exp and from log
+        self.powers: list[tuple[Quotient, Quotient, Quotient]] = []  # (x, t, x**t), where x > 0
+        self.erfs: list[tuple[Quotient, Quotient]] = []
+        self.divisors: list[Quotient] = []
+        self.pi: Quotient | None = None
+        # Each variable's value at one arbitrary point. It only suggests which facts to try.
+        self.generic: list[arb] = []
+        self._known: dict[str, Quotient] = {}
+        self._concluding = False
+        draw = random.Random(0)
+        self._symbols = {name: self._new(arb(draw.getrandbits(400)) / 2**400) for name in self.names}
+        for hypothesis in given:
+            self.clauses.append((self._literal(hypothesis),))
+
+    def fork(self) -> Abstraction:
+        other = copy.copy(self)
+        vars(other).update({key: value.copy() for key, value in vars(self).items() if isinstance(value, list | dict)})
+        return other
+
+    def denying(self, conclusion: Comparison) -> Abstraction:
+        """The points where the conclusion is false and all its `conditions` hold."""
+        other = self.fork()
+        other._concluding = True
+        other.clauses.append((~other._literal(conclusion),))
+        return other
+
+    def number(self, value: Fraction | int) -> Quotient:
+        return Quotient(self.ring.constant(fmpq(value.numerator, value.denominator)), self.ring.constant(1))
+
+    def sample(self, term: Quotient) -> arb:
+        def value(polynomial: fmpq_mpoly) -> arb:
+            total, used = arb(0), variables(polynomial)
+            for powers, coefficient in polynomial.terms():
+                total += reduce(lambda part, i: part * self.generic[i] ** powers[i], used, arb(coefficient))
+            return total
+
+        return value(term.top) / value(term.bottom)
+
+    def _new(self, generic: arb, sign: str = "") -> Quotient:
+        variable = Quotient(self.ring.gen(len(self.generic)), self.ring.constant(1))
+        self.generic.append(generic)
+        if sign:
+            self._assert(variable.sign(sign))
+        return variable
+
+    def _assert(self, *alternatives: Literal) -> None:
+        self.clauses.append(alternatives)
+
+    def _once(self, build: Callable[..., Quotient], *arguments: Quotient | int) -> Quotient:
+        key = f"{build.__name__}{arguments}"
+        if key not in self._known:
+            self._known[key] = build(*arguments)
+        return self._known[key]
+
+    def _require(self, term: Expression, part: Expression, op: str, *alternatives: Literal) -> None:
+        """`term` is defined only where one of the alternatives holds, as it does if `part op 0`."""
+        if self._concluding:
+            failure = self.fork()
+            failure.clauses += [(~literal,) for literal in alternatives]
+            self.conditions.append(Condition(term, Comparison(op, part, Number(Fraction(0))), failure))
+        self._assert(*alternatives)
+
+    def _literal(self, comparison: Comparison) -> Literal:
+        return (self._term(comparison.left) - self._term(comparison.right)).sign(comparison.op)
+
+    def _term(self, node: Expression) -> Quotient:
+        if isinstance(node, Number):
+            return self.number(node.value)
+        if isinstance(node, Name):
+            return self._once(self._pi) if node.name == "pi" else self._symbols[node.name]
+        arguments = [self._term(argument) for argument in node.args]
+        first, last = arguments[0], arguments[-1]
+        match node.op:
+            case "/":
+                self._require(node, node.args[1], "!=", last.sign("!="))
+                self.divisors.append(last)
+                return last if last.top.is_zero() else first / last  # x/0: the clauses are already contradictory
+            case "**":
+                return self._power(node, first, last)
+            case "sqrt":
+                return self._power(node, first, self.number(Fraction(1, 2)))
+            case "log":
+                self._require(node, node.args[0], ">", first.sign(">"))
+                return self._log(first)
+            case "exp":
+                return self._exp(first)
+            case "max":
+                return self._once(self._max, *arguments)
+            case "min":
+                return -self._once(self._max, *(-argument for argument in arguments))
+            case "abs" | "step" | "erf":
+                return self._once({"abs": self._abs, "step": self._step, "erf": self._erf}[node.op], first)
+        return ARITHMETIC[node.op](*arguments)
+
+    def _power(self, node: Call, base: Quotient, exponent: Quotient) -> Quotient:
+        if not exponent.constant:
+            if self._concluding:  # a hypothesis may hold at a negative base, with a whole exponent
+                self._require(node, node.args[0], ">", base.sign(">="))
+            self._require(node, node.args[0], ">", base.sign("!="), exponent.sign(">="))
+            return self._once(self._real_power, base, exponent)
+        value = fmpq(0) if exponent.top.is_zero() else exponent.top.leading_coefficient()
+        power, root = int(value.p), int(value.q)
+        if op := ((">=" if power > 0 else ">") if root > 1 else "!=" if power < 0 else ""):
+            self._require(node, node.args[0], op, base.sign(op))
+        if base.top.is_zero():
+            return self.number(power == 0)
+        limit = MAX_BITS // base.top.leading_coefficient().height_bits() if base.constant and root == 1 else MAX_DEGREE
+        if abs(power) <= max(limit, 1) and root <= MAX_ROOT:
+            return (base if root == 1 else self._once(self._root, base, root)) ** power
+        if root > 1:
+            return self._once(self._real_power, base, exponent)
+        even = self._once(self._real_power, self._once(self._abs, base), self.number(power - power % 2))
+        return even * base ** (power % 2)
+
+    def _root(self, base: Quotient, degree: int) -> Quotient:
+        root = self._new(abs(self.sample(base)).root(degree), ">=")
+        self._assert((root**degree - base).sign("=="))
+        self._assert(root.sign(">"), base.sign("=="))  # redundant, but it shows that the root of a positive is one
+        return root
+
+    def _real_power(self, base: Quotient, exponent: Quotient) -> Quotient:
+        """exp(exponent * log(base)) at a positive base, 0 or 1 at base 0, and anything at a negative base."""
+        positive = self._new(abs(self.sample(base)), ">")
+        value = self._exp(exponent * self._log(positive))
+        power = self._new(self.sample(value))
+        self.powers.append((positive, exponent, value))
+        self._assert(base.sign("<="), (positive - base).sign("=="))
+        self._assert(base.sign("<="), (power - value).sign("=="))
+        self._assert(base.sign("!="), exponent.sign("<="), power.sign("=="))
+        self._assert(base.sign("!="), exponent.sign("!="), (power - self.number(1)).sign("=="))
+        return power
+
+    def _exp(self, argument: Quotient) -> Quotient:
+        for known, value in [(self.number(0), self.number(1)), *self.exponentials]:
+            if known == argument:
+                return value
+        self.trusted.append("exp(a) > 0")
+        self.exponentials.append((argument, self._new(self.sample(argument).exp(), ">")))
+        return self.exponentials[-1][1]
+
+    def _log(self, argument: Quotient) -> Quotient:
+        self.trusted.append("log is the inverse of exp")
+        for value, known in [(self.number(0), self.number(1)), *self.exponentials]:
+            if known == argument:
+                return value
+        self.exponentials.append((self._new(abs(self.sample(argument)).log()), argument))
+        return self.exponentials[-1][0]
+
+    def _max(self, *arguments: Quotient) -> Quotient:
+        largest = self._new(reduce(arb.max, map(self.sample, arguments)))
+        self.clauses += [((largest - argument).sign(">="),) for argument in arguments]
+        self._assert(*((largest - argument).sign("==") for argument in arguments))
+        return largest
+
+    def _abs(self, argument: Quotient) -> Quotient:
+        size = self._max(argument, -argument)
+        self._assert(size.sign(">="))
+        return size
+
+    def _step(self, argument: Quotient) -> Quotient:
+        step = self._new(arb(1), ">=")
+        self._assert(argument.sign("<"), (step - self.number(1)).sign("=="))
+        self._assert(argument.sign(">="), step.sign("=="))
+        return step
+
+    def _erf(self, argument: Quotient) -> Quotient:
+        self.erfs.append((argument, self._new(self.sample(argument).erf())))
+        return self.erfs[-1][1]
+
+    def _pi(self) -> Quotient:
+        self.trusted.append("pi > 0")
+        self.pi = self._new(arb.pi(), ">")
+        return self.pi

@@ -1,0 +1,51 @@
+"""The prover's entry points: they check the call, then do the work in a child process under a hard time limit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from lemmacheck.bounds.formula import FUNCTIONS, OPERATORS, Call, Comparison, Expression, parse_expression, walk
+from lemmacheck.verification.harness.prover.isolation import isolated
+from lemmacheck.verification.harness.prover.proof import Proof
+
+SECONDS = 20.0
+MAX_SECONDS = 1e6
+
+
+def prove(given: Sequence[Comparison], show: Sequence[Comparison], *, seconds: float = SECONDS) -> Proof:
+    """Whether all of `show` is defined and true for all real values at which all of `given` is."""
+    if not show:
+        raise ValueError("There is nothing to prove. Give at least one conclusion.")
+    _check_functions(*given, *show)
+    return _limited("decision:decide", (tuple(given), tuple(show)), seconds)
+
+
+def certify(given: Sequence[Comparison], show: Comparison, certificate: str, *, seconds: float = SECONDS) -> Proof:
+    """Prove a polynomial inequality from a formula that is identically its greater side less its smaller side.
+
+    The formula is a sum of products of squares, nonnegative numbers and the slacks of hypotheses.
+    """
+    formula = parse_expression(certificate)
+    _check_functions(*given, show, formula)
+    return _limited("certificate:check", (tuple(given), show, formula), seconds)
+
+
+def _check_functions(*nodes: Comparison | Expression) -> None:
+    for part in (part for node in nodes for part in walk(node)):
+        if isinstance(part, Call) and part.op not in (*OPERATORS, *FUNCTIONS):
+            raise ValueError(
+                f"The prover does not know the function {part.op}. "
+                f"Write it out with {', '.join(FUNCTIONS)}, or put * before the bracket if it is a product."
+            )
+
+
+def _limited(function: str, arguments: tuple[Any, ...], seconds: float) -> Proof:
+    if not 0 < seconds <= MAX_SECONDS:
+        raise ValueError(f"The time limit is {seconds} seconds. Give one above 0 and at most {MAX_SECONDS:.0f}.")
+    try:
+        return isolated(f"{__package__}.{function}", arguments, seconds)
+    except TimeoutError:
+        return Proof("inconclusive", f"The time limit of {seconds:g} s ran out. Raise it, or split the step in two.")
+    except ChildProcessError as death:
+        return Proof("inconclusive", f"The prover's process died ({death}). Try a smaller statement.")

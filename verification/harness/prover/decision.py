@@ -1,0 +1,97 @@
+"""The steps from a statement to its verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import flint
+import z3
+
+from lemmacheck.bounds.formula import Comparison
+from lemmacheck.bounds.printing import text
+from lemmacheck.verification.harness.prover.abstraction import Abstraction, Condition
+from lemmacheck.verification.harness.prover.proof import Proof
+from lemmacheck.verification.harness.prover.search import Search
+from lemmacheck.verification.harness.prover.solver import Undecided
+from lemmacheck.verification.harness.prover.witness import Goal, Point
+
+PRECISION = 512
+_NEGATION = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+_Z3 = f"z3 {z3.get_version_string()}"
+
+
+def decide(given: Sequence[Comparison], show: Sequence[Comparison]) -> Proof:
+    flint.ctx.prec = PRECISION  # this process is the prover's own
+    search, hypotheses = Search(), Abstraction(given, show)
+    lines, obstacles = [], []
+
+    try:
+        example = search.find(hypotheses, Goal(given, hypotheses.names, search).point_near)
+    except Undecided as cause:
+        obstacles.append(f"No point was found that meets the hypotheses, which may be contradictory: {cause}.")
+    else:
+        if example is None:
+            return _vacuous(given, search.context)
+        if given:
+            lines.append(f"The hypotheses hold{_at(example)}.")
+
+    for conclusion in show:
+        problem = hypotheses.denying(conclusion)
+        goal = Goal([*given, _negation(conclusion)], hypotheses.names, search)
+        try:
+            witness = search.find(problem, goal.point_near)
+        except Undecided as cause:
+            obstacles.append(f"{text(conclusion)} was neither proved nor refuted: {cause}.")
+            continue
+        if witness is not None:
+            search.trusted.clear()
+            witness = goal.simplest(witness)
+            checked = "The hypotheses and the conclusion were evaluated again there, exactly or in ball arithmetic."
+            reason = f"{text(conclusion)} is false{_at(witness)}."
+            return Proof("refuted", reason, witness.texts(), (checked,), tuple(dict.fromkeys(search.trusted)))
+        obstacles += _undefined(problem.conditions, search)
+        if problem.conditions:
+            terms = dict.fromkeys(text(condition.term) for condition in problem.conditions)
+            lines.append(f"Defined wherever the hypotheses hold: {', '.join(terms)}.")
+        lines.append(f"{text(conclusion)}: its negation contradicts the hypotheses (exact algebra and {_Z3}).")
+
+    if obstacles:
+        return Proof("inconclusive", obstacles[-1])
+    trusted = tuple(dict.fromkeys(search.trusted))
+    return Proof("proved", "It holds for all real values that meet the hypotheses.", None, tuple(lines), trusted)
+
+
+def _negation(comparison: Comparison) -> Comparison:
+    return Comparison(_NEGATION[comparison.op], comparison.left, comparison.right)
+
+
+def _at(point: Point) -> str:
+    values = ", ".join(f"{name} = {value}" for name, value in point.texts().items())
+    return f" at {values}" if values else ""
+
+
+def _undefined(conditions: Sequence[Condition], search: Search) -> Iterator[str]:
+    for condition in conditions:
+        if not search.impossible(condition.failure):
+            yield (
+                f"{text(condition.term)} may be undefined under the hypotheses, though the conclusion holds wherever "
+                f"{'it is' if len(conditions) == 1 else 'its terms are'} defined. Add the hypothesis {text(condition.needs)}."
+            )
+            return
+
+
+def _vacuous(given: Sequence[Comparison], context: z3.Context) -> Proof:
+    """Names a set of hypotheses that contradict each other, and from which none can be dropped."""
+    clash, search = list(dict.fromkeys(given)), Search(context)
+    for hypothesis in list(clash):
+        rest = [other for other in clash if other != hypothesis]
+        if Search(context).impossible(Abstraction(rest, ())):
+            clash = rest
+    search.impossible(Abstraction(clash, ()))
+    listed = " and ".join(map(text, clash))
+    return Proof(
+        "vacuous",
+        f"No real values satisfy {listed}, so the statement says nothing. Correct or drop a hypothesis.",
+        certificate=(f"{listed}: false or undefined everywhere (exact algebra and {_Z3}).",),
+        trusted=tuple(dict.fromkeys(search.trusted)),
+    )

@@ -1,0 +1,140 @@
+"""A point with exact coordinates, and the value of a formula there."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import z3
+from flint import arb
+
+from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, substitute
+from lemmacheck.bounds.printing import text
+from lemmacheck.verification.harness.confirm import ball
+from lemmacheck.verification.harness.confirm.ball import Ball
+
+
+@dataclass(frozen=True)
+class Root:
+    """The solution of a polynomial equation that lies between two close rationals."""
+
+    equation: Comparison
+    low: Fraction
+    high: Fraction
+
+
+Value = Fraction | Expression | Root  # an Expression may use the other names
+
+
+def written(number: Fraction | int) -> Expression:
+    """A rational as a formula that prints as 16/5."""
+    top: Expression = Number(Fraction(abs(number.numerator)))
+    top = Call("neg", (top,)) if number < 0 else top
+    return top if number.denominator == 1 else Call("/", (top, Number(Fraction(number.denominator))))
+
+
+def algebraic(name: str, number: Any) -> Value:
+    """An irrational number of z3's, in radicals if it is quadratic or a pure root."""
+    coefficients = [coefficient.as_fraction() for coefficient in z3.AlgebraicNumRef(number.as_ast(), number.ctx).poly()]
+    degree, low, high = len(coefficients) - 1, number.lower(100).as_fraction(), number.upper(100).as_fraction()
+    centre = -coefficients[1] / coefficients[2] / 2 if degree == 2 else Fraction(0)
+    if degree == 2 or not any(coefficients[1:-1]):
+        power = written(abs(centre**2 - coefficients[0] / coefficients[-1]))
+        root = Call("sqrt", (power,)) if degree == 2 else Call("**", (power, written(Fraction(1, degree))))
+        if centre:
+            return Call("+" if low > centre else "-", (written(centre), root))
+        return root if low > 0 else Call("neg", (root,))
+    terms: list[Expression] = [
+        Call("*", (written(coefficient), Call("**", (Name(name), written(power)))))
+        for power, coefficient in enumerate(coefficients)
+        if power and coefficient
+    ]
+    left = reduce(lambda total, term: Call("+", (term, total)), terms)
+    return Root(Comparison("==", left, written(-coefficients[0])), low, high)
+
+
+@dataclass(frozen=True)
+class Point:
+    values: Mapping[str, Value]
+    _balls: dict[Expression, Ball] = field(default_factory=dict, compare=False, repr=False)
+
+    def ball(self, node: Expression) -> Ball:
+        """Equal terms give the same object, which Ball knows to be equal to itself."""
+        if (known := self._balls.get(node)) is None:
+            if isinstance(node, Call):
+                known = ball.OPERATIONS[node.op](*map(self.ball, node.args))
+            elif isinstance(node, Name) and node.name == "pi":
+                known = ball.pi()
+            elif isinstance(value := node.value if isinstance(node, Number) else self.values[node.name], Root):
+                known = Ball(arb.union(Ball(value.low).enclosure, Ball(value.high).enclosure))
+            else:
+                known = Ball(value) if isinstance(value, Fraction) else self.ball(value)
+            self._balls[node] = known
+        return known
+
+    def truth(self, comparison: Comparison) -> bool | None:
+        """False also where it is undefined, and None where ball arithmetic cannot tell."""
+        try:
+            return bool(ball.RELATIONS[comparison.op](self.ball(comparison.left), self.ball(comparison.right)))
+        except ball.Undefined:
+            return False
+        except ball.Undecided:
+            return None
+
+    def rational(self, node: Expression) -> Fraction | None:
+        try:
+            value = self.ball(node)
+        except (ball.Undefined, ball.Undecided):
+            return None
+        return Fraction(int(value.value.p), int(value.value.q)) if value.exact else None
+
+    def midpoint(self, name: str) -> Fraction:
+        """A rational near a coordinate."""
+        return Fraction(self.ball(Name(name)).digits(17))
+
+    def closed(self, node: Expression) -> Expression:
+        """`node` with the values put in. Only the names of Roots are left."""
+        formulas = {
+            name: written(value) if isinstance(value, Fraction) else value
+            for name, value in self.values.items()
+            if not isinstance(value, Root)
+        }
+        return substitute(node, formulas)
+
+    def root_conditions(self) -> list[Comparison]:
+        """What is known of the names that `closed` leaves."""
+        return [
+            condition
+            for name, root in self.values.items()
+            if isinstance(root, Root)
+            for condition in (
+                root.equation,
+                Comparison(">=", Name(name), written(root.low)),
+                Comparison("<=", Name(name), written(root.high)),
+            )
+        ]
+
+    def texts(self) -> dict[str, str]:
+        return {name: self._text(name) for name in self.values}
+
+    def _text(self, name: str) -> str:
+        if isinstance(value := self.values[name], Root):
+            return f"the root of {text(value.equation)} near {self.ball(Name(name)).digits(17)}"
+        rational = value if isinstance(value, Fraction) else self.rational(value)
+        return text(self._tidy(self.closed(Name(name)))) if rational is None else str(rational)
+
+    def _tidy(self, node: Expression) -> Expression:
+        """Works out the rational parts, and drops factors of 1 and terms of 0."""
+        if (rational := self.rational(node)) is not None:
+            return written(rational)
+        if not isinstance(node, Call):
+            return node
+        parts = tuple(map(self._tidy, node.args))
+        if node.op in ("+", "-", "*", "/"):
+            neutral = written(int(node.op in "*/"))
+            if parts[1] == neutral or (parts[0] == neutral and node.op in "+*"):
+                return parts[parts[1] != neutral]
+        return Call(node.op, parts)

@@ -1,0 +1,49 @@
+"""Solves an abstraction, and adds the facts that each model breaks, until no model is left or one is accepted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import z3
+
+from lemmacheck.verification.harness.prover.abstraction import Abstraction
+from lemmacheck.verification.harness.prover.refinement import Refiner
+from lemmacheck.verification.harness.prover.solver import Model, Undecided, approximate, solve
+
+ROUNDS = 40
+Found = TypeVar("Found")
+
+
+@dataclass
+class Search:
+    """The z3 context of one statement, so that earlier ones cannot steer z3, and the facts that its proofs used."""
+
+    context: z3.Context = field(default_factory=z3.Context)
+    trusted: list[str] = field(default_factory=list)
+
+    def find(self, problem: Abstraction, accept: Callable[[Model], Found | None]) -> Found | None:
+        """What `accept` makes of a model, or None if the problem has no real solution. May raise Undecided."""
+        refiner, clauses, trusted = Refiner(problem), list(problem.clauses), list(problem.trusted)
+        for _ in range(ROUNDS):
+            model = solve(problem.ring, clauses, self.context)
+            if model is None:
+                self.trusted += trusted
+                return None
+            if (found := accept(model)) is not None:
+                return found
+            lemmas = refiner.broken(list(map(approximate, model)))
+            if not lemmas:
+                break
+            for lemma in lemmas:
+                clauses += lemma.clauses
+                trusted += lemma.trusted
+        raise Undecided("the known facts about exp, log, erf and pi do not settle it")
+
+    def impossible(self, problem: Abstraction) -> bool:
+        """Whether the problem is shown to have no real solution."""
+        try:
+            return self.find(problem, lambda model: None) is None
+        except Undecided:
+            return False

@@ -1,0 +1,95 @@
+"""Decides a set of polynomial clauses with z3. Effort is counted in z3's own steps, so load cannot change an answer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import prod
+from typing import Any
+
+import z3
+from flint import fmpq_mpoly, fmpq_mpoly_ctx
+from z3.z3num import Numeral
+
+from lemmacheck.verification.harness.prover.polynomials import SIGNS, Clause, Literal
+from lemmacheck.verification.harness.prover.presolve import System, presolve, variables
+
+Model = list[Any]  # for each variable a Fraction, or a z3 Numeral if it is irrational
+
+# A decision procedure whose speed depends on the order of the variables, and a heuristic one that is good at products.
+ATTEMPTS: Sequence[tuple[str, dict[str, Any]]] = [
+    ("nlsat", {"rlimit": 20_000}),
+    ("smt", {"rlimit": 20_000}),
+    *(("nlsat", {"rlimit": 50_000, "shuffle_vars": True, "seed": seed}) for seed in range(1, 5)),
+    ("smt", {"rlimit": 300_000}),
+    ("nlsat", {"rlimit": 1_000_000}),
+]
+_RELATIONS = {signs: {"==": "=", "!=": "distinct"}.get(op, op) for op, signs in SIGNS.items()}
+
+
+class Undecided(Exception):
+    """The attempts ran out. The message says at what."""
+
+
+def solve(ring: fmpq_mpoly_ctx, clauses: Sequence[Clause], context: z3.Context) -> Model | None:
+    """A model, or None if there is none."""
+    system = presolve(ring, clauses)
+    if system.contradictory:
+        return None
+    script = _script(system)
+    for tactic, options in ATTEMPTS:
+        solver = z3.Then("simplify", "tseitin-cnf", tactic, ctx=context).solver()
+        solver.set(**options)
+        solver.from_string(script)
+        answer = solver.check()
+        if answer == z3.unsat:
+            return None
+        if answer == z3.sat:
+            return _extend(system, solver.model())
+    raise Undecided("z3 reached its limit of steps")
+
+
+def _script(system: System) -> str:
+    clauses = [*system.sign_clauses(), *system.clauses]
+    used = sorted({index for clause in clauses for literal in clause for index in variables(literal.polynomial)})
+    declarations = "".join(f"(declare-const v{index} Real)" for index in used)
+    return declarations + "".join(f"(assert (or {' '.join(map(_literal, clause))}))" for clause in clauses)
+
+
+def _literal(literal: Literal) -> str:
+    used = variables(literal.polynomial)
+    terms = (
+        f"(* (/ {coefficient.p} {coefficient.q}) {''.join(f'v{index} ' * int(powers[index]) for index in used)})"
+        for powers, coefficient in literal.polynomial.terms()
+    )
+    return f"({_RELATIONS[literal.signs]} (+ 0 {' '.join(terms)}) 0)"
+
+
+def _extend(system: System, found: z3.ModelRef) -> Model:
+    """z3's model, with the variables that were solved for."""
+    model: Model = [Fraction(1)] * system.ring.nvars()
+    for variable in found.decls():
+        if variable.name().startswith("v"):
+            model[int(variable.name()[1:])] = _plain(Numeral(found[variable]))
+    for index, top, bottom in reversed(system.solved):
+        model[index] = _plain(_value(top, model) / _value(bottom, model))
+    return model
+
+
+def _plain(number: Any) -> Any:
+    return number.as_fraction() if isinstance(number, Numeral) and number.is_rational() else number
+
+
+def _value(polynomial: fmpq_mpoly, model: Model) -> Any:
+    used = variables(polynomial)
+    terms = (
+        prod(
+            (model[index] ** int(powers[index]) for index in used if powers[index]), start=Fraction(int(c.p), int(c.q))
+        )
+        for powers, c in polynomial.terms()
+    )
+    return sum(terms, start=Fraction(0))
+
+
+def approximate(number: Any) -> Fraction:
+    return number.approx(100).as_fraction() if isinstance(number, Numeral) else number
