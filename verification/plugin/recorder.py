@@ -120,5 +120,5 @@ class Recorder:
 
         self.run.seconds = round(time.monotonic() - self.started, 2)
         self.report = arrange(results, self.run)
-        write(self.report, self.folder)
+        write(self.report, self.folder, scope.shown(self.folder, self.config))
         self.saved = time.monotonic()

@@ -16,6 +16,7 @@ from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.plugin.scope import INSTALLED, shown
 from lemmacheck.verification.report.document import ID_RULE, is_valid_id
 from lemmacheck.verification.report.order import source
+from lemmacheck.verification.report.wording import surprise
 
 SETTING = pytest.StashKey[Any]()
 
@@ -48,14 +49,11 @@ def pending(claim: Claim, item: pytest.Item, by_id: bool = True) -> Result:
     )
 
 
-def complaint(result: Result) -> str:
-    """Why a result fails its test."""
-    message = f"{result.id} is {result.verdict}: {result.summary}".replace(" is error:", " could not be checked:", 1)
-    if result.verdict in ("proved", "holds", "consistent"):
-        if result.erratum:
-            return f"{message}\nIt is declared an erratum, but was not refuted. Give a witness, or remove `erratum`."
-        return f"{message}\nCHECKLIST.md promises the verdict {result.expected}."
-    return message
+def _complaint(result: Result) -> str:
+    state = "could not be checked" if result.verdict == "error" else f"is {result.verdict}"
+    state = result.verdict if result.verdict == "holds" else state
+    lead = "" if result.summary.startswith(f"{result.id} ") else f"{result.id} {state}: "
+    return f"{lead}{result.summary} {surprise(result)}".strip()
 
 
 @dataclass
@@ -105,7 +103,7 @@ class Verifier:
         __tracebackhide__ = True
         if self.crash:
             raise self.crash
-        if failed := [complaint(result) for result in self.results if result.status == "FAIL"]:
+        if failed := [_complaint(result) for result in self.results if result.status == "FAIL"]:
             pytest.fail("\n".join(failed), pytrace=False)
 
     def conclude(self) -> None:

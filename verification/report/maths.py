@@ -1,0 +1,51 @@
+"""A formula's LaTeX, made safe for a page or for pdflatex."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from markupsafe import Markup
+from math_core import LatexError, LatexToMathML
+
+_CONVERTER = LatexToMathML(allow_unreliable_rendering=True)
+_TOKEN = re.compile(r"\\(?:left|right)(?![a-z])\s*(?:\\[a-zA-Z]+|\\?.)|\\[a-zA-Z]+|\\.|.", re.DOTALL)
+_OPENS = re.compile(r"[{(\[]|\\\{|\\(langle|begin|lVert|lvert)|\\left\W.*")
+_CLOSES = re.compile(r"[})\]]|\\\}|\\(rangle|end|rVert|rvert)|\\right\W.*")
+_BREAKS = {"+", "-", "=", "<", ">", r"\le", r"\ge", r"\ne", r"\lesssim"}
+
+
+@cache
+def _convert(latex: str) -> str | None:
+    try:
+        return _CONVERTER.convert_with_local_state(latex, displaystyle=False)
+    except LatexError:
+        return None
+
+
+def _terms(latex: str) -> list[str]:
+    """Cut before each outermost relation, plus and minus, since browsers do not break a formula's line themselves."""
+    pieces, depth, previous = [""], 0, "="
+    for token in _TOKEN.findall(latex):
+        if depth == 0 and token in _BREAKS and previous not in {*_BREAKS, "^", "_", ",", r"\not"}:
+            pieces.append("{}")
+        depth += bool(_OPENS.fullmatch(token)) - bool(_CLOSES.fullmatch(token))
+        pieces[-1] += token
+        previous = token.strip() or previous
+    return pieces
+
+
+def mathml(latex: str, text: str = "", display: bool = False) -> Markup:
+    """LaTeX that does not convert is shown as the formula's `text`."""
+    if not latex or _convert(latex) is None:
+        return Markup("<code>{}</code>").format(text or latex)
+    style = r"\displaystyle " if display else ""
+    pieces = [_convert(style + term) for term in _terms(latex)]
+    whole = "<wbr>".join(map(str, pieces)) if all(pieces) else _convert(style + latex)
+    return Markup(f'<span class="formula">{whole}</span>')
+
+
+def is_portable(latex: str) -> bool:
+    """Whether `latex` may go into a TeX file as it stands: it parses as one formula, and can run or define nothing."""
+    risky = re.search(r"[^ -~]|(?<!\\)[%$#]|\^\^|\\(\w*command|def|let|color|textcolor|label|tag)\b", latex)
+    return bool(latex) and not risky and _convert(latex) is not None
