@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Generator
 from contextlib import suppress
@@ -17,6 +18,7 @@ from lemmacheck.verification.plugin.plan import Plan
 from lemmacheck.verification.plugin.provenance import describe
 from lemmacheck.verification.plugin.selection import unknown
 from lemmacheck.verification.report.document import Report, Run, load, typed
+from lemmacheck.verification.report.folder import MANIFEST
 from lemmacheck.verification.report.order import arrange
 
 SAVE_EVERY = 60.0  # seconds of finished checks that a kill may cost
@@ -48,7 +50,7 @@ class Recorder:
     @pytest.hookimpl(trylast=True)
     def pytest_sessionstart(self) -> None:
         """Withdraw the verdicts of the last full run, in case this one dies while it is still collecting."""
-        if scope.filters_tests(self.config) or not (self.root / "results.json").is_file():
+        if scope.filters_tests(self.config) or not os.path.isfile(self.root / MANIFEST):
             return
         with suppress(ValueError, OSError):
             earlier = load(self.root / "results.json").results

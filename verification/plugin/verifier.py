@@ -80,6 +80,8 @@ class Verifier:
             result = replace(blank, verdict="error", summary=f"The check raised {type(error).__name__}: {error}")
             self.crash = self.crash or error
         result.seconds = result.seconds or time.perf_counter() - start
+        if "setting" in evidence and SETTING in self.item.config.stash:
+            result.remarks = [*result.remarks, "Its checker fixes a setting, so --lemma-setting did not reach it."]
         self.results.append(result)
         self.item.user_properties.append((result.id, result.verdict))
         return result

@@ -107,5 +107,8 @@ class Outline:
         """Why this is not the full report of the paper's setting."""
         notes = [] if self.run.finished else ["This run has not finished: it is still going, or it was stopped."]
         if self.run.setting:
-            return [*notes, f"The setting is changed to {self.run.setting}. These verdicts are not about the paper's."]
+            return [
+                *notes,
+                f"The setting is changed to {self.run.setting}. The paper does not claim these statements there.",
+            ]
         return [*notes, f"This is a partial report: {self.run.partial}."] if self.run.partial else notes

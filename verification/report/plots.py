@@ -24,7 +24,7 @@ class Axis:
         self.log, self.start, self.end = log, start, end
         scaled = [place for value in values if (place := self._scaled(value)) is not None] or [0.0]
         low, high = min(scaled), max(scaled)
-        flat = high - low <= max(1e-9 * max(abs(low), abs(high)), 1e-300)
+        flat = high - low <= 1e-9 * max(abs(low), abs(high), 1 if log else 1e-290)
         margin = (0.5 if log else max(abs(high) / 2, 1e-300) if high else 1) if flat else (high - low) / 25
         self.low, self.high = low - margin, high + margin
 
