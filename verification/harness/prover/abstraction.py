@@ -13,17 +13,28 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
+from math import comb, prod
 
 from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, names, walk
-from lemmacheck.verification.harness.prover.polynomials import ARITHMETIC, Clause, Literal, Quotient
-from lemmacheck.verification.harness.prover.presolve import variables
+from lemmacheck.verification.harness.prover.polynomials import ARITHMETIC, Clause, Literal, Quotient, terms
+from lemmacheck.verification.harness.prover.rationals import flint_rational
 
 # Past these, a power is read as exp(exponent * log(base)) and not multiplied out.
 MAX_DEGREE = 64
+MAX_TERMS = 2000
 MAX_ROOT = 12
 MAX_BITS = 50_000
+
+
+def _small(base: fmpq_mpoly, power: int) -> bool:
+    """Whether base**power can be multiplied out."""
+    return (
+        power * base.total_degree() <= MAX_DEGREE
+        and power * max(coefficient.height_bits() for coefficient in base.coeffs()) <= MAX_BITS
+        and comb(power + len(base) - 1, power) <= MAX_TERMS
+    )
 
 
 @dataclass(frozen=True)
@@ -72,14 +83,11 @@ class Abstraction:
         return other
 
     def number(self, value: Fraction | int) -> Quotient:
-        return Quotient(self.ring.constant(fmpq(value.numerator, value.denominator)), self.ring.constant(1))
+        return Quotient(self.ring.constant(flint_rational(value)), self.ring.constant(1))
 
     def sample(self, term: Quotient) -> arb:
         def value(polynomial: fmpq_mpoly) -> arb:
-            total, used = arb(0), variables(polynomial)
-            for powers, coefficient in polynomial.terms():
-                total += reduce(lambda part, i: part * self.generic[i] ** powers[i], used, arb(coefficient))
-            return total
+            return sum((c * prod(self.generic[i] ** k for i, k in powers) for c, powers in terms(polynomial)), arb(0))
 
         return value(term.top) / value(term.bottom)
 
@@ -101,6 +109,8 @@ class Abstraction:
 
     def _require(self, term: Expression, part: Expression, op: str, *alternatives: Literal) -> None:
         """`term` is defined only where one of the alternatives holds, as it does if `part op 0`."""
+        if alternatives in self.clauses:
+            return
         if self._concluding:
             failure = self.fork()
             failure.clauses += [(~literal,) for literal in alternatives]
@@ -151,8 +161,7 @@ class Abstraction:
             self._require(node, node.args[0], op, base.sign(op))
         if base.top.is_zero():
             return self.number(power == 0)
-        limit = MAX_BITS // base.top.leading_coefficient().height_bits() if base.constant and root == 1 else MAX_DEGREE
-        if abs(power) <= max(limit, 1) and root <= MAX_ROOT:
+        if root <= MAX_ROOT and (abs(power) <= 2 or (_small(base.top, abs(power)) and _small(base.bottom, abs(power)))):
             return (base if root == 1 else self._once(self._root, base, root)) ** power
         if root > 1:
             return self._once(self._real_power, base, exponent)

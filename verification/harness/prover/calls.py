@@ -47,5 +47,5 @@ def _limited(function: str, arguments: tuple[Any, ...], seconds: float) -> Proof
         return isolated(f"{__package__}.{function}", arguments, seconds)
     except TimeoutError:
         return Proof("inconclusive", f"The time limit of {seconds:g} s ran out. Raise it, or split the step in two.")
-    except ChildProcessError as death:
-        return Proof("inconclusive", f"The prover's process died ({death}). Try a smaller statement.")
+    except (ChildProcessError, MemoryError, RecursionError) as error:
+        return Proof("inconclusive", f"The prover gave up with {error!r}. Try a smaller statement.")

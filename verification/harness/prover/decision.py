@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import flint
 import z3
@@ -42,14 +42,14 @@ def decide(given: Sequence[Comparison], show: Sequence[Comparison]) -> Proof:
             witness = search.find(problem, goal.point_near)
         except Undecided as cause:
             obstacles.append(f"{text(conclusion)} was neither proved nor refuted: {cause}.")
-            continue
+            witness = None
         if witness is not None:
-            search.trusted.clear()
-            witness = goal.simplest(witness)
+            witness = goal.simplest(witness, problem)
             checked = "The hypotheses and the conclusion were evaluated again there, exactly or in ball arithmetic."
             reason = f"{text(conclusion)} is false{_at(witness)}."
-            return Proof("refuted", reason, witness.texts(), (checked,), tuple(dict.fromkeys(search.trusted)))
-        obstacles += _undefined(problem.conditions, search)
+            return Proof("refuted", reason, witness.texts(), (checked,), goal.trusted(witness))
+        if undefined := _undefined(problem.conditions, search):
+            obstacles.append(undefined)
         if problem.conditions:
             terms = dict.fromkeys(text(condition.term) for condition in problem.conditions)
             lines.append(f"Defined wherever the hypotheses hold: {', '.join(terms)}.")
@@ -70,14 +70,11 @@ def _at(point: Point) -> str:
     return f" at {values}" if values else ""
 
 
-def _undefined(conditions: Sequence[Condition], search: Search) -> Iterator[str]:
-    for condition in conditions:
-        if not search.impossible(condition.failure):
-            yield (
-                f"{text(condition.term)} may be undefined under the hypotheses, though the conclusion holds wherever "
-                f"{'it is' if len(conditions) == 1 else 'its terms are'} defined. Add the hypothesis {text(condition.needs)}."
-            )
-            return
+def _undefined(conditions: Sequence[Condition], search: Search) -> str:
+    doubtful = [condition for condition in conditions if not search.impossible(condition.failure)]
+    terms = " and ".join(dict.fromkeys(text(condition.term) for condition in doubtful))
+    needs = " and ".join(dict.fromkeys(text(condition.needs) for condition in doubtful))
+    return terms and f"{terms} may be undefined under the hypotheses. Add the hypothesis {needs}."
 
 
 def _vacuous(given: Sequence[Comparison], context: z3.Context) -> Proof:

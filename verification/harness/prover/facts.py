@@ -1,4 +1,4 @@
-"""What the prover takes on trust about exp, log, erf and powers. Each fact is true for all reals where it is defined."""
+"""What the prover takes on trust about exp, log, erf and powers. Each fact is true wherever it is defined."""
 
 from __future__ import annotations
 

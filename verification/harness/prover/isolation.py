@@ -14,8 +14,10 @@ import pkgutil
 import subprocess
 import sys
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
+MAX_BYTES = 2**31
 _OUT_OF_TIME = 1  # the exit status that faulthandler's watchdog uses
 _START = "import sys; sys.path[:] = sys.argv[1:]; from {} import _serve; _serve()"
 _idle: dict[int, list[subprocess.Popen[bytes]]] = defaultdict(list)  # by owner, so that a fork starts its own
@@ -71,6 +73,11 @@ def _end_all() -> None:
 def _serve() -> None:
     replies, silence = os.fdopen(os.dup(1), "wb"), os.open(os.devnull, os.O_WRONLY)
     os.dup2(silence, 1)  # a library that prints must not garble a reply
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # the limit is already lower
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
     sys.set_int_max_str_digits(0)
     while sys.stdin.buffer.peek(1):
         name, arguments, seconds = pickle.load(sys.stdin.buffer)

@@ -5,21 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import reduce
-from typing import Any
 
-import z3
 from flint import arb
 
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, substitute
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.confirm import ball
 from lemmacheck.verification.harness.confirm.ball import Ball
+from lemmacheck.verification.harness.prover.rationals import fraction
 
 
 @dataclass(frozen=True)
 class Root:
-    """The solution of a polynomial equation that lies between two close rationals."""
+    """A solution of an equation in one name, known to lie between two close rationals."""
 
     equation: Comparison
     low: Fraction
@@ -34,26 +32,6 @@ def written(number: Fraction | int) -> Expression:
     top: Expression = Number(Fraction(abs(number.numerator)))
     top = Call("neg", (top,)) if number < 0 else top
     return top if number.denominator == 1 else Call("/", (top, Number(Fraction(number.denominator))))
-
-
-def algebraic(name: str, number: Any) -> Value:
-    """An irrational number of z3's, in radicals if it is quadratic or a pure root."""
-    coefficients = [coefficient.as_fraction() for coefficient in z3.AlgebraicNumRef(number.as_ast(), number.ctx).poly()]
-    degree, low, high = len(coefficients) - 1, number.lower(100).as_fraction(), number.upper(100).as_fraction()
-    centre = -coefficients[1] / coefficients[2] / 2 if degree == 2 else Fraction(0)
-    if degree == 2 or not any(coefficients[1:-1]):
-        power = written(abs(centre**2 - coefficients[0] / coefficients[-1]))
-        root = Call("sqrt", (power,)) if degree == 2 else Call("**", (power, written(Fraction(1, degree))))
-        if centre:
-            return Call("+" if low > centre else "-", (written(centre), root))
-        return root if low > 0 else Call("neg", (root,))
-    terms: list[Expression] = [
-        Call("*", (written(coefficient), Call("**", (Name(name), written(power)))))
-        for power, coefficient in enumerate(coefficients)
-        if power and coefficient
-    ]
-    left = reduce(lambda total, term: Call("+", (term, total)), terms)
-    return Root(Comparison("==", left, written(-coefficients[0])), low, high)
 
 
 @dataclass(frozen=True)
@@ -84,12 +62,19 @@ class Point:
         except ball.Undecided:
             return None
 
+    def nearly_equal(self, comparison: Comparison) -> bool:
+        try:
+            left, right = self.ball(comparison.left), self.ball(comparison.right)
+            return bool(abs(left - right) * 10**6 <= abs(left) + Fraction(1, 10**50))
+        except (ball.Undefined, ball.Undecided):
+            return False
+
     def rational(self, node: Expression) -> Fraction | None:
         try:
             value = self.ball(node)
         except (ball.Undefined, ball.Undecided):
             return None
-        return Fraction(int(value.value.p), int(value.value.q)) if value.exact else None
+        return fraction(value.value) if value.exact else None
 
     def midpoint(self, name: str) -> Fraction:
         """A rational near a coordinate."""

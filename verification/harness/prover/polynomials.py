@@ -5,10 +5,12 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from flint import fmpq_mpoly
+from flint import fmpq, fmpq_mpoly
 
+Terms = list[tuple[fmpq, list[tuple[int, int]]]]  # a coefficient, then each variable's index and power
 Signs = frozenset[int]
 ANY: Signs = frozenset({-1, 0, 1})
 SIGNS: Mapping[str, Signs] = {
@@ -20,6 +22,19 @@ ARITHMETIC: Mapping[str, Callable[..., Any]] = {
 }  # fmt: skip
 
 
+def sign_of(number: Any) -> int:
+    return int(number > 0) - int(number < 0)
+
+
+def variables(polynomial: fmpq_mpoly) -> list[int]:
+    return [index for index, degree in enumerate(polynomial.degrees()) if degree > 0]
+
+
+def terms(polynomial: fmpq_mpoly) -> Terms:
+    used = variables(polynomial)
+    return [(c, [(i, int(powers[i])) for i in used if powers[i]]) for powers, c in polynomial.terms()]
+
+
 @dataclass(frozen=True)
 class Literal:
     """The sign of `polynomial` is one of `signs`."""
@@ -29,6 +44,26 @@ class Literal:
 
     def __invert__(self) -> Literal:
         return Literal(self.polynomial, ANY - self.signs)
+
+    @cached_property
+    def factors(self) -> tuple[int, list[tuple[fmpq_mpoly, int, Terms]]]:
+        """The sign of the constant factor, and each irreducible factor with its power and its terms."""
+        unit, factors = self.polynomial.factor()
+        return sign_of(unit), [(factor, int(power), terms(factor)) for factor, power in factors]
+
+    @cached_property
+    def slopes(self) -> list[tuple[int, Terms, Terms]]:
+        """For each variable in which the polynomial is slope*variable - offset: its index, the slope and the offset."""
+        linear = [index for index, degree in enumerate(self.polynomial.degrees()) if degree == 1]
+        parts = terms(self.polynomial)
+        return [
+            (
+                index,
+                [(c, [power for power in powers if power[0] != index]) for c, powers in parts if (index, 1) in powers],
+                [(-c, powers) for c, powers in parts if (index, 1) not in powers],
+            )
+            for index in linear
+        ]
 
 
 Clause = tuple[Literal, ...]  # at least one of them holds

@@ -5,24 +5,23 @@ The result is satisfiable exactly when the input is, and each of its models exte
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpz_mat
 
-from lemmacheck.verification.harness.prover.polynomials import ANY, SIGNS, Clause, Literal, Signs
+from lemmacheck.verification.harness.prover.polynomials import ANY, SIGNS, Clause, Literal, Signs, Terms, variables
 
 STRICT = (SIGNS[">"], SIGNS["<"])
 
 
-def variables(polynomial: fmpq_mpoly) -> list[int]:
-    return [index for index, degree in enumerate(polynomial.degrees()) if degree > 0]
+@cache
+def _times(left: Signs, right: Signs, power: int = 1) -> Signs:
+    return frozenset(a * b**power for a in left for b in right)
 
 
-def _times(left: Iterable[int], right: Iterable[int]) -> Signs:
-    return frozenset(a * b for a in left for b in right)
-
-
+@cache
 def _plus(left: Signs, right: Signs) -> Signs:
     return ANY if -1 in _times(left, right) else frozenset(a or b for a in left for b in right)
 
@@ -44,28 +43,16 @@ class System:
     def sign_clauses(self) -> list[Clause]:
         return [(Literal(self.ring.gen(index), signs),) for index, signs in self.signs.items() if signs != ANY]
 
-    def possible(self, polynomial: fmpq_mpoly) -> Signs:
+    def possible(self, terms: Terms) -> Signs:
         """The signs that a polynomial can take, judged term by term."""
-        total, used = SIGNS["=="], variables(polynomial)
-        for powers, coefficient in polynomial.terms():
+        total = SIGNS["=="]
+        for coefficient, powers in terms:
             term = SIGNS[">" if coefficient > 0 else "<"]
-            for index in used:
-                if powers[index]:
-                    term = _times(term, [sign ** int(powers[index]) for sign in self.signs.get(index, ANY)])
+            for index, power in powers:
+                term = _times(term, self.signs.get(index, ANY), power)
             if (total := _plus(total, term)) == ANY:
                 break
         return total
-
-    def linear(self, literal: Literal) -> Iterator[tuple[int, fmpq_mpoly, fmpq_mpoly, Signs]]:
-        """Each way to read a literal as: the sign of slope*variable + rest is in signs, where slope > 0."""
-        for index, degree in enumerate(literal.polynomial.degrees()):
-            if degree == 1 and (way := self.possible(slope := literal.polynomial.derivative(index))) in STRICT:
-                yield (
-                    index,
-                    slope * min(way),
-                    literal.polynomial.subs({index: 0}) * min(way),
-                    _times(literal.signs, way),
-                )
 
     def simplify(self) -> None:
         """Learn the signs of variables, and drop what they settle, until nothing more is learned."""
@@ -79,37 +66,45 @@ class System:
                 if all(literal.signs != ANY for literal in clause)
             ]
             for unit in self.units():
-                for index, _, rest, signs in self.linear(unit):
-                    self.signs[index] = self.signs.get(index, ANY) & _plus(signs, self.possible(-rest))
+                for index, slope, offset in unit.slopes:
+                    if (way := self.possible(slope)) in STRICT:
+                        implied = _times(way, _plus(unit.signs, self.possible(offset)))
+                        self.signs[index] = self.signs.get(index, ANY) & implied
 
     def rewrite(self, literal: Literal) -> Literal:
         """An equivalent literal with no factor of known sign. Its signs are ANY if it is true, none if it is false."""
-        unit, factors = literal.polynomial.factor()
-        kept, signs = self.ring.constant((unit > 0) - (unit < 0)), SIGNS[">"]
-        for factor, power in factors:
-            possible = frozenset(sign ** int(power) for sign in self.possible(factor))
+        unit, factors = literal.factors
+        kept, signs = self.ring.constant(unit), frozenset({unit})
+        for factor, power, terms in factors:
+            possible = _times(SIGNS[">"], self.possible(terms), power)
             kept *= min(possible) if possible in STRICT else factor ** (2 - power % 2)
             signs = _times(signs, possible)
-        signs = _times(signs, [(unit > 0) - (unit < 0)])
-        return Literal(kept, ANY if signs <= literal.signs else literal.signs if signs & literal.signs else frozenset())
+        if signs <= literal.signs or not signs & literal.signs:
+            return Literal(kept, ANY if signs <= literal.signs else frozenset())
+        return literal if kept == literal.polynomial else Literal(kept, literal.signs)
 
     def eliminate(self) -> bool:
         """Solve one equation for a variable, and substitute it everywhere."""
-        ways = [way for unit in self.units() if unit.signs == SIGNS["=="] for way in self.linear(unit)]
+        ways = [
+            ((len(slope), len(offset), sum(power for _, power in slope[0][1])), index, unit.polynomial * min(way))
+            for unit in self.units()
+            if unit.signs == SIGNS["=="]
+            for index, slope, offset in unit.slopes
+            if (way := self.possible(slope)) in STRICT
+        ]
         if not ways:
             return False
-        index, slope, rest, _ = min(ways, key=lambda way: (len(way[1]), len(way[2]), way[1].total_degree()))
-        equation = slope * self.ring.gen(index) + rest
+        _, index, equation = min(ways, key=lambda way: way[0])
 
         def substituted(literal: Literal) -> Literal:
             if literal.polynomial.degrees()[index] < 1:
                 return literal
-            # The resultant is slope**degree times the polynomial at the solution, so it has the same sign.
+            # The resultant is the polynomial at the solution, times a power of the equation's positive slope.
             return Literal(equation.resultant(literal.polynomial, index), literal.signs)
 
         own_sign = (Literal(self.ring.gen(index), self.signs.pop(index, ANY)),)
         self.clauses = [tuple(map(substituted, clause)) for clause in (*self.clauses, own_sign)]
-        self.solved.append((index, -rest, slope))
+        self.solved.append((index, -equation.subs({index: 0}), equation.derivative(index)))
         return True
 
     def rescale(self) -> None:

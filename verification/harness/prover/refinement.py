@@ -19,8 +19,8 @@ from lemmacheck.bounds.formula import Call, Comparison, Expression, Number, pars
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.prover import facts
 from lemmacheck.verification.harness.prover.abstraction import Abstraction
-from lemmacheck.verification.harness.prover.polynomials import ARITHMETIC, SIGNS, Clause, Quotient
-from lemmacheck.verification.harness.prover.rounding import DIGITS, rounded
+from lemmacheck.verification.harness.prover.polynomials import ARITHMETIC, SIGNS, Clause, Quotient, sign_of
+from lemmacheck.verification.harness.prover.rationals import DIGITS, flint_rational, fraction, rounded
 
 MAX_WEIGHT = 12
 MAX_COMBINATIONS = 400
@@ -67,16 +67,8 @@ def _clauses(fact: facts.Fact) -> list[list[tuple[Callable[..., Any], str, bool]
     ]
 
 
-def _rational(value: Fraction) -> fmpq:
-    return fmpq(value.numerator, value.denominator)
-
-
-def _fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
-
-
 def _enclosure(ball: arb, digits: int) -> tuple[Fraction, Fraction]:
-    low, high = (_fraction(end.fmpq()) for end in (ball.lower(), ball.upper()))
+    low, high = (fraction(end.fmpq()) for end in (ball.lower(), ball.upper()))
     return rounded(low, digits, "ROUND_FLOOR"), rounded(high, digits, "ROUND_CEILING")
 
 
@@ -89,7 +81,7 @@ class Refiner:
 
     def broken(self, model: Sequence[Fraction]) -> list[Lemma]:
         """New lemmas that the model breaks, all from the simplest tier that has any."""
-        self.model = list(map(_rational, model))
+        self.model = list(map(flint_rational, model))
         for tier in self._tiers():
             found = []
             try:
@@ -113,16 +105,18 @@ class Refiner:
         yield self._instances(facts.ERF, self._erf_pairs())
         yield self._exp([facts.ORDER], [*self._sums, *differences])
         yield self._exp(facts.TANGENTS, singles)
-        yield self._values(singles, constant=True)
+        yield self._values(singles, 1, only_constants=True)
         yield self._instances([facts.BERNOULLI], map(self._power, self.problem.powers))
         yield self._instances(facts.SOFTPLUS, self._softplus_pairs())
         yield self._instances([facts.SIGMOID], self._sigmoid_pairs())
         yield self._exp(facts.TANGENTS, [*self._sums, *differences])
-        yield self._values([*self._sums, *differences], constant=True)
+        yield self._values([*self._sums, *differences], 1, only_constants=True)
         yield self._exp([facts.ORDER], self._small_combinations)
         for fact in facts.CURVATURE:
             yield self._exp([fact], [*singles, *self._sums])
-        yield self._values(singles, constant=False)
+        for digits in DIGITS:
+            yield self._values(singles, digits)
+            yield self._values([*self._sums, *differences], digits, only_constants=True)
 
     def _value(self, term: Quotient) -> fmpq:
         return term.top(*self.model) / term.bottom(*self.model)
@@ -144,8 +138,8 @@ class Refiner:
 
     @staticmethod
     def _holds(clause: Sequence[tuple[Callable[..., Any], str, bool]], values: Mapping[str, fmpq]) -> bool:
-        sides = ((side(values, _rational), op, asserted) for side, op, asserted in clause)
-        return any(((value > 0) - (value < 0) in SIGNS[op]) == asserted for value, op, asserted in sides)
+        sides = ((side(values, flint_rational), op, asserted) for side, op, asserted in clause)
+        return any((sign_of(value) in SIGNS[op]) == asserted for value, op, asserted in sides)
 
     # Where to apply the facts
 
@@ -191,7 +185,7 @@ class Refiner:
             slopes = {i: slope for i, log in logs.items() if (slope := literal.polynomial.derivative(log))}
             leading = {i: slope.leading_coefficient() for i, slope in slopes.items()}
             if len(slopes) > 1 and len({str(slopes[i] / leading[i]) for i in slopes}) == 1:
-                ratios = {i: _fraction(weight / max(leading.values())) for i, weight in leading.items()}
+                ratios = {i: fraction(weight / max(leading.values())) for i, weight in leading.items()}
                 scale = lcm(*(ratio.denominator for ratio in ratios.values()))
                 if max(abs(ratio * scale) for ratio in ratios.values()) <= MAX_WEIGHT:
                     found.append(tuple((i, int(ratio * scale)) for i, ratio in ratios.items()))
@@ -233,25 +227,17 @@ class Refiner:
 
     # Numerical values
 
-    def _values(self, where: Iterable[Weights], constant: bool) -> Iterator[Lemma]:
-        """Bounds from the true values near the model: of the constants, or of the other terms."""
-        if self.problem.pi:
-            yield from self._coarsest(self._pi_bounds, self.problem.pi)
-        for weights in where:
-            argument, value = self._combined(weights, lambda term: term)
-            if constant == (argument.constant or value.constant):
-                yield from self._coarsest(self._exp_bounds, argument, value)
-        for argument, value in self.problem.erfs:
-            if constant == argument.constant:
-                yield from self._coarsest(self._erf_bounds, argument, value)
-
-    def _coarsest(self, bounds: Callable[..., Lemma], *terms: Quotient) -> Iterator[Lemma]:
-        for digits in DIGITS:
-            lemma = bounds(digits, *terms)
-            signs = ([(literal.polynomial(*self.model), literal.signs) for literal in c] for c in lemma.clauses)
-            if not all(any((value > 0) - (value < 0) in allowed for value, allowed in clause) for clause in signs):
+    def _values(self, where: Iterable[Weights], digits: int, only_constants: bool = False) -> Iterator[Lemma]:
+        """Bounds from the true values near the model, to about `digits` digits."""
+        lemmas = [self._pi_bounds(digits, self.problem.pi)] if self.problem.pi else []
+        for bounds, pairs in (
+            (self._exp_bounds, [self._combined(weights, lambda term: term) for weights in where]),
+            (self._erf_bounds, self.problem.erfs),
+        ):
+            lemmas += [bounds(digits, a, b) for a, b in pairs if a.constant or b.constant or not only_constants]
+        for lemma in lemmas:
+            if not all(any(sign_of(x.polynomial(*self.model)) in x.signs for x in clause) for clause in lemma.clauses):
                 yield lemma
-                return
 
     def _pi_bounds(self, digits: int, pi: Quotient) -> Lemma:
         low, high = map(self.problem.number, _enclosure(arb.pi(), digits + 2))
@@ -259,13 +245,13 @@ class Refiner:
 
     def _exp_bounds(self, digits: int, argument: Quotient, value: Quotient) -> Lemma:
         """The tangents of exp(a) and exp(-a) at points just below and just above the graph."""
-        a, e = _fraction(self._value(argument)), _fraction(self._value(value))
-        if e <= 0 or (not value.constant and abs(a) <= (10_000 if argument.constant else 30)):
-            a = rounded(max(-10_000, min(a, 10_000)), digits)
-            below, above = ((a, end) for end in _enclosure(arb(_rational(a)).exp(), digits + 2))
+        a, e = fraction(self._value(argument)), fraction(self._value(value))
+        if not value.constant and abs(a) <= (10_000 if argument.constant else 30):
+            a = a if argument.constant else rounded(a, digits)
+            below, above = ((a, end) for end in _enclosure(arb(flint_rational(a)).exp(), digits + 2))
         else:
-            e = rounded(e, digits)
-            above, below = ((end, e) for end in _enclosure(arb(_rational(e)).log(), digits + 2))
+            e = (e if value.constant and e > 0 else rounded(abs(e), digits)) or Fraction(1)
+            above, below = ((end, e) for end in _enclosure(arb(flint_rational(e)).log(), digits + 2))
         (a0, e0), (a1, e1) = (map(self.problem.number, point) for point in (below, above))
         one = self.problem.number(1)
         sides = (value - e0 * (one + argument - a0), e1 - value * (one + a1 - argument))
@@ -273,8 +259,8 @@ class Refiner:
         return Lemma([(side.sign(">="),) for side in sides], trusted)
 
     def _erf_bounds(self, digits: int, argument: Quotient, value: Quotient) -> Lemma:
-        near = rounded(_fraction(self._value(argument)), digits)
-        low, high = map(self.problem.number, _enclosure(arb(_rational(near)).erf(), digits + 2))
+        near = rounded(fraction(self._value(argument)), digits)
+        low, high = map(self.problem.number, _enclosure(arb(flint_rational(near)).erf(), digits + 2))
         offset = argument - self.problem.number(near)
         clauses: list[Clause] = [
             (offset.sign("<"), (value - low).sign(">=")),

@@ -12,7 +12,7 @@ from lemmacheck.verification.harness.prover.abstraction import Abstraction
 from lemmacheck.verification.harness.prover.refinement import Refiner
 from lemmacheck.verification.harness.prover.solver import Model, Undecided, approximate, solve
 
-ROUNDS = 40
+ROUNDS = 40  # of adding facts
 Found = TypeVar("Found")
 
 
@@ -23,10 +23,10 @@ class Search:
     context: z3.Context = field(default_factory=z3.Context)
     trusted: list[str] = field(default_factory=list)
 
-    def find(self, problem: Abstraction, accept: Callable[[Model], Found | None]) -> Found | None:
+    def find(self, problem: Abstraction, accept: Callable[[Model], Found | None], rounds: int = ROUNDS) -> Found | None:
         """What `accept` makes of a model, or None if the problem has no real solution. May raise Undecided."""
         refiner, clauses, trusted = Refiner(problem), list(problem.clauses), list(problem.trusted)
-        for _ in range(ROUNDS):
+        for _ in range(rounds):
             model = solve(problem.ring, clauses, self.context)
             if model is None:
                 self.trusted += trusted
@@ -41,9 +41,9 @@ class Search:
                 trusted += lemma.trusted
         raise Undecided("the known facts about exp, log, erf and pi do not settle it")
 
-    def impossible(self, problem: Abstraction) -> bool:
+    def impossible(self, problem: Abstraction, rounds: int = ROUNDS) -> bool:
         """Whether the problem is shown to have no real solution."""
         try:
-            return self.find(problem, lambda model: None) is None
+            return self.find(problem, lambda model: None, rounds) is None
         except Undecided:
             return False

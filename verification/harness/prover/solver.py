@@ -11,8 +11,9 @@ import z3
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
 from z3.z3num import Numeral
 
-from lemmacheck.verification.harness.prover.polynomials import SIGNS, Clause, Literal
-from lemmacheck.verification.harness.prover.presolve import System, presolve, variables
+from lemmacheck.verification.harness.prover.polynomials import SIGNS, Clause, Literal, terms, variables
+from lemmacheck.verification.harness.prover.presolve import System, presolve
+from lemmacheck.verification.harness.prover.rationals import fraction
 
 Model = list[Any]  # for each variable a Fraction, or a z3 Numeral if it is irrational
 
@@ -41,7 +42,10 @@ def solve(ring: fmpq_mpoly_ctx, clauses: Sequence[Clause], context: z3.Context) 
         solver = z3.Then("simplify", "tseitin-cnf", tactic, ctx=context).solver()
         solver.set(**options)
         solver.from_string(script)
-        answer = solver.check()
+        try:
+            answer = solver.check()
+        except z3.Z3Exception:  # some of its limits are reported this way
+            continue
         if answer == z3.unsat:
             return None
         if answer == z3.sat:
@@ -57,12 +61,11 @@ def _script(system: System) -> str:
 
 
 def _literal(literal: Literal) -> str:
-    used = variables(literal.polynomial)
-    terms = (
-        f"(* (/ {coefficient.p} {coefficient.q}) {''.join(f'v{index} ' * int(powers[index]) for index in used)})"
-        for powers, coefficient in literal.polynomial.terms()
+    products = (
+        f"(* (/ {coefficient.p} {coefficient.q}) {''.join(f'v{index} ' * power for index, power in powers)})"
+        for coefficient, powers in terms(literal.polynomial)
     )
-    return f"({_RELATIONS[literal.signs]} (+ 0 {' '.join(terms)}) 0)"
+    return f"({_RELATIONS[literal.signs]} (+ 0 {' '.join(products)}) 0)"
 
 
 def _extend(system: System, found: z3.ModelRef) -> Model:
@@ -81,14 +84,8 @@ def _plain(number: Any) -> Any:
 
 
 def _value(polynomial: fmpq_mpoly, model: Model) -> Any:
-    used = variables(polynomial)
-    terms = (
-        prod(
-            (model[index] ** int(powers[index]) for index in used if powers[index]), start=Fraction(int(c.p), int(c.q))
-        )
-        for powers, c in polynomial.terms()
-    )
-    return sum(terms, start=Fraction(0))
+    products = (prod((model[i] ** power for i, power in powers), start=fraction(c)) for c, powers in terms(polynomial))
+    return sum(products, start=Fraction(0))
 
 
 def approximate(number: Any) -> Fraction:

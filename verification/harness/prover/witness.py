@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import Any
 
-from lemmacheck.bounds.formula import Comparison
+from lemmacheck.bounds.formula import Comparison, Name, names
+from lemmacheck.verification.harness.confirm.ball import precision
 from lemmacheck.verification.harness.prover.abstraction import Abstraction
 from lemmacheck.verification.harness.prover.equations import solutions
-from lemmacheck.verification.harness.prover.point import Point, algebraic
-from lemmacheck.verification.harness.prover.rounding import DIGITS, rounded
+from lemmacheck.verification.harness.prover.irrationals import algebraic, crossing
+from lemmacheck.verification.harness.prover.point import Point, written
+from lemmacheck.verification.harness.prover.rationals import DIGITS, rounded
 from lemmacheck.verification.harness.prover.search import Search
-from lemmacheck.verification.harness.prover.solver import Model, approximate
+from lemmacheck.verification.harness.prover.solver import Model, Undecided, approximate
 
 ROUND = [Fraction(number) for number in ("1", "0", "2", "-1", "1/2", "4", "3", "-2", "10", "1/4", "1/10", "3/5", "100")]
+ROUND_TEXT = re.compile(r"-?\d{1,4}0*|-?\d\d?/\d\d?0*")
+WAYS = ("ROUND_UP", "ROUND_DOWN")
+RESOLVED = 2
+FEW_ROUNDS = 8
+TIE_PRECISION = 8192
 
 
 @dataclass(frozen=True)
@@ -24,35 +34,64 @@ class Goal:
     comparisons: Sequence[Comparison]
     names: Sequence[str]
     search: Search
+    _tried: list[Point] = field(default_factory=list)
 
     def point_near(self, model: Model) -> Point | None:
-        return next((point for point in self._candidates(model) if self._confirmed(point)), None)
+        for point in self._candidates(dict(zip(self.names, model, strict=False))):
+            if point not in self._tried:
+                self._tried.append(point)
+                if self._confirmed(point):
+                    return point
+        return None
 
-    def simplest(self, point: Point) -> Point:
+    def simplest(self, point: Point, problem: Abstraction) -> Point:
+        """A rounder point. Where a coordinate stays long, the problem is solved again with that one rounded."""
+        best = self._polished(point)
+        for name in [name for name, value in best.texts().items() if not ROUND_TEXT.fullmatch(value)][:RESOLVED]:
+            for way in WAYS:
+                pin = Comparison("!=", Name(name), written(rounded(best.midpoint(name), 1, way)))
+                with suppress(Undecided):
+                    if found := self.search.find(problem.denying(pin), self.point_near, FEW_ROUNDS):
+                        best = min(best, self._polished(found), key=_cost)
+        return best
+
+    def trusted(self, point: Point) -> tuple[str, ...]:
+        """The facts that confirming a point needs: none, unless it has ties."""
+        alone = replace(self, search=Search(self.search.context))
+        alone._confirmed(point)
+        return tuple(dict.fromkeys(alone.search.trusted))
+
+    def _polished(self, point: Point) -> Point:
         """Swaps one coordinate at a time for a rounder one, while the comparisons stay true."""
         near = {name: point.midpoint(name) for name in self.names}
         solved, best, ties = solutions(self.comparisons, near), point, self._ties(point) or []
         for name in [name for name in self.names if name not in solved] * 2:
-            for number in (*ROUND, *(rounded(near[name], digits) for digits in DIGITS[:4])):
+            close = [rounded(near[name], digits, way) for digits in (1, 2, 3, 4, 8) for way in WAYS]
+            cost = _cost(best)
+            for number in dict.fromkeys([*ROUND, *close, near[name].limit_denominator(10)]):
                 trial = Point({**best.values, **solved, name: number})
-                if self._ties(trial) in ([], ties) and _cost(trial) < _cost(best):
-                    best = trial
+                if self._ties(trial) in ([], ties) and _cost(trial) < cost:
+                    best, cost = trial, _cost(trial)
         return best if self._confirmed(best) else point
 
-    def _candidates(self, model: Model) -> Iterator[Point]:
-        exact = dict(zip(self.names, model, strict=False))
+    def _candidates(self, exact: Mapping[str, Any]) -> Iterator[Point]:
         near = {name: approximate(value) for name, value in exact.items()}
+        values = {name: v if isinstance(v, Fraction) else algebraic(name, v) for name, v in exact.items()}
         solved = solutions(self.comparisons, near)
-        rational = all(isinstance(value, Fraction) for value in exact.values())
-        if rational:
+        if values == near:
             yield Point(near)
         for digits in DIGITS[:5]:
             yield Point({**{name: rounded(value, digits) for name, value in near.items()}, **solved})
-        values = {name: v if isinstance(v, Fraction) else algebraic(name, v) for name, v in exact.items()}
-        if solved:
-            yield Point({**values, **solved})
-        if not rational:
-            yield Point(values)
+        yield Point({**values, **solved})
+        yield (point := Point(values))
+        # The point may have to lie on a boundary that no algebraic number reaches, such as m == 256/pi.
+        tight = [c for c in self.comparisons if c.op == "==" or (c.op in ("<=", ">=") and point.nearly_equal(c))]
+        yield Point({**values, **solutions([replace(comparison, op="==") for comparison in tight], near)})
+        coarse = {**{name: rounded(value, 2) for name, value in near.items()}, **solved}
+        unmet = [c for c in self.comparisons if c.op == "==" and Point(coarse).truth(c) is False]
+        for name in names(*unmet) if len(unmet) == 1 else ():
+            if name not in solved and (root := crossing(coarse, name, unmet[0])):
+                yield Point({**coarse, name: root})
 
     def _ties(self, point: Point) -> list[Comparison] | None:
         """The comparisons that ball arithmetic cannot decide, or None if it finds a false one."""
@@ -67,14 +106,21 @@ class Goal:
     def _confirmed(self, point: Point) -> bool:
         """Ball arithmetic decides what it can. A tie, such as sqrt(2)**2 == 2, is proved with the numbers put in."""
         ties = self._ties(point)
+        if ties:
+            with precision(TIE_PRECISION):
+                ties = self._ties(Point(point.values))
         return ties is not None and all(self._proved(point, tie.map(point.closed)) for tie in ties)
 
     def _proved(self, point: Point, comparison: Comparison) -> bool:
+        if comparison.op in ("<", ">", "!=") and point.nearly_equal(comparison):
+            return False  # the sides agree to thousands of bits
         denial = Abstraction(point.root_conditions(), [comparison]).denying(comparison)
-        return all(map(self.search.impossible, [*(condition.failure for condition in denial.conditions), denial]))
+        problems = [denial, *(condition.failure for condition in denial.conditions)]
+        return all(self.search.impossible(problem, FEW_ROUNDS) for problem in problems)
 
 
-def _cost(point: Point) -> tuple[int, int]:
-    """How many coordinates are irrational, then how long they all are to write."""
+def _cost(point: Point) -> tuple[int, int, int]:
+    """How many coordinates are irrational, then how long they all are to write: without final zeros, and with."""
     texts = point.texts().values()
-    return sum(not text.strip("-").replace("/", "").isdigit() for text in texts), sum(map(len, texts))
+    irrational = sum(not re.fullmatch(r"[-\d/]+", text) for text in texts)
+    return irrational, sum(len(re.sub(r"\B0+\b", "", text)) for text in texts), sum(map(len, texts))
