@@ -22,12 +22,22 @@ class Activation:
     slope: Curve
     leak: float | None = None
 
+    def gain_from(self, start: Any, root: Any) -> Curve:
+        """change -> sigma(start + change) - sigma(start), with no subtraction: that loses all digits at m = 1e32."""
+        if (leak := self.leak) is None:
+            return lambda change: self._smooth_gain(start / root, change / root, change, root)
+        below, floor = np.minimum(start, 0), np.minimum(-start, 0)
+
+        def gain(change: Any) -> Any:
+            rectified = np.maximum(change + below, floor)
+            return leak * change + (1 - leak) * rectified if leak else rectified
+
+        return gain
+
     def gain(self, start: Any, change: Any, root: Any) -> Any:
-        """sigma(start + change) - sigma(start), without the subtraction that loses every digit from m = 1e32."""
-        if self.leak is not None:
-            rectified = np.maximum(change + np.minimum(start, 0), np.minimum(-start, 0))
-            return self.leak * change + (1 - self.leak) * rectified if self.leak else rectified
-        z, h = start / root, change / root
+        return self.gain_from(start, root)(change)
+
+    def _smooth_gain(self, z: Any, h: Any, change: Any, root: Any) -> Any:
         simpson = change * (self.slope(z) + 4 * self.slope(z + h / 2) + self.slope(z + h)) / 6
         return np.where(np.abs(h) < 1e-3, simpson, root * (self.value(z + h) - self.value(z)))
 

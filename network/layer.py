@@ -7,11 +7,13 @@ on the width, which is why one engine serves m = 2 and m = 1e36. Leading axes `.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from lemmacheck.network.activations import Activation, relu
+from lemmacheck.network.losses import Curve
 
 
 def project_on(inputs: Any, weights: Any, root: Any, normals: Any = None, offsets: Any = None) -> Any:
@@ -61,16 +63,24 @@ class Layer:
 
     def outputs(self, change: Any) -> Any:
         """Phi(W; x_i) - Phi(W1; x_i): (..., n). The second term is zero under symmetric initialisation."""
-        gain = self.activation.gain(self.start, change, self.root)
-        return ((self.signs * self.shares)[..., None, :] @ gain)[..., 0, :]
+        return ((self.signs * self.shares)[..., None, :] @ self._gain(change))[..., 0, :]
+
+    @cached_property
+    def _gain(self) -> Curve:
+        return self.activation.gain_from(self.start, self.root)
 
     def gates(self, change: Any) -> Any:
         """sigma'(w_j . x_i): (..., rows, n)."""
         return self.activation.gate(self.start, change, self.root)
 
     def gradient(self, change: Any, pull: Any) -> Any:
-        """sqrt(m) times each row's gradient in (3.2), given pull_i = y_i l'(y_i Phi_i) count_i / n: (..., rows, d)."""
-        return self.signs[..., None] * (self.gates(change) @ (pull[..., None] * self.inputs))
+        """`row_gradients` at the current gates."""
+        return row_gradients(self.signs, self.gates(change), pull, self.inputs)
+
+
+def row_gradients(signs: Any, gates: Any, pull: Any, inputs: Any) -> Any:
+    """sqrt(m) times each row's gradient in (3.2), given pull_i = y_i l'(y_i Phi_i) count_i / n: (..., rows, d)."""
+    return signs[..., None] * (gates @ (pull[..., None] * inputs))
 
 
 def length(moves: Any, shares: Any) -> Any:

@@ -13,7 +13,7 @@ from lemmacheck.network import strata
 from lemmacheck.network.activations import Activation, relu
 from lemmacheck.network.blocks import blocks
 from lemmacheck.network.layer import Layer, project_rows, rebase
-from lemmacheck.network.merging import label_patterns, merge
+from lemmacheck.network.patterns import merge, pack, rows_with
 from lemmacheck.network.validation import (
     even_width,
     finite,
@@ -145,8 +145,7 @@ class Network:
     def layer(self, inputs: Any, activation: Activation = relu, rows: Any = slice(None)) -> Layer:
         """The network, or some of its rows, as inputs (n, d) see it. This holds a float for each row and input."""
         weights = self.weights[rows]
-        if (entries := len(weights) * len(inputs)) > 2**24:
-            require_memory(3 * entries, f"A layer of {len(weights)} rows on {len(inputs)} inputs", "merge it first")
+        require_memory(3 * len(weights) * len(inputs), "A layer of this many rows and inputs", "use net.merged first")
         start = project_rows(inputs, weights, self.root, _take(self.normals, rows), _take(self.offsets, rows))
         return Layer(inputs, start, self.signs[rows], self.shares[rows], self.root, activation)
 
@@ -168,14 +167,10 @@ class Network:
         far, bits = np.empty(size, bool), np.empty((size, len(inputs) // 8 + 1), np.uint8)
         for rows in blocks(size, len(inputs)):
             layer = self.layer(inputs, rows=rows)
-            start = np.ascontiguousarray(layer.start.T)
-            far[rows] = np.abs(start).min(axis=0) > reach * self.root
-            pattern = np.zeros((start.shape[1], 8 * bits.shape[1]), bool)
-            pattern[:, 0], pattern[:, 1 : len(inputs) + 1] = layer.signs > 0, layer.start >= 0
-            bits[rows] = np.packbits(pattern).reshape(len(pattern), -1)
+            far[rows] = ~rows_with(np.abs(layer.start) <= reach * self.root)
+            bits[rows] = pack(np.column_stack([layer.start >= 0, layer.signs > 0]))
         near = np.flatnonzero(~far)
-        labels = label_patterns(bits)
-        weights, signs, counts = merge(labels, self.weights[:size], self.signs[:size], self.counts[:size] * far)
+        weights, signs, counts = merge(bits, self.weights[:size], self.signs[:size], self.counts[:size] * far)
         normals = offsets = None
         if self.normals is not None:
             normals, offsets = np.vstack([self.normals[near], 0 * weights]), np.append(self.offsets[near], 0 * signs)

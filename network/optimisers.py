@@ -57,7 +57,7 @@ def descend(
             direction = direction + optimiser.weight_decay * (origin() + moves)
         if optimiser.momentum:
             direction = velocity = optimiser.momentum * velocity + direction
-        moves = moves - step_size * direction
+        moves = -step_size * direction + moves  # in this order NumPy reuses the temporary
         if optimiser.radius is not None:
             moves = moves / np.maximum(norm(moves) / optimiser.radius, 1)
         yield moves

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from lemmacheck.network.activations import Activation, relu
-from lemmacheck.network.blocks import blocks
+from lemmacheck.network.blocks import blocks, cores
 from lemmacheck.network.data import Points, Sample
-from lemmacheck.network.layer import length
+from lemmacheck.network.descent import Descent
 from lemmacheck.network.losses import Loss, logistic
 from lemmacheck.network.model import Network
-from lemmacheck.network.optimisers import Optimiser, descend
-from lemmacheck.network.validation import positive, whole
+from lemmacheck.network.optimisers import Optimiser
+from lemmacheck.network.rows import Rows
+from lemmacheck.network.validation import finite, positive, require_memory, whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,32 +62,46 @@ def train(
 ) -> Run:
     """Run `steps` updates from W1. Mini-batches are drawn from `seed`, or given as indices (steps, size)."""
     step_size, steps = positive("step_size", step_size), whole("steps", steps, 0)
-    rng, n = np.random.default_rng(seed), len(sample.inputs)
-    layer = net.layer(sample.inputs, activation)
-    initial = net.initial_outputs(sample.inputs, activation)
-    if population is not None:
-        outer = net.layer(population.inputs, activation)
-        outer_initial = net.initial_outputs(population.inputs, activation)
-
-    def gradient(moves: Any, t: int) -> Any:
-        shares = sample.shares
-        if batches is not None:
-            shares = np.bincount(batches[t - 1], minlength=n) / len(batches[t - 1])
-        elif optimiser.batch_size:
-            shares = rng.multinomial(optimiser.batch_size, shares) / optimiser.batch_size
-        return layer.gradient(change, shares * sample.labels * loss.slope(margins))
-
-    risk, drift, distance, outer_risk = np.empty((4, steps + 1))
-    zero = np.zeros_like(net.weights)
-    path = descend(
-        gradient, zero, step_size, steps, optimiser, lambda: net.root * net.weights, lambda u: length(u, net.shares)
+    sets = [sample] if population is None else [sample, population]
+    for points in sets:
+        if not isinstance(points, Points):
+            raise ValueError(f"Got a {type(points).__name__} as data; pass Sample(X, y) or Distribution(X, y).")
+        if (dim := points.inputs.shape[1]) != net.weights.shape[1]:
+            raise ValueError(f"The data has dimension {dim} and the network {net.weights.shape[1]}; pass dim={dim}.")
+    stateful = bool(optimiser.momentum or optimiser.weight_decay)
+    require_memory(
+        (3 + 2 * stateful) * net.weights.size + len(net.weights) * len(sample.inputs) // 64 + 5 * steps,
+        f"Training {len(net.weights)} rows for {steps} steps",
+        "pass fewer steps, or use net.merged or Network.stratified",
     )
-    for t, moves in enumerate(path):
-        change = layer.change(moves)
-        margins = sample.labels * (initial + layer.outputs(change))
-        risk[t], distance[t] = sample.shares @ loss.value(margins), length(moves, net.shares)
-        drift[t] = np.linalg.norm(moves, axis=1).max() / net.root
-        if population is not None:
-            outputs = outer_initial + outer.outputs(outer.change(moves))
-            outer_risk[t] = population.shares @ loss.value(population.labels * outputs)
-    return Run(net, sample, risk, drift, distance, None if population is None else outer_risk, moves)
+    inputs, places = _union(sample, population)
+    shares = _batch_shares(sample, optimiser, steps, seed, batches)
+    with cores() as total:
+        rows = Rows.of(net, activation, total, len(inputs))
+        run = Descent(rows, inputs, list(zip(sets, places, strict=False)), loss, step_size, steps, optimiser, shares)
+    population_risk = None if population is None else run.risks[1]
+    return Run(net, sample, run.risks[0], run.drift / net.root, run.distance, population_risk, rows.moves)
+
+
+def _union(sample: Sample, population: Points | None) -> tuple[Any, list[Any]]:
+    """The sample's inputs followed by those new in the population, and where each set's points lie among them."""
+    n = len(sample.inputs)
+    if population is None:
+        return sample.inputs, [slice(n)]
+    both = np.vstack([sample.inputs, population.inputs])
+    _, first, label = np.unique(both, axis=0, return_index=True, return_inverse=True)
+    origin = first[label.ravel()[n:]]
+    kept = np.union1d(np.arange(n), origin)
+    return both[kept], [slice(n), np.searchsorted(kept, origin)]
+
+
+def _batch_shares(sample: Sample, optimiser: Optimiser, steps: int, seed: Any, batches: Any) -> Iterator[Any] | None:
+    """Each step's weights on the sample's rows, or None for the full sample."""
+    n, size = len(sample.inputs), optimiser.batch_size
+    if batches is None:
+        rng = np.random.default_rng(seed)
+        return (rng.multinomial(size, sample.shares) / size for _ in range(steps)) if size else None
+    batches = finite("batches", batches, (steps, size or "size"))
+    if (wrong := batches[~np.isin(batches, np.arange(n))]).size:
+        raise ValueError(f"batches holds {wrong[0]:g}; pass indices of the sample's rows, from 0 to {n - 1}.")
+    return (np.bincount(batch, minlength=n) / len(batch) for batch in batches.astype(int))

@@ -79,6 +79,8 @@ def multiplicities(values: Any, length: int) -> Any:
 
 def require_memory(floats: int, subject: str, remedy: str) -> None:
     """Refuse before allocating: past its memory, a process is killed without a message."""
+    if floats < 2**22:
+        return
     import psutil
 
     if 8 * floats > (free := psutil.virtual_memory().available):

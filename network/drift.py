@@ -1,0 +1,72 @@
+"""The exact drift of folded rows at every step, by branch and bound over time."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from lemmacheck.network.blocks import ENTRIES, blocks
+from lemmacheck.network.layer import row_gradients
+from lemmacheck.network.patterns import unpack
+from lemmacheck.network.rows import Rows
+
+
+def unfold(rows: Rows, far: Any, bits: Any, inputs: Any, path: Any, drift: Any) -> None:
+    """Move the `far` rows along a path of pushes (k + 1, n), raising drift (k,) to their largest |move| on the way."""
+    n, spectral = len(inputs), np.linalg.norm(inputs, 2)
+
+    def moved(which: Any, push: Any) -> Any:
+        return row_gradients(rows.signs[which], unpack(bits[which], n), push, inputs) + rows.moves[which]
+
+    def measure(which: Any, times: slice) -> Any:
+        """Raise the drift at `times`, and give the rows' lengths at the last of them."""
+        last = np.empty(len(which))
+        for block in blocks(len(which), n + len(path[times]) * inputs.shape[1]):
+            lengths = _lengths(moved(which[block], path[times]))
+            drift[times], last[block] = np.maximum(drift[times], lengths.max(axis=1, initial=0)), lengths[-1]
+        return last
+
+    def threshold(a: int, b: int) -> float:
+        """A row that is this short at b stays within the drift since a: its length is convex along the chord."""
+        arc = np.abs(np.diff(path[a : b + 1], axis=0)).sum(axis=1).cumsum() + 1e-300
+        along = arc[:-1] / arc[-1]
+        off = path[a + 1 : b] - path[a] - along[:, None] * (path[b] - path[a])
+        # Each gate is 1/2 +- 1/2, which bounds how far the push off the chord moves any row.
+        stray = (_lengths(off @ inputs) + np.minimum(np.abs(off).sum(axis=1), spectral * _lengths(off))) / 2
+        return ((drift[a + 1 : b] - stray - (1 - along) * drift[a]) / along).min()
+
+    def search(which: Any, lengths: Any, a: int, b: int) -> None:
+        """Settle the times between a and b, given the lengths at b of the rows that may lead there."""
+        if b - a < 2 or not len(which):
+            return
+        leader = which[[lengths.argmax()]]
+        measure(leader, slice(a + 1, b))
+        keep = np.flatnonzero(lengths > threshold(a, b))
+        # On few inputs a large share of the rows are copies of the leader.
+        tied = keep[lengths[keep] == lengths.max()]
+        unsigned = rows.signs[leader] * rows.moves[leader]
+        copies = (bits[which[tied]] == bits[leader]).all(axis=1)
+        copies &= (rows.signs[which[tied], None] * rows.moves[which[tied]] == unsigned).all(axis=1)
+        keep = np.setdiff1d(keep, tied[copies], assume_unique=True)
+        which, lengths, middle = which[keep], lengths[keep], (a + b) // 2
+        if len(which) * (b - a) * inputs.shape[1] <= ENTRIES:
+            measure(which, slice(a + 1, b))
+        else:
+            search(which, measure(which, slice(middle, middle + 1)), a, middle)
+            search(which, lengths, middle, b)
+
+    def move(block: slice) -> int:
+        rows.moves[block] = moved(block, path[-1])
+        lengths[block] = _lengths(rows.moves[block])
+        return 0
+
+    drift[0] = max(drift[0], _lengths(rows.moves).max(where=far, initial=0))
+    lengths = np.empty(len(rows))
+    rows.total(move, blocks(len(rows), n))
+    path, lengths = path - path[-1], lengths[far]
+    search(np.flatnonzero(far), lengths, 0, len(drift))
+
+
+def _lengths(vectors: Any) -> Any:
+    return np.sqrt(np.einsum("...k,...k->...", vectors, vectors))

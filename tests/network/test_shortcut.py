@@ -1,0 +1,120 @@
+"""Folding rows changes the time alone: every record equals that of a loop over all rows at every step."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from threadpoolctl import threadpool_limits
+
+from lemmacheck.network import Distribution, Network, Optimiser, Sample, linexp, logistic, noisy_xor, squared, train
+from lemmacheck.network.folding import Folder, Tube
+
+
+def assert_equals_plain_loop(net, sample, loss, eta, steps, population=None):
+    run = train(net, sample, loss, step_size=eta, steps=steps, population=population)
+    sets = [(each, net.layer(each.inputs), net.initial_outputs(each.inputs)) for each in (sample, population or sample)]
+    path, rows = np.zeros_like(net.weights), []
+    for _ in range(steps + 1):
+        moves, layer = path, sets[0][1]
+        margins = [each.labels * (initial + seen.outputs(seen.change(moves))) for each, seen, initial in sets]
+        risks = [each.shares @ loss.value(margin) for (each, _, _), margin in zip(sets, margins, strict=True)]
+        squares = (moves**2).sum(axis=1)
+        rows.append([*risks, squares.max() ** 0.5, (net.shares @ squares) ** 0.5])
+        path = moves - eta * layer.gradient(layer.change(moves), sample.shares * sample.labels * loss.slope(margins[0]))
+    records = [run.risk, run.population_risk if population else run.risk, run.drift * net.root, run.distance]
+    np.testing.assert_allclose(records, np.transpose(rows), rtol=1e-10, atol=1e-10)
+    np.testing.assert_allclose(run.moves, moves, rtol=1e-10, atol=1e-10)
+
+
+@pytest.fixture
+def folded(monkeypatch):
+    """How many rows each fold took."""
+    sizes, fold = [], Folder.fold
+
+    def spy(*arguments):
+        result = fold(*arguments)
+        sizes.append(result[1].sum())
+        return result
+
+    monkeypatch.setattr(Folder, "fold", spy)
+    return sizes
+
+
+@pytest.mark.parametrize(
+    ("width", "n", "dim", "eta", "steps"),
+    [(2**12, 40, 10, 1, 150), (2**16, 5, 3, 3, 60), (2**16, 2, 2, 1, 50), (2**16, 1, 1, 1, 50), (2**13, 9, 30, 9, 60)],
+)
+def test_gaussian_networks(width, n, dim, eta, steps, folded, random_sample):
+    assert_equals_plain_loop(Network.gaussian(width, dim, 0), random_sample(n, dim), logistic, eta, steps)
+    assert max(folded) > width / 2
+
+
+@pytest.mark.parametrize("power", [8, 30])
+def test_grouped_networks_and_their_population(power, folded):
+    data = noisy_xor(6)
+    sample = data.draw(40, 0)
+    net = Network.stratified(10**power, data.inputs, [3 / 10 ** (power / 2), 1e-3], 0, bulk=256)
+    assert_equals_plain_loop(net, sample, logistic, 3, 400, data)
+    assert max(folded) > 256
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(
+    n=st.integers(3, 12),
+    dim=st.integers(1, 6),
+    loss=st.sampled_from([logistic, linexp, squared]),
+    eta=st.sampled_from([0.01, 0.5, 3]),
+    steps=st.integers(0, 40),
+    symmetric=st.booleans(),
+    scale=st.sampled_from([1, 0.2]),
+    seed=st.integers(0, 2**32),
+)
+def test_however_badly_it_is_planned(n, dim, loss, eta, steps, symmetric, scale, seed, random_sample):
+    """Tubes of any length, direction and slack, nested at random, so that most are left early."""
+    rng = np.random.default_rng(seed)
+
+    def plan(self, rows, strides, caution, steps):
+        if rng.random() < 0.2:
+            return None
+        ahead = strides[-1] * rng.uniform(-2, 20) * rng.normal(1, 0.1, n)
+        return Tube(ahead, (self.travel(ahead) + 1e-9) * 10 ** rng.uniform(-2, 0.5)), int(rng.integers(1, steps + 1))
+
+    drawn = Network.gaussian(3000, dim, seed, symmetric)
+    sample, others = random_sample(n, dim, seed), random_sample(rng.choice([1, 20]), dim, seed + 1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Folder, "plan", plan)
+        net, population = Network(scale * drawn.weights, drawn.signs), Distribution(others.inputs, others.labels)
+        assert_equals_plain_loop(net, sample, loss, eta, steps, population)
+
+
+def test_a_sample_with_no_gradient(folded):
+    assert_equals_plain_loop(Network.gaussian(2**14, 2, 0), Sample([[0.6, 0.8]] * 2, [1, -1]), logistic, 1, 50)
+    assert folded
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_run_that_diverges_ends_and_shows_it(random_sample):
+    run = train(Network.gaussian(2**12, 3, 0), random_sample(4, 3), squared, step_size=1e4, steps=300)
+    assert not np.isfinite(run.risk[-1])
+
+
+def test_the_number_of_threads_changes_no_digit(random_sample):
+    runs = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            runs.append(train(Network.gaussian(2**15, 5, 0), random_sample(40, 5), step_size=1, steps=20))
+    assert np.array_equal(runs[0].moves, runs[1].moves)
+    assert np.array_equal(runs[0].risk, runs[1].risk)
+
+
+@pytest.mark.parametrize(("optimiser", "steps"), [(Optimiser(), 40), (Optimiser(batch_size=8), 3)])
+def test_memory_holds_neither_m_by_n_nor_m_by_t(optimiser, steps, random_sample):
+    net, sample = Network.gaussian(2**18, 8, 0), random_sample(64, 8)
+    with threadpool_limits(1):
+        tracemalloc.start()
+        train(net, sample, step_size=1, steps=steps, optimiser=optimiser)
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+    assert peak < 3 * net.weights.nbytes + 16e6
