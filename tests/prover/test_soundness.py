@@ -2,6 +2,7 @@
 
 import operator
 import random
+import re
 from collections import Counter
 from fractions import Fraction
 
@@ -130,9 +131,17 @@ def true_at(draw, point, make, wanted=True):
             continue
 
 
+def theorem(draw):
+    return draw.choice(THEOREMS).format(term(draw, 1), term(draw, 1))
+
+
+def slack(draw):
+    return "({}) - ({})".format(*re.split(" [<>=]=? ", theorem(draw)))
+
+
 def true_statement(draw):
     point = some_point(draw)
-    show = true_at(draw, point, lambda draw: draw.choice(THEOREMS).format(term(draw, 1), term(draw, 1)))
+    show = true_at(draw, point, theorem)
     return [true_at(draw, point, lambda draw: comparison(draw, 1)) for _ in range(draw.randrange(3))], show
 
 
@@ -147,7 +156,7 @@ def barely_false_statement(draw):
     """False by a hair at a planted point, in a small box around it: one fact that is slightly off would prove it."""
     centre = {name: Fraction(draw.randint(-30, 30), 10) for name in NAMES}
     point = {name: mp.mpf(number.numerator) / number.denominator for name, number in centre.items()}
-    left = true_at(draw, point, lambda draw: f"{term(draw)} != 1/7").partition(" != ")[0]
+    left = true_at(draw, point, lambda draw: f"{draw.choice((term, slack))(draw)} != 1/7").partition(" != ")[0]
     hair, width = Fraction(1, 10 ** draw.choice((2, 6, 12))), draw.choice((0, Fraction(1, 1000), 1))
     exact, way = Fraction(mp.nstr(value(parse_expression(left), point), 50)), draw.choice((1, -1))
     given = [f"{number - width} <= {name} <= {number + width}" for name, number in centre.items()]

@@ -87,7 +87,7 @@ class Abstraction:
 
     def sample(self, term: Quotient) -> arb:
         def value(polynomial: fmpq_mpoly) -> arb:
-            return sum((c * prod(self.generic[i] ** k for i, k in powers) for c, powers in terms(polynomial)), arb(0))
+            return arb(sum(c * prod(self.generic[i] ** k for i, k in powers) for c, powers in terms(polynomial)))
 
         return value(term.top) / value(term.bottom)
 
@@ -220,6 +220,7 @@ class Abstraction:
         return step
 
     def _erf(self, argument: Quotient) -> Quotient:
+        self._once(self._pi)
         self.erfs.append((argument, self._new(self.sample(argument).erf())))
         return self.erfs[-1][1]
 

@@ -42,10 +42,10 @@ def _check_functions(*nodes: Comparison | Expression) -> None:
 
 def _limited(function: str, arguments: tuple[Any, ...], seconds: float) -> Proof:
     if not 0 < seconds <= MAX_SECONDS:
-        raise ValueError(f"The time limit is {seconds} seconds. Give one above 0 and at most {MAX_SECONDS:.0f}.")
+        raise ValueError(f"Give a time limit above 0 and of at most {MAX_SECONDS:.0f} seconds.")
     try:
         return isolated(f"{__package__}.{function}", arguments, seconds)
     except TimeoutError:
-        return Proof("inconclusive", f"The time limit of {seconds:g} s ran out. Raise it, or split the step in two.")
+        return Proof("inconclusive", "The time limit ran out. Raise it, or split the step in two.")
     except (ChildProcessError, MemoryError, RecursionError) as error:
         return Proof("inconclusive", f"The prover gave up with {error!r}. Try a smaller statement.")

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import flint
 import z3
 
-from lemmacheck.bounds.formula import Comparison
+from lemmacheck.bounds.formula import Comparison, names
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.prover.abstraction import Abstraction, Condition
+from lemmacheck.verification.harness.prover.generalisation import holds_in_general
 from lemmacheck.verification.harness.prover.proof import Proof
 from lemmacheck.verification.harness.prover.search import Search
 from lemmacheck.verification.harness.prover.solver import Undecided
@@ -39,7 +40,7 @@ def decide(given: Sequence[Comparison], show: Sequence[Comparison]) -> Proof:
         problem = hypotheses.denying(conclusion)
         goal = Goal([*given, _negation(conclusion)], hypotheses.names, search)
         try:
-            witness = search.find(problem, goal.point_near)
+            witness = None if holds_in_general(given, conclusion, search) else search.find(problem, goal.point_near)
         except Undecided as cause:
             obstacles.append(f"{text(conclusion)} was neither proved nor refuted: {cause}.")
             witness = None
@@ -74,6 +75,8 @@ def _undefined(conditions: Sequence[Condition], search: Search) -> str:
     doubtful = [condition for condition in conditions if not search.impossible(condition.failure)]
     terms = " and ".join(dict.fromkeys(text(condition.term) for condition in doubtful))
     needs = " and ".join(dict.fromkeys(text(condition.needs) for condition in doubtful))
+    if any(not names(condition.needs) for condition in doubtful):
+        return f"{terms} may be undefined, since it needs {needs}. Rewrite it."
     return terms and f"{terms} may be undefined under the hypotheses. Add the hypothesis {needs}."
 
 

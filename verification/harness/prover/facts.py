@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 
 class Fact:
     """A name, and statements of the form "conclusion" or "conclusion if premise"."""
@@ -40,6 +42,13 @@ CURVATURE = (
     ),
 )
 
+
+@cache
+def growth(power: int) -> Fact:
+    """Nearly an equality at a = power, since 2.718 is just below exp(1)."""
+    return Fact("exp outgrows each power", f"exp(a) >= (2.718*a/{power})**{power} if a >= 0")
+
+
 SIGMOID = Fact("the sigmoid is 1/4-Lipschitz", "1/(1 + exp(b)) - 1/(1 + exp(a)) <= (a - b)/4 if a >= b")
 SOFTPLUS = (
     Fact("log(1 + exp(a)) is convex", "log(1 + exp(b)) >= log(1 + exp(a)) + (b - a)*exp(a)/(1 + exp(a))"),
@@ -69,4 +78,6 @@ ERF = (
         "erf(a) > -erf(b) if a > -b",
         "erf(a) == -erf(b) if a == -b",
     ),
+    Fact("erf is steepest at 0", "pi*erf(a)**2 <= 4*a**2"),
 )
+GAUSSIAN_TAIL = Fact("the Gaussian tail bound", "1 - exp(b) <= erf(a) if a >= 0 and b >= -a**2")

@@ -13,12 +13,12 @@ import pickle
 import pkgutil
 import subprocess
 import sys
+import time
 from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
 MAX_BYTES = 2**31
-_OUT_OF_TIME = 1  # the exit status that faulthandler's watchdog uses
 _START = "import sys; sys.path[:] = sys.argv[1:]; from {} import _serve; _serve()"
 _idle: dict[int, list[subprocess.Popen[bytes]]] = defaultdict(list)  # by owner, so that a fork starts its own
 
@@ -28,7 +28,7 @@ def isolated(function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
 
     Raises what it raises, TimeoutError after `seconds`, or ChildProcessError if the child dies.
     """
-    child = _child()
+    child, started = _child(), time.monotonic()
     assert child.stdin and child.stdout
     try:
         pickle.dump((function, arguments, seconds), child.stdin)
@@ -36,7 +36,7 @@ def isolated(function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
         raised, outcome = pickle.load(child.stdout)
     except (EOFError, pickle.UnpicklingError, BrokenPipeError):
         _, complaint = child.communicate()
-        if child.returncode == _OUT_OF_TIME and not complaint:
+        if time.monotonic() - started >= seconds:
             raise TimeoutError from None
         last_words = complaint.decode(errors="replace").strip().rpartition("\n")[2]
         raise ChildProcessError(f"exit status {child.returncode} {last_words}".strip()) from None
@@ -79,8 +79,9 @@ def _serve() -> None:
         with suppress(ValueError):  # the limit is already lower
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
     sys.set_int_max_str_digits(0)
-    while sys.stdin.buffer.peek(1):
-        name, arguments, seconds = pickle.load(sys.stdin.buffer)
+    requests = os.fdopen(0, "rb")
+    while requests.peek(1):
+        name, arguments, seconds = pickle.load(requests)
         function = pkgutil.resolve_name(name)
         faulthandler.dump_traceback_later(seconds, exit=True, file=silence)
         try:

@@ -19,7 +19,7 @@ from lemmacheck.bounds.formula import Call, Comparison, Expression, Number, pars
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.prover import facts
 from lemmacheck.verification.harness.prover.abstraction import Abstraction
-from lemmacheck.verification.harness.prover.polynomials import ARITHMETIC, SIGNS, Clause, Quotient, sign_of
+from lemmacheck.verification.harness.prover.polynomials import ARITHMETIC, SIGNS, Clause, Quotient, sign_of, variables
 from lemmacheck.verification.harness.prover.rationals import DIGITS, flint_rational, fraction, rounded
 
 MAX_WEIGHT = 12
@@ -112,6 +112,8 @@ class Refiner:
         yield self._exp(facts.TANGENTS, [*self._sums, *differences])
         yield self._values([*self._sums, *differences], 1, only_constants=True)
         yield self._exp([facts.ORDER], self._small_combinations)
+        yield self._instances([facts.GAUSSIAN_TAIL], self._tails())
+        yield self._growth()
         for fact in facts.CURVATURE:
             yield self._exp([fact], [*singles, *self._sums])
         for digits in DIGITS:
@@ -155,16 +157,18 @@ class Refiner:
             return lambda read: dict(zip(("a", "exp(a)"), self._combined(weights, read), strict=True))
 
         for weights in where:
-            yield from self._instances(tried, [binding(weights)], *[ADDITION][: len(weights) - 1])
+            yield from self._instances(
+                tried, [binding(weights)], *([ADDITION] if weights[1:] or weights[0][1] != 1 else [])
+            )
 
     @cached_property
     def _identities(self) -> list[Weights]:
         """Weights that make the arguments add up to 0 at the generic point, and so most likely everywhere (by LLL)."""
         samples = {index: self.problem.sample(argument) for index, (argument, _) in enumerate(self.points)}
         scaled = {
-            index: (sample * 2**200).mid().floor().unique_fmpz()
+            index: (sample * 2**200).mid().fmpq().floor()
             for index, sample in samples.items()
-            if sample.rad() < 2.0**-250
+            if sample.rad() < 2.0**-250 and abs(sample) > 2.0**-100
         }
         if len(scaled) < 2:
             return []
@@ -208,9 +212,22 @@ class Refiner:
         return self._binding("x, t, x**t", *terms)
 
     def _erf_pairs(self) -> Iterator[Binding]:
-        origin = (self.problem.number(0),) * 2
-        for first, second in combinations([*self.problem.erfs, origin], 2):
-            yield self._binding("a, erf(a), b, erf(b)", *first, *second)
+        if pi := self.problem.pi:
+            for first, second in combinations([*self.problem.erfs, (self.problem.number(0),) * 2], 2):
+                yield self._binding("a, erf(a), b, erf(b), pi", *first, *second, pi)
+
+    def _tails(self) -> Iterator[Binding]:
+        for erf, point in product(self.problem.erfs, self.points):
+            yield self._binding("a, erf(a), b, exp(b)", *erf, *point)
+
+    def _growth(self) -> Iterator[Lemma]:
+        """exp(a) and exp(-a) against the highest power of a that the statement has."""
+        degrees = [literal.polynomial.degrees() for clause in self.problem.clauses for literal in clause]
+        for index, (argument, _) in enumerate(self.points):
+            highest = max((int(row[i]) for i in variables(argument.top) for row in degrees), default=0)
+            if highest > argument.top.total_degree() > 0:
+                fact = facts.growth(highest // int(argument.top.total_degree()))
+                yield from self._exp([fact], [((index, 1),), ((index, -1),)])
 
     def _sigmoid_pairs(self) -> Iterator[Binding]:
         zero, one = self.problem.number(0), self.problem.number(1)

@@ -8,11 +8,13 @@ from typing import TypeVar
 
 import z3
 
+from lemmacheck.bounds.formula import Comparison
 from lemmacheck.verification.harness.prover.abstraction import Abstraction
 from lemmacheck.verification.harness.prover.refinement import Refiner
-from lemmacheck.verification.harness.prover.solver import Model, Undecided, approximate, solve
+from lemmacheck.verification.harness.prover.solver import Model, Solver, Undecided, approximate
 
 ROUNDS = 40  # of adding facts
+FEW_ROUNDS = 8  # for a side question
 Found = TypeVar("Found")
 
 
@@ -26,8 +28,9 @@ class Search:
     def find(self, problem: Abstraction, accept: Callable[[Model], Found | None], rounds: int = ROUNDS) -> Found | None:
         """What `accept` makes of a model, or None if the problem has no real solution. May raise Undecided."""
         refiner, clauses, trusted = Refiner(problem), list(problem.clauses), list(problem.trusted)
+        solver = Solver(problem.ring, self.context, patience=rounds * 2 // 3)
         for _ in range(rounds):
-            model = solve(problem.ring, clauses, self.context)
+            model = solver.solve(clauses)
             if model is None:
                 self.trusted += trusted
                 return None
@@ -47,3 +50,9 @@ class Search:
             return self.find(problem, lambda model: None, rounds) is None
         except Undecided:
             return False
+
+    def proves(self, hypotheses: Abstraction, conclusion: Comparison) -> bool:
+        """Whether a short search shows that the conclusion is defined and true wherever the hypotheses hold."""
+        denial = hypotheses.denying(conclusion)
+        problems = [denial, *(condition.failure for condition in denial.conditions)]
+        return all(self.impossible(problem, FEW_ROUNDS) for problem in problems)

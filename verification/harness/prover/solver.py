@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
 from math import prod
 from typing import Any
@@ -32,25 +34,27 @@ class Undecided(Exception):
     """The attempts ran out. The message says at what."""
 
 
-def solve(ring: fmpq_mpoly_ctx, clauses: Sequence[Clause], context: z3.Context) -> Model | None:
-    """A model, or None if there is none."""
-    system = presolve(ring, clauses)
-    if system.contradictory:
-        return None
-    script = _script(system)
-    for tactic, options in ATTEMPTS:
-        solver = z3.Then("simplify", "tseitin-cnf", tactic, ctx=context).solver()
-        solver.set(**options)
-        solver.from_string(script)
-        try:
-            answer = solver.check()
-        except z3.Z3Exception:  # some of its limits are reported this way
-            continue
-        if answer == z3.unsat:
+@dataclass
+class Solver:
+    ring: fmpq_mpoly_ctx
+    context: z3.Context
+    patience: int  # how many attempts may fail, over all calls
+
+    def solve(self, clauses: Sequence[Clause]) -> Model | None:
+        """A model, or None if there is none."""
+        system = presolve(self.ring, clauses)
+        if system.contradictory:
             return None
-        if answer == z3.sat:
-            return _extend(system, solver.model())
-    raise Undecided("z3 reached its limit of steps")
+        script = _script(system)
+        for tactic, options in ATTEMPTS[: self.patience]:
+            solver = z3.Then("simplify", "tseitin-cnf", tactic, ctx=self.context).solver()
+            solver.set(**options)
+            solver.from_string(script)
+            with suppress(z3.Z3Exception):  # some of its limits are reported this way
+                if (answer := solver.check()) != z3.unknown:
+                    return _extend(system, solver.model()) if answer == z3.sat else None
+            self.patience -= 1
+        raise Undecided("z3 reached its limit of steps")
 
 
 def _script(system: System) -> str:

@@ -16,14 +16,13 @@ from lemmacheck.verification.harness.prover.equations import solutions
 from lemmacheck.verification.harness.prover.irrationals import algebraic, crossing
 from lemmacheck.verification.harness.prover.point import Point, written
 from lemmacheck.verification.harness.prover.rationals import DIGITS, rounded
-from lemmacheck.verification.harness.prover.search import Search
+from lemmacheck.verification.harness.prover.search import FEW_ROUNDS, Search
 from lemmacheck.verification.harness.prover.solver import Model, Undecided, approximate
 
 ROUND = [Fraction(number) for number in ("1", "0", "2", "-1", "1/2", "4", "3", "-2", "10", "1/4", "1/10", "3/5", "100")]
 ROUND_TEXT = re.compile(r"-?\d{1,4}0*|-?\d\d?/\d\d?0*")
 WAYS = ("ROUND_UP", "ROUND_DOWN")
 RESOLVED = 2
-FEW_ROUNDS = 8
 TIE_PRECISION = 8192
 
 
@@ -114,9 +113,7 @@ class Goal:
     def _proved(self, point: Point, comparison: Comparison) -> bool:
         if comparison.op in ("<", ">", "!=") and point.nearly_equal(comparison):
             return False  # the sides agree to thousands of bits
-        denial = Abstraction(point.root_conditions(), [comparison]).denying(comparison)
-        problems = [denial, *(condition.failure for condition in denial.conditions)]
-        return all(self.search.impossible(problem, FEW_ROUNDS) for problem in problems)
+        return self.search.proves(Abstraction(point.root_conditions(), [comparison]), comparison)
 
 
 def _cost(point: Point) -> tuple[int, int, int]:
