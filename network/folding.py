@@ -79,19 +79,20 @@ class Folder:
         It extrapolates the pushes of the last two steps. Costs are in steps of one row, and affect the time alone.
         """
         (size, dim), (previous, stride) = rows.moves.shape, strides
-        speed, bend = self.travel(np.array([stride, previous - max(_coefficient(previous, stride), 0) * stride]))
+        turn = max(_coefficient(previous, stride), 0) * stride - previous
+        speed, bend = self.travel(np.array([stride, turn]))
         if not speed + bend < 1e100:  # the run has diverged
             return None
         some = slice(None, None, max(size // 1024, min(size // 64, 32)) | 1)
-        z, _ = rows.look(self.inputs, some, rows.moves)
-        velocity = self._change(rows.signs[some], (z >= 0).astype(float), stride)
-        folding = size * (3 + self.n / (60 + 5 * dim)) + 4 * self.n + 1e7 / (len(self.inputs) * (12 + dim))
+        z, gates, _ = rows.look(self.inputs, some, rows.moves)
+        velocity = self._change(rows.signs[some], gates, stride)
+        folding = size * (3 + self.n / (60 + 5 * dim)) + 4 * self.n + 5e6 / (len(self.inputs) * (12 + dim))
         best, least = None, 0.8 * size
         while folding / steps < least:
-            slack = caution * (0.6 * bend * steps**2 + 0.01 * speed * steps) + 1e-9
+            slack = caution * (0.2 * bend * steps**2 + 0.01 * speed * steps) + 1e-9
             near = _near(z, z + steps * velocity, slack).mean()
             if near <= 0.6 and (cost := folding / steps + 0.8 * near * size + self.n / 8) < least:
-                best, least = (Tube(steps * stride, slack), steps), cost
+                best, least = (Tube(steps * stride + steps**2 / 2 * turn, slack), steps), cost
             if not (steps := steps * 2 // 3):
                 break
         return best
@@ -105,9 +106,8 @@ class Folder:
         bits = np.empty((len(rows), -(-n // 8)), np.uint8)
 
         def work(block: slice) -> Fold:
-            z, outputs = rows.look(self.inputs, block, rows.moves)
-            active = z >= 0
-            bits[block], gates = pack(active[:, :n]), active.astype(float)
+            z, gates, outputs = rows.look(self.inputs, block, rows.moves)
+            bits[block] = pack(z[:, :n] >= 0)
             far[block] = ~_near(z, z + self._change(rows.signs[block], gates, tube.ahead), tube.slack)
             roots = np.sqrt(rows.shares[block]) * far[block]
             gates *= roots[:, None]

@@ -44,14 +44,17 @@ class Rows:
     def layer(self, inputs: Any, block: slice) -> Layer:
         return self.net.layer(inputs, self.activation, block if self.index is None else self.index[block])
 
-    def look(self, inputs: Any, block: slice, moves: Any, layer: Layer | None = None) -> tuple[Any, Any]:
-        """The block's sqrt(m) w_j . x_i, and its part of the outputs, which leaves out Phi(W1) unless `direct`."""
+    def look(self, inputs: Any, block: slice, moves: Any, layer: Layer | None = None) -> tuple[Any, Any, Any]:
+        """The block's sqrt(m) w_j . x_i, its gates, and its part of the outputs, less Phi(W1) unless `direct`."""
         if self.direct:
             z = (self.net.root * self.weights[block] + moves[..., block, :]) @ inputs.T
-            return z, (self.signs[block] * self.shares[block]) @ self.activation.value(z)
+            gates = self.activation.slope(z)
+            return z, gates, (self.signs[block] * self.shares[block]) @ (gates * z)  # (5.3)
         layer = layer or self.layer(inputs, block)
         change = layer.change(moves[..., block, :])
-        return layer.start + change, layer.outputs(change)
+        z = layer.start + change
+        gates = layer.gates(change) if self.activation.leak is None else self.activation.slope(z)
+        return z, gates, layer.outputs(change)
 
 
 class Sweep:
@@ -59,43 +62,42 @@ class Sweep:
 
     def __init__(self, rows: Rows, inputs: Any) -> None:
         self.rows, self.inputs, self.blocks = rows, inputs, blocks(len(rows), len(inputs))
-        kept = not rows.direct and len(rows) * len(inputs) <= 32 * ENTRIES
-        self.layers = {block.start: rows.layer(inputs, block) for block in self.blocks if kept}
-        self.packs = len(self.blocks) > 1 and rows.activation is relu
-        self.seen: dict[int, Any] = {}
+        self.small = len(rows) * len(inputs) <= 32 * ENTRIES
+        self.layers = {each.start: rows.layer(inputs, each) for each in self.blocks if self.small and not rows.direct}
+        self.gates: dict[int, Any] = {}
 
-    def _look(self, block: slice, moves: Any) -> tuple[Any, Any]:
+    def _look(self, block: slice, moves: Any) -> tuple[Any, Any, Any]:
         return self.rows.look(self.inputs, block, moves, self.layers.get(block.start))
 
     def outputs(self, moves: Any) -> Any:
         """The rows' part of the outputs (..., n), from moves (..., rows, d)."""
-        return self.rows.total(lambda block: self._look(block, moves)[1], self.blocks)
+        return self.rows.total(lambda block: self._look(block, moves)[2], self.blocks)
 
     def forward(self, moves: Any) -> Any:
-        """`outputs`, remembering what `gradient` needs."""
+        """`outputs`, keeping the gates where they are few or can be packed."""
 
         def work(block: slice) -> Any:
-            z, outputs = self._look(block, moves)
-            if self.packs:
-                self.seen[block.start] = pack(z >= 0)
-            elif len(self.blocks) == 1:
-                self.seen[0] = z
+            z, gates, outputs = self._look(block, moves)
+            if self.small or self.rows.activation is relu:
+                self.gates[block.start] = gates if self.small else pack(z >= 0)
             return outputs
 
         return self.rows.total(work, self.blocks)
 
     def gradient(self, moves: Any, pull: Any) -> Any:
-        gradient = np.empty_like(moves)
+        def part(block: slice) -> Any:
+            if (gates := self.gates.pop(block.start, None)) is None:
+                gates = self._look(block, moves)[1]
+            elif not self.small:
+                gates = unpack(gates, len(pull))
+            return row_gradients(self.rows.signs[block], gates, pull, self.inputs)
 
-        def work(block: slice) -> int:
-            signs, seen = self.rows.signs[block], self.seen.get(block.start)
-            if self.packs:
-                gates = unpack(seen, len(pull))
-            else:
-                z = self._look(block, moves)[0] if seen is None else seen
-                gates = self.rows.activation.gate(0.0, z, self.rows.net.root)
-            gradient[block] = row_gradients(signs, gates, pull, self.inputs)
+        def fill(block: slice) -> int:
+            gradient[block] = part(block)
             return 0
 
-        self.rows.total(work, self.blocks)
+        if len(self.blocks) == 1:
+            return part(self.blocks[0])
+        gradient = np.empty_like(moves)
+        self.rows.total(fill, self.blocks)
         return gradient
