@@ -12,6 +12,11 @@ from lemmacheck.network.patterns import unpack
 from lemmacheck.network.rows import Rows
 
 
+def longest_move(push: Any, inputs: Any, spectral: Any) -> Any:
+    """A bound on |sum_i gate_i push_i x_i| for any gates, each being 1/2 +- 1/2. `spectral` is the inputs' 2-norm."""
+    return (_lengths(push @ inputs) + np.minimum(np.abs(push).sum(axis=-1), spectral * _lengths(push))) / 2
+
+
 def unfold(rows: Rows, far: Any, bits: Any, inputs: Any, path: Any, drift: Any) -> None:
     """Move the `far` rows along a path of pushes (k + 1, n), raising drift (k,) to their largest |move| on the way."""
     n, spectral = len(inputs), np.linalg.norm(inputs, 2)
@@ -32,8 +37,7 @@ def unfold(rows: Rows, far: Any, bits: Any, inputs: Any, path: Any, drift: Any) 
         arc = np.abs(np.diff(path[a : b + 1], axis=0)).sum(axis=1).cumsum() + 1e-300
         along = arc[:-1] / arc[-1]
         off = path[a + 1 : b] - path[a] - along[:, None] * (path[b] - path[a])
-        # Each gate is 1/2 +- 1/2, which bounds how far the push off the chord moves any row.
-        stray = (_lengths(off @ inputs) + np.minimum(np.abs(off).sum(axis=1), spectral * _lengths(off))) / 2
+        stray = longest_move(off, inputs, spectral)
         return ((drift[a + 1 : b] - stray - (1 - along) * drift[a]) / along).min()
 
     def search(which: Any, lengths: Any, a: int, b: int) -> None:
