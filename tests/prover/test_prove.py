@@ -98,6 +98,7 @@ def test_a_negative_base_in_a_hypothesis_is_not_ruled_out(given, show):
         ("x > 0", "x**2 >= x", {"x": "1/2"}),
         ("x*x == 2", "x > 0", {"x": "-sqrt(2)"}),
         ("x**2 == x + 1", "x < 0", {"x": "1/2 + sqrt(5/4)"}),
+        ("x**2 + y**2 == 3 and y == 0", "x > 0", {"x": "-sqrt(3)", "y": "0"}),
         ("x**3 == 2", "x < 1", {"x": "2**(1/3)"}),
         ("exp(u) == 3", "u < 1", {"u": "log(3)"}),
         ("x <= pi", "x < pi", {"x": "pi"}),
@@ -105,6 +106,7 @@ def test_a_negative_base_in_a_hypothesis_is_not_ruled_out(given, show):
         ("", "sqrt(2)*sqrt(3) < sqrt(6)", {}),
         ("", "log(6) != log(2) + log(3)", {}),
         ("", "1 + exp(-1000) <= 1", {}),
+        ("x == exp(exp(30))", "x < 0", {"x": "exp(exp(30))"}),
     ],
 )
 def test_witness(given, show, witness):

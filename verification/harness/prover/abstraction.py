@@ -54,6 +54,7 @@ class Abstraction:
         room = sum(5 if call.op == "**" else len(call.args) for call in calls if call.op not in ARITHMETIC)
         self.ring = fmpq_mpoly_ctx.get(("v", len(self.names) + room + 1))
         self.clauses: list[Clause] = []
+        self.preferred: list[Clause] = []  # where the clauses say enough for a model to be of use
         self.trusted: list[str] = []
         self.conditions: list[Condition] = []  # of the conclusion
         self.exponentials: list[tuple[Quotient, Quotient]] = []  # (a, exp(a)), from exp and from log
@@ -179,6 +180,7 @@ class Abstraction:
         positive = self._new(abs(self.sample(base)), ">")
         value = self._exp(exponent * self._log(positive))
         power = self._new(self.sample(value))
+        self.preferred.append((base.sign(">="),))
         self.powers.append((positive, exponent, value))
         self._assert(base.sign("<="), (positive - base).sign("=="))
         self._assert(base.sign("<="), (power - value).sign("=="))

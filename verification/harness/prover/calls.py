@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from lemmacheck.verification.harness.prover.isolation import isolated
 from lemmacheck.verification.harness.prover.proof import Proof
 
 SECONDS = 20.0
+CLASH_SECONDS = 3.0
 MAX_SECONDS = 1e6
 
 
@@ -18,7 +20,13 @@ def prove(given: Sequence[Comparison], show: Sequence[Comparison], *, seconds: f
     if not show:
         raise ValueError("There is nothing to prove. Give at least one conclusion.")
     _check_functions(*given, *show)
-    return _limited("decision:decide", (tuple(given), tuple(show)), seconds)
+    deadline = time.monotonic() + seconds
+    proof = _limited("decision:decide", (tuple(given), tuple(show)), seconds)
+    if proof.verdict == "vacuous" and (left := deadline - time.monotonic()) > 0:
+        # A call of its own, so that running out of time here costs only the shorter message.
+        shorter = _limited("decision:smallest_clash", (tuple(given),), min(left, CLASH_SECONDS))
+        return shorter if shorter.verdict == "vacuous" else proof
+    return proof
 
 
 def certify(given: Sequence[Comparison], show: Comparison, certificate: str, *, seconds: float = SECONDS) -> Proof:

@@ -12,8 +12,8 @@ from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.prover.abstraction import Abstraction, Condition
 from lemmacheck.verification.harness.prover.generalisation import holds_in_general
 from lemmacheck.verification.harness.prover.proof import Proof
-from lemmacheck.verification.harness.prover.search import Search
-from lemmacheck.verification.harness.prover.solver import Undecided
+from lemmacheck.verification.harness.prover.search import FEW_ROUNDS, Search
+from lemmacheck.verification.harness.prover.solver import Model, Undecided
 from lemmacheck.verification.harness.prover.witness import Goal, Point
 
 PRECISION = 512
@@ -32,11 +32,14 @@ def decide(given: Sequence[Comparison], show: Sequence[Comparison]) -> Proof:
         obstacles.append(f"No point was found that meets the hypotheses, which may be contradictory: {cause}.")
     else:
         if example is None:
-            return _vacuous(given, search.context)
+            return _vacuous(given, search)
         if given:
             lines.append(f"The hypotheses hold{_at(example)}.")
 
     for conclusion in show:
+        if not names(conclusion) and Point({}).truth(conclusion):
+            lines.append(f"{text(conclusion)}: evaluated exactly or in ball arithmetic.")
+            continue
         problem = hypotheses.denying(conclusion)
         goal = Goal([*given, _negation(conclusion)], hypotheses.names, search)
         try:
@@ -45,11 +48,11 @@ def decide(given: Sequence[Comparison], show: Sequence[Comparison]) -> Proof:
             obstacles.append(f"{text(conclusion)} was neither proved nor refuted: {cause}.")
             witness = None
         if witness is not None:
-            witness = goal.simplest(witness, problem)
+            witness = goal.simplest(witness)
             checked = "The hypotheses and the conclusion were evaluated again there, exactly or in ball arithmetic."
             reason = f"{text(conclusion)} is false{_at(witness)}."
             return Proof("refuted", reason, witness.texts(), (checked,), goal.trusted(witness))
-        if undefined := _undefined(problem.conditions, search):
+        if undefined := _undefined(problem.conditions, Goal(given, hypotheses.names, search)):
             obstacles.append(undefined)
         if problem.conditions:
             terms = dict.fromkeys(text(condition.term) for condition in problem.conditions)
@@ -71,8 +74,19 @@ def _at(point: Point) -> str:
     return f" at {values}" if values else ""
 
 
-def _undefined(conditions: Sequence[Condition], search: Search) -> str:
-    doubtful = [condition for condition in conditions if not search.impossible(condition.failure)]
+def _defined(condition: Condition, hypotheses: Goal) -> bool:
+    def undefined_at(model: Model) -> Point | None:
+        point = hypotheses.point_near(model)
+        return point if point and point.defined(condition.term) is False else None
+
+    try:
+        return hypotheses.search.find(condition.failure, undefined_at) is None
+    except Undecided:
+        return False
+
+
+def _undefined(conditions: Sequence[Condition], hypotheses: Goal) -> str:
+    doubtful = [condition for condition in conditions if not _defined(condition, hypotheses)]
     terms = " and ".join(dict.fromkeys(text(condition.term) for condition in doubtful))
     needs = " and ".join(dict.fromkeys(text(condition.needs) for condition in doubtful))
     if any(not names(condition.needs) for condition in doubtful):
@@ -80,14 +94,18 @@ def _undefined(conditions: Sequence[Condition], search: Search) -> str:
     return terms and f"{terms} may be undefined under the hypotheses. Add the hypothesis {needs}."
 
 
-def _vacuous(given: Sequence[Comparison], context: z3.Context) -> Proof:
-    """Names a set of hypotheses that contradict each other, and from which none can be dropped."""
-    clash, search = list(dict.fromkeys(given)), Search(context)
+def smallest_clash(given: Sequence[Comparison]) -> Proof:
+    """For contradictory hypotheses: the verdict again, after dropping each one that is seen to play no part."""
+    flint.ctx.prec = PRECISION
+    clash, search = list(dict.fromkeys(given)), Search()
     for hypothesis in list(clash):
         rest = [other for other in clash if other != hypothesis]
-        if Search(context).impossible(Abstraction(rest, ())):
+        if Search(search.context).impossible(Abstraction(rest, ()), FEW_ROUNDS):
             clash = rest
-    search.impossible(Abstraction(clash, ()))
+    return _vacuous(clash, search) if search.impossible(Abstraction(clash, ())) else decide(given, ())
+
+
+def _vacuous(clash: Sequence[Comparison], search: Search) -> Proof:
     listed = " and ".join(map(text, clash))
     return Proof(
         "vacuous",

@@ -62,6 +62,9 @@ class Point:
         except ball.Undecided:
             return None
 
+    def defined(self, node: Expression) -> bool | None:
+        return self.truth(Comparison("==", node, node))
+
     def nearly_equal(self, comparison: Comparison) -> bool:
         try:
             left, right = self.ball(comparison.left), self.ball(comparison.right)
@@ -77,8 +80,10 @@ class Point:
         return fraction(value.value) if value.exact else None
 
     def midpoint(self, name: str) -> Fraction:
-        """A rational near a coordinate."""
-        return Fraction(self.ball(Name(name)).digits(17))
+        """A rational near a coordinate: itself, or else one within the range of floats."""
+        if isinstance(value := self.values[name], Fraction):
+            return value
+        return Fraction(repr(max(-1e300, min(1e300, float(self.ball(Name(name)))))))
 
     def closed(self, node: Expression) -> Expression:
         """`node` with the values put in. Only the names of Roots are left."""

@@ -28,6 +28,7 @@ PER_ROUND = 3
 ADDITION = "exp(a + b) == exp(a)*exp(b)"
 
 Weights = tuple[tuple[int, int], ...]  # (index of an exponential, its whole-number weight)
+Pair = tuple[Fraction, Fraction]
 Read = Callable[[Quotient], Any]  # a term as itself, or as its value in the model
 Binding = Callable[[Read], Mapping[str, Any]]  # the terms of a fact, by their text
 
@@ -67,7 +68,7 @@ def _clauses(fact: facts.Fact) -> list[list[tuple[Callable[..., Any], str, bool]
     ]
 
 
-def _enclosure(ball: arb, digits: int) -> tuple[Fraction, Fraction]:
+def _enclosure(ball: arb, digits: int) -> Pair:
     low, high = (fraction(end.fmpq()) for end in (ball.lower(), ball.upper()))
     return rounded(low, digits, "ROUND_FLOOR"), rounded(high, digits, "ROUND_CEILING")
 
@@ -251,7 +252,9 @@ class Refiner:
             (self._exp_bounds, [self._combined(weights, lambda term: term) for weights in where]),
             (self._erf_bounds, self.problem.erfs),
         ):
-            lemmas += [bounds(digits, a, b) for a, b in pairs if a.constant or b.constant or not only_constants]
+            for argument, value in pairs:
+                if argument.constant or value.constant or not only_constants:
+                    lemmas += bounds(digits, argument, value)
         for lemma in lemmas:
             if not all(any(sign_of(x.polynomial(*self.model)) in x.signs for x in clause) for clause in lemma.clauses):
                 yield lemma
@@ -260,22 +263,27 @@ class Refiner:
         low, high = map(self.problem.number, _enclosure(arb.pi(), digits + 2))
         return Lemma([((pi - low).sign(">"),), ((pi - high).sign("<"),)], ("enclosures of pi, by ball arithmetic",))
 
-    def _exp_bounds(self, digits: int, argument: Quotient, value: Quotient) -> Lemma:
-        """The tangents of exp(a) and exp(-a) at points just below and just above the graph."""
-        a, e = fraction(self._value(argument)), fraction(self._value(value))
-        if not value.constant and abs(a) <= (10_000 if argument.constant else 30):
+    def _exp_bounds(self, digits: int, argument: Quotient, value: Quotient) -> Iterator[Lemma]:
+        """Tangents at the model's argument, unless its exp is unwieldy, and then at the model's value."""
+        a, e = fraction(self._value(argument)), abs(fraction(self._value(value)))
+        by_argument = not value.constant and abs(a) <= (10_000 if argument.constant else 100)
+        if by_argument:
             a = a if argument.constant else rounded(a, digits)
-            below, above = ((a, end) for end in _enclosure(arb(flint_rational(a)).exp(), digits + 2))
-        else:
-            e = (e if value.constant and e > 0 else rounded(abs(e), digits)) or Fraction(1)
-            above, below = ((end, e) for end in _enclosure(arb(flint_rational(e)).log(), digits + 2))
-        (a0, e0), (a1, e1) = (map(self.problem.number, point) for point in (below, above))
-        one = self.problem.number(1)
+            low, high = _enclosure(arb(flint_rational(a)).exp(), digits + 2)
+            yield self._tangents(argument, value, (a, low), (a, high))
+        if e and not (by_argument and 1e-9 < e < 1e9):
+            e = e if value.constant else rounded(e, digits)
+            low, high = _enclosure(arb(flint_rational(e)).log(), digits + 2)
+            yield self._tangents(argument, value, (high, e), (low, e))
+
+    def _tangents(self, argument: Quotient, value: Quotient, below: Pair, above: Pair) -> Lemma:
+        """The tangents of exp(a) and exp(-a), through points (a, e) with e > 0 just below and above the graph."""
+        a0, e0, a1, e1, one = map(self.problem.number, (*below, *above, 1))
         sides = (value - e0 * (one + argument - a0), e1 - value * (one + a1 - argument))
         trusted = ("enclosures of exp and log, by ball arithmetic", *(fact.words for fact in facts.TANGENTS), ADDITION)
         return Lemma([(side.sign(">="),) for side in sides], trusted)
 
-    def _erf_bounds(self, digits: int, argument: Quotient, value: Quotient) -> Lemma:
+    def _erf_bounds(self, digits: int, argument: Quotient, value: Quotient) -> Iterator[Lemma]:
         near = rounded(fraction(self._value(argument)), digits)
         low, high = map(self.problem.number, _enclosure(arb(flint_rational(near)).erf(), digits + 2))
         offset = argument - self.problem.number(near)
@@ -283,4 +291,4 @@ class Refiner:
             (offset.sign("<"), (value - low).sign(">=")),
             (offset.sign(">"), (value - high).sign("<=")),
         ]
-        return Lemma(clauses, ("enclosures of erf, by ball arithmetic", facts.ERF[1].words))
+        yield Lemma(clauses, ("enclosures of erf, by ball arithmetic", facts.ERF[1].words))

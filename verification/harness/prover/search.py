@@ -30,7 +30,7 @@ class Search:
         refiner, clauses, trusted = Refiner(problem), list(problem.clauses), list(problem.trusted)
         solver = Solver(problem.ring, self.context, patience=rounds * 2 // 3)
         for _ in range(rounds):
-            model = solver.solve(clauses)
+            model = (problem.preferred and solver.solve(clauses + problem.preferred)) or solver.solve(clauses)
             if model is None:
                 self.trusted += trusted
                 return None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
@@ -14,15 +13,13 @@ from lemmacheck.verification.harness.confirm.ball import precision
 from lemmacheck.verification.harness.prover.abstraction import Abstraction
 from lemmacheck.verification.harness.prover.equations import solutions
 from lemmacheck.verification.harness.prover.irrationals import algebraic, crossing
-from lemmacheck.verification.harness.prover.point import Point, written
+from lemmacheck.verification.harness.prover.point import Point
 from lemmacheck.verification.harness.prover.rationals import DIGITS, rounded
-from lemmacheck.verification.harness.prover.search import FEW_ROUNDS, Search
-from lemmacheck.verification.harness.prover.solver import Model, Undecided, approximate
+from lemmacheck.verification.harness.prover.search import Search
+from lemmacheck.verification.harness.prover.solver import Model, approximate
 
 ROUND = [Fraction(number) for number in ("1", "0", "2", "-1", "1/2", "4", "3", "-2", "10", "1/4", "1/10", "3/5", "100")]
-ROUND_TEXT = re.compile(r"-?\d{1,4}0*|-?\d\d?/\d\d?0*")
 WAYS = ("ROUND_UP", "ROUND_DOWN")
-RESOLVED = 2
 TIE_PRECISION = 8192
 
 
@@ -33,26 +30,15 @@ class Goal:
     comparisons: Sequence[Comparison]
     names: Sequence[str]
     search: Search
-    _tried: list[Point] = field(default_factory=list)
+    _rejected: list[Point] = field(default_factory=list)
 
     def point_near(self, model: Model) -> Point | None:
         for point in self._candidates(dict(zip(self.names, model, strict=False))):
-            if point not in self._tried:
-                self._tried.append(point)
+            if point not in self._rejected:
                 if self._confirmed(point):
                     return point
+                self._rejected.append(point)
         return None
-
-    def simplest(self, point: Point, problem: Abstraction) -> Point:
-        """A rounder point. Where a coordinate stays long, the problem is solved again with that one rounded."""
-        best = self._polished(point)
-        for name in [name for name, value in best.texts().items() if not ROUND_TEXT.fullmatch(value)][:RESOLVED]:
-            for way in WAYS:
-                pin = Comparison("!=", Name(name), written(rounded(best.midpoint(name), 1, way)))
-                with suppress(Undecided):
-                    if found := self.search.find(problem.denying(pin), self.point_near, FEW_ROUNDS):
-                        best = min(best, self._polished(found), key=_cost)
-        return best
 
     def trusted(self, point: Point) -> tuple[str, ...]:
         """The facts that confirming a point needs: none, unless it has ties."""
@@ -60,7 +46,7 @@ class Goal:
         alone._confirmed(point)
         return tuple(dict.fromkeys(alone.search.trusted))
 
-    def _polished(self, point: Point) -> Point:
+    def simplest(self, point: Point) -> Point:
         """Swaps one coordinate at a time for a rounder one, while the comparisons stay true."""
         near = {name: point.midpoint(name) for name in self.names}
         solved, best, ties = solutions(self.comparisons, near), point, self._ties(point) or []
@@ -81,8 +67,8 @@ class Goal:
             yield Point(near)
         for digits in DIGITS[:5]:
             yield Point({**{name: rounded(value, digits) for name, value in near.items()}, **solved})
-        yield Point({**values, **solved})
         yield (point := Point(values))
+        yield Point({**values, **solved})
         # The point may have to lie on a boundary that no algebraic number reaches, such as m == 256/pi.
         tight = [c for c in self.comparisons if c.op == "==" or (c.op in ("<=", ">=") and point.nearly_equal(c))]
         yield Point({**values, **solutions([replace(comparison, op="==") for comparison in tight], near)})
@@ -100,7 +86,7 @@ class Goal:
                 return None
             if truth is None:
                 ties.append(comparison)
-        return ties
+        return ties if all(point.defined(Name(name)) for name in self.names) else None
 
     def _confirmed(self, point: Point) -> bool:
         """Ball arithmetic decides what it can. A tie, such as sqrt(2)**2 == 2, is proved with the numbers put in."""
