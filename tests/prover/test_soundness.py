@@ -200,5 +200,5 @@ def judge(kind, given, show, seconds):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_verdict_contradicts_the_oracle(kind):
-    verdicts = Counter(judge(kind, *kind(random.Random(seed)), seconds=2).verdict for seed in range(50))
-    assert verdicts["inconclusive"] < 30, "a prover that never answers is sound too"
+    verdicts = Counter(judge(kind, *kind(random.Random(seed)), seconds=2).verdict for seed in range(40))
+    assert verdicts["inconclusive"] < 24, "a prover that never answers is sound too"

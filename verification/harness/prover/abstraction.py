@@ -61,6 +61,7 @@ class Abstraction:
         self.powers: list[tuple[Quotient, Quotient, Quotient]] = []  # (x, t, x**t), where x > 0
         self.erfs: list[tuple[Quotient, Quotient]] = []
         self.divisors: list[Quotient] = []
+        self.stand_ins: list[tuple[Quotient, Quotient]] = []  # (a power, its value if its base is positive)
         self.pi: Quotient | None = None
         # Each variable's value at one arbitrary point. It only suggests which facts to try.
         self.generic: list[arb] = []
@@ -181,6 +182,7 @@ class Abstraction:
         value = self._exp(exponent * self._log(positive))
         power = self._new(self.sample(value))
         self.preferred.append((base.sign(">="),))
+        self.stand_ins.append((power, value))
         self.powers.append((positive, exponent, value))
         self._assert(base.sign("<="), (positive - base).sign("=="))
         self._assert(base.sign("<="), (power - value).sign("=="))

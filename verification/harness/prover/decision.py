@@ -11,10 +11,11 @@ from lemmacheck.bounds.formula import Comparison, names
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.prover.abstraction import Abstraction, Condition
 from lemmacheck.verification.harness.prover.generalisation import holds_in_general
+from lemmacheck.verification.harness.prover.point import Point
 from lemmacheck.verification.harness.prover.proof import Proof
 from lemmacheck.verification.harness.prover.search import FEW_ROUNDS, Search
 from lemmacheck.verification.harness.prover.solver import Model, Undecided
-from lemmacheck.verification.harness.prover.witness import Goal, Point
+from lemmacheck.verification.harness.prover.witness import Goal
 
 PRECISION = 512
 _NEGATION = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}

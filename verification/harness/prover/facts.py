@@ -13,7 +13,8 @@ class Fact:
         self.words = f"{name}: {'; '.join(statements)}"
 
 
-# These are also applied at whole-number combinations of arguments, by exp(a + b) == exp(a)*exp(b).
+# This lets the facts about exp(a) be applied at whole-number combinations of arguments.
+ADDITION = "exp(a + b) == exp(a)*exp(b)"
 ORDER = Fact(
     "exp is increasing",
     "exp(a) > 1 if a > 0",

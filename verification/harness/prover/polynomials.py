@@ -106,4 +106,7 @@ class Quotient:
 
     def sign(self, op: str) -> Literal:
         """`self op 0`."""
-        return Literal(self.top if op in ("==", "!=") else self.top * self.bottom, SIGNS[op])
+        return self.signed(SIGNS[op])
+
+    def signed(self, signs: Signs) -> Literal:
+        return Literal(self.top if (1 in signs) == (-1 in signs) else self.top * self.bottom, signs)

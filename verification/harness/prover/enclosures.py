@@ -1,0 +1,61 @@
+"""Lemmas from the true values of pi, exp, log and erf near a model, to about `digits` digits, by ball arithmetic."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from flint import arb
+
+from lemmacheck.verification.harness.prover import facts
+from lemmacheck.verification.harness.prover.abstraction import Abstraction
+from lemmacheck.verification.harness.prover.lemmas import Lemma
+from lemmacheck.verification.harness.prover.placement import Read
+from lemmacheck.verification.harness.prover.polynomials import Quotient
+from lemmacheck.verification.harness.prover.rationals import flint_rational, fraction, rounded
+
+Pair = tuple[Fraction, Fraction]
+
+
+@dataclass(frozen=True)
+class Enclosures:
+    problem: Abstraction
+    in_model: Read
+    digits: int
+
+    def of_pi(self) -> Iterator[Lemma]:
+        if pi := self.problem.pi:
+            low, high = map(self.problem.number, self._ends(arb.pi()))
+            yield Lemma([((pi - low).sign(">"),), ((pi - high).sign("<"),)], ("enclosures of pi, by ball arithmetic",))
+
+    def of_exp(self, argument: Quotient, value: Quotient) -> Iterator[Lemma]:
+        """Tangents at the model's argument, unless its exp is unwieldy, and then at the model's value."""
+        a, e = fraction(self.in_model(argument)), abs(fraction(self.in_model(value)))
+        by_argument = not value.constant and abs(a) <= (10_000 if argument.constant else 100)
+        if by_argument:
+            a = a if argument.constant else rounded(a, self.digits)
+            low, high = self._ends(arb(flint_rational(a)).exp())
+            yield self._tangents(argument, value, (a, low), (a, high))
+        if e and not (by_argument and 1e-9 < e < 1e9):
+            e = e if value.constant else rounded(e, self.digits)
+            low, high = self._ends(arb(flint_rational(e)).log())
+            yield self._tangents(argument, value, (high, e), (low, e))
+
+    def of_erf(self, argument: Quotient, value: Quotient) -> Iterator[Lemma]:
+        near = rounded(fraction(self.in_model(argument)), self.digits)
+        low, high = map(self.problem.number, self._ends(arb(flint_rational(near)).erf()))
+        offset = argument - self.problem.number(near)
+        above, below = (offset.sign("<"), (value - low).sign(">=")), (offset.sign(">"), (value - high).sign("<="))
+        yield Lemma([above, below], ("enclosures of erf, by ball arithmetic", facts.ERF[1].words))
+
+    def _ends(self, ball: arb) -> Pair:
+        low, high = (fraction(end.fmpq()) for end in (ball.lower(), ball.upper()))
+        return rounded(low, self.digits + 2, "ROUND_FLOOR"), rounded(high, self.digits + 2, "ROUND_CEILING")
+
+    def _tangents(self, argument: Quotient, value: Quotient, below: Pair, above: Pair) -> Lemma:
+        """The tangents of exp(a) and exp(-a), through points (a, e) with e > 0 just below and above the graph."""
+        a0, e0, a1, e1, one = map(self.problem.number, (*below, *above, Fraction(1)))
+        sides = (value - e0 * (one + argument - a0), e1 - value * (one + a1 - argument))
+        trusted = ("enclosures of exp and log, by ball arithmetic", facts.ADDITION, *(f.words for f in facts.TANGENTS))
+        return Lemma([(side.sign(">="),) for side in sides], trusted)
