@@ -61,15 +61,18 @@ def unfold(rows: Rows, far: Any, bits: Any, inputs: Any, path: Any, drift: Any) 
             search(which, lengths, middle, b)
 
     def move(block: slice) -> int:
-        rows.moves[block] = moved(block, path[-1])
-        lengths[block] = _lengths(rows.moves[block])
+        which = slice(part.start + block.start, part.start + block.stop)
+        rows.moves[which] = moved(which, path[-1] - path[0])
+        lengths[block] = _lengths(rows.moves[which])
         return 0
 
-    drift[0] = max(drift[0], _lengths(rows.moves).max(where=far, initial=0))
-    lengths = np.empty(len(rows))
-    rows.total(move, blocks(len(rows), n))
-    path, lengths = path - path[-1], lengths[far]
-    search(np.flatnonzero(far), lengths, 0, len(drift))
+    path = path - path[-1]  # the search starts from the rows' new places
+    for first in range(0, len(rows), 16 * ENTRIES):
+        part = slice(first, first + 16 * ENTRIES)
+        lengths = _lengths(rows.moves[part])
+        drift[0] = max(drift[0], lengths.max(where=far[part], initial=0))
+        rows.total(move, blocks(len(lengths), n))
+        search(first + np.flatnonzero(far[part]), lengths[far[part]], 0, len(drift))
 
 
 def _lengths(vectors: Any) -> Any:

@@ -50,14 +50,19 @@ def descend(
     shaped to broadcast against `moves`.
     """
     velocity = 0.0
+
+    def direction(moves: Any, t: int) -> Any:
+        nonlocal velocity
+        total = gradient(moves, t)
+        if optimiser.weight_decay:
+            total = total + optimiser.weight_decay * (origin() + moves)
+        if optimiser.momentum:
+            total = velocity = optimiser.momentum * velocity + total
+        return total
+
     yield moves
     for t in range(1, steps + 1):
-        direction = gradient(moves, t)
-        if optimiser.weight_decay:
-            direction = direction + optimiser.weight_decay * (origin() + moves)
-        if optimiser.momentum:
-            direction = velocity = optimiser.momentum * velocity + direction
-        moves = -step_size * direction + moves  # in this order NumPy reuses the temporary
+        moves = direction(moves, t) * -step_size + moves  # in this order, NumPy works in the gradient's memory
         if optimiser.radius is not None:
             moves = moves / np.maximum(norm(moves) / optimiser.radius, 1)
         yield moves

@@ -70,7 +70,7 @@ def train(
             raise ValueError(f"The data has dimension {dim} and the network {net.weights.shape[1]}; pass dim={dim}.")
     stateful = bool(optimiser.momentum or optimiser.weight_decay)
     require_memory(
-        (3 + 2 * stateful) * net.weights.size + len(net.weights) * len(sample.inputs) // 64 + 5 * steps,
+        (3 + 3 * stateful) * net.weights.size + len(net.weights) * len(sample.inputs) // 64 + 5 * steps,
         f"Training {len(net.weights)} rows for {steps} steps",
         "pass fewer steps, or use net.merged or Network.stratified",
     )

@@ -1,9 +1,11 @@
 """`train` beside update (3.2) as one would write it in JAX, PyTorch and NumPy. conftest.py prints the tables."""
 
 import functools
-import tracemalloc
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import psutil
 import pytest
 
 from lemmacheck.network import Network, Sample, linearly_separable, noisy_xor, train
@@ -92,8 +94,8 @@ def test_peers(shape, who, benchmark):
     m, n, d, T = shape
     net, sample = problem(m, n, d)
     long = m * n * T > 2e8
-    # Every step of an eager loop costs the same, so a long one is timed on a tenth of its steps.
-    steps = T // 10 if long and who in ("PyTorch", "NumPy") else T
+    # Every step of an eager loop costs the same, so a long one is timed on a twentieth of its steps.
+    steps = T // 20 if long and who in ("PyTorch", "NumPy") else T
     arguments = net.weights, net.signs / net.root, sample.inputs, sample.labels, ETA, steps
     if who == "lemmacheck":
         call = functools.partial(engine, net, sample, T)
@@ -107,15 +109,26 @@ def test_peers(shape, who, benchmark):
     np.testing.assert_allclose(ours, [risk, drift], rtol=0, atol=1e-10)
 
 
+def resident_peak(finished):
+    process, peak = psutil.Process(), 0
+    while not finished.wait(0.01):
+        peak = max(peak, process.memory_info().rss)
+    return peak
+
+
 @pytest.mark.parametrize("size", ["as given", "10 m", "10 T"])
 @pytest.mark.parametrize("shape", GRID, ids=str)
 def test_growth(shape, size, benchmark):
     m, n, d, T = shape
-    tracemalloc.start()
-    net, sample = problem(10 * m if size == "10 m" else m, n, d)
-    benchmark.pedantic(engine, (net, sample, 10 * T if size == "10 T" else T))
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
+    before, finished = psutil.Process().memory_info().rss, threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        watch = pool.submit(resident_peak, finished)
+        try:
+            net, sample = problem(10 * m if size == "10 m" else m, n, d)
+            benchmark.pedantic(engine, (net, sample, 10 * T if size == "10 T" else T))
+        finally:
+            finished.set()
+    peak = max(watch.result() - before, 0)
     limit = 4 * net.weights.nbytes + 200e6
     benchmark.extra_info.update(table="growth", row=str(shape), column=size, peak=peak, limit=limit)
     assert peak <= limit

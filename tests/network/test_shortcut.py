@@ -117,4 +117,4 @@ def test_memory_holds_neither_m_by_n_nor_m_by_t(optimiser, steps, random_sample)
         train(net, sample, step_size=1, steps=steps, optimiser=optimiser)
         _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
-    assert peak < 3 * net.weights.nbytes + 16e6
+    assert peak < 2 * net.weights.nbytes + 16e6
