@@ -7,6 +7,7 @@ import sympy
 
 from lemmacheck.bounds.formula import parse, parse_expression
 from lemmacheck.verification.harness.prover import prove, to_sympy
+from lemmacheck.verification.harness.prover.isolation import isolated
 
 STATEMENTS = tomllib.loads(Path(__file__).with_name("statements.toml").read_text())
 
@@ -170,3 +171,9 @@ def test_to_sympy_is_exact_and_takes_no_name_of_sympys():
         to_sympy(parse_expression("step(x) + max(x, -1, -2) + f(3)"), {"x": sympy.S(0), "f": sympy.Lambda(N, N**2)})
         == 10
     )
+
+
+def test_a_counterexample_from_elsewhere_is_checked():
+    function = "lemmacheck.verification.harness.prover.decision:refuted_at"
+    assert isolated(function, (parse("x > 0"), parse("x**2 >= x"), {"x": "0.5"}), 20).verdict == "refuted"
+    assert isolated(function, (parse("x > 0"), parse("x**2 >= x"), {"x": "2"}), 20) is None

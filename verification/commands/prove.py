@@ -4,13 +4,19 @@ from __future__ import annotations
 
 import argparse
 import json
-import re
+import time
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 
-from lemmacheck.bounds.formula import parse
+from lemmacheck.bounds.formula import Comparison, parse
 from lemmacheck.verification.harness.prover import Proof, prove
 from lemmacheck.verification.harness.prover.calls import SECONDS
+from lemmacheck.verification.harness.prover.isolation import isolated
 
+SEARCH = "lemmacheck.verification.harness.algebra:counterexample"
+PROVER_SHARE = 0.8  # of the time limit, so that the search has a turn even if z3 overruns
+CONFIRM = "lemmacheck.verification.harness.prover.decision:refuted_at"
 EXIT_CODES = {"proved": 0, "refuted": 1, "vacuous": 3, "inconclusive": 3}
 
 
@@ -20,15 +26,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--timeout", type=float, default=SECONDS, metavar="S", help="seconds (default: %(default)g)")
     parser.epilog = "Exit status: 0 proved, 1 refuted, 2 a wrong call, 3 vacuous or inconclusive."
-    # argparse takes "-x<=1" for an option unless it looks like a negative number, and has no public switch for that.
-    parser._negative_number_matcher = re.compile(r"-.*[<>=]")
+    # argparse would take the formula in `--show -x<=1` for an option, but not in `--show=-x<=1`.
+    parse_words = parser.parse_known_args
+    vars(parser)["parse_known_args"] = lambda words, namespace=None: parse_words(_joined(words), namespace)
+
+
+def _joined(words: Sequence[str]) -> list[str]:
+    rest = iter(words)
+    return [f"{word}={next(rest, '')}" if word in ("--given", "--show") else word for word in rest]
 
 
 def run(args: argparse.Namespace) -> int:
     given, show = ([part for formula in texts for part in parse(formula)] for texts in (args.given, args.show))
-    proof = prove(given, show, seconds=args.timeout)
+    deadline = time.monotonic() + args.timeout
+    proof = prove(given, show, seconds=args.timeout * PROVER_SHARE)
+    if proof.verdict == "inconclusive":
+        proof = _searched(given, show, deadline) or proof
     print(json.dumps(asdict(proof), indent=2) if args.json else _report(proof))
     return EXIT_CODES[proof.verdict]
+
+
+def _searched(given: Sequence[Comparison], show: Sequence[Comparison], deadline: float) -> Proof | None:
+    """A refutation by the numeric search, in the time that is left. Its witness is checked as it will be printed."""
+    # ValueError: the search reserves some names, and limits the length of a formula.
+    with suppress(TimeoutError, ChildProcessError, ValueError):
+        if (witness := isolated(SEARCH, (given, show), deadline - time.monotonic())) is not None:
+            return isolated(CONFIRM, (given, show, witness), deadline - time.monotonic())
+    return None
 
 
 def _report(proof: Proof) -> str:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
 
 import flint
 import z3
@@ -49,10 +50,7 @@ def decide(given: Sequence[Comparison], show: Sequence[Comparison]) -> Proof:
             obstacles.append(f"{text(conclusion)} was neither proved nor refuted: {cause}.")
             witness = None
         if witness is not None:
-            witness = goal.simplest(witness)
-            checked = "The hypotheses and the conclusion were evaluated again there, exactly or in ball arithmetic."
-            reason = f"{text(conclusion)} is false{_at(witness)}."
-            return Proof("refuted", reason, witness.texts(), (checked,), goal.trusted(witness))
+            return _refuted(conclusion, goal, witness)
         if undefined := _undefined(problem.conditions, Goal(given, hypotheses.names, search)):
             obstacles.append(undefined)
         if problem.conditions:
@@ -64,6 +62,24 @@ def decide(given: Sequence[Comparison], show: Sequence[Comparison]) -> Proof:
         return Proof("inconclusive", obstacles[-1])
     trusted = tuple(dict.fromkeys(search.trusted))
     return Proof("proved", "It holds for all real values that meet the hypotheses.", None, tuple(lines), trusted)
+
+
+def refuted_at(given: Sequence[Comparison], show: Sequence[Comparison], values: Mapping[str, str]) -> Proof | None:
+    """The verdict, if a counterexample from elsewhere is one, once its equations are solved exactly."""
+    flint.ctx.prec = PRECISION
+    symbols, search = names(*given, *show), Search()
+    for conclusion in show:
+        goal = Goal([*given, _negation(conclusion)], symbols, search)
+        if witness := goal.point_near([Fraction(values.get(name, 1)) for name in symbols]):
+            return _refuted(conclusion, goal, witness)
+    return None
+
+
+def _refuted(conclusion: Comparison, goal: Goal, witness: Point) -> Proof:
+    witness = goal.simplest(witness)
+    checked = "The hypotheses and the conclusion were evaluated again there, exactly or in ball arithmetic."
+    reason = f"{text(conclusion)} is false{_at(witness)}."
+    return Proof("refuted", reason, witness.texts(), (checked,), goal.trusted(witness))
 
 
 def _negation(comparison: Comparison) -> Comparison:

@@ -28,6 +28,8 @@ def isolated(function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
 
     Raises what it raises, TimeoutError after `seconds`, or ChildProcessError if the child dies.
     """
+    if seconds <= 0:
+        raise TimeoutError
     child, started = _child(), time.monotonic()
     assert child.stdin and child.stdout
     try:
