@@ -1,5 +1,17 @@
 """What is claimed: statements as data, and the formula language."""
 
 from lemmacheck.bounds.claim import Binomial, Claim, Definition, Free, Hypothesis, Listed
+from lemmacheck.bounds.notation import assumption_1, assumption_2, event_1, logistic_loss
 
-__all__ = ["Binomial", "Claim", "Definition", "Free", "Hypothesis", "Listed"]
+__all__ = [
+    "Binomial",
+    "Claim",
+    "Definition",
+    "Free",
+    "Hypothesis",
+    "Listed",
+    "assumption_1",
+    "assumption_2",
+    "event_1",
+    "logistic_loss",
+]

@@ -46,6 +46,12 @@ class Call:
     op: str
     args: tuple[Expression, ...]
 
+    def __post_init__(self) -> None:
+        vars(self)["_hash"] = hash((self.op, self.args))  # trees are cache keys in the search's inner loop
+
+    def __hash__(self) -> int:
+        return int(vars(self)["_hash"])
+
 
 Expression = Number | Name | Call
 

@@ -9,7 +9,10 @@ _HOMES = {
     "Setting": "verification.harness.setting",
     "applies": "verification.harness.applicability",
     "check": "verification.notebook",
-    "measured": "verification.harness.domains",
+    "Example": "verification.harness.examples",
+    "Family": "verification.harness.families",
+    "Rate": "verification.harness.rates",
+    "measured": "verification.harness.custom",
     "sweep": "verification.harness.sweep",
 }
 __all__ = list(_HOMES)

@@ -193,6 +193,10 @@ class Ball:
     def erf(self) -> Ball:
         return self if self.is_zero else Ball(self.enclosure.erf())
 
+    def through(self, function: str) -> Ball:
+        """Any of Arb's functions that is defined everywhere, such as "tanh" or "cos"."""
+        return Ball(getattr(self.enclosure, function)())
+
     def conjugate(self) -> Ball:
         """NumPy's norms call this."""
         return self

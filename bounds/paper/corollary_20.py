@@ -1,0 +1,41 @@
+"""Corollary 20: the rate d^2/n on noisy 2-XOR."""
+
+from dataclasses import replace
+
+from lemmacheck.bounds import notation
+from lemmacheck.bounds.claim import Definition, Hypothesis
+from lemmacheck.bounds.paper import theorem_18
+
+_WHERE = {**theorem_18.WHERE, "gamma": Definition("1/(120*d)"), "beta": Definition("1/sqrt(m)")}
+_HYPOTHESES = (
+    notation.logistic_loss,
+    notation.ntk_separable,
+    notation.along_separator,
+    *theorem_18.WIDTH,
+    Hypothesis("Width", "m >= (120*d)**2*max(256*(120*d)**2*log(T)**2/pi, 16*log(n/delta))"),
+    *theorem_18.SCHEDULE,
+    *theorem_18.EVENTS,
+)
+
+corollary = replace(
+    theorem_18.theorem,
+    id="corollary-20",
+    title="Risk bounds on noisy 2-XOR",
+    where=_WHERE,
+    free={},
+    given=_HYPOTHESES,
+    show="mean_t(population_risk) <= d**2/n",
+    uses=["theorem-18", "example-xor", "corollary-20-core"],
+    note="beta = 1/sqrt(m) is not printed; it comes from the example. Assumption 4 and the rows about R1 and the kinks are the events of the proof.",
+)
+
+core = replace(
+    theorem_18.core,
+    id="corollary-20-core",
+    title="The training half of Corollary 20, on any W1 inside its events",
+    where=_WHERE,
+    free={},
+    given=_HYPOTHESES,
+    part_of="corollary-20",
+    uses=["theorem-18-core"],
+)

@@ -1,0 +1,122 @@
+"""Lemma 9: the Rademacher complexity of the set that holds the iterates."""
+
+from dataclasses import replace
+
+from lemmacheck.bounds import notation
+from lemmacheck.bounds.claim import Claim, Definition, Listed
+
+definition_8 = Listed("definition-8", "Rademacher complexity", "definition")
+eq_4_10 = Listed("eq-4.10", "The quantity C", "definition", part_of="lemma-9")
+eq_4_11 = Listed("eq-4.11", "The function class", "definition", "Psi is read as Phi, here and in Lemma 27.", "lemma-9")
+eq_4_12 = Listed(
+    "eq-4.12", "The set of weights", "definition", "Its Euclidean ball is centred at W*, not W1.", "lemma-9"
+)
+event_2 = Listed("event-2", "The event E2", "definition", part_of="lemma-9")
+
+BOUND = "C*(m**(1/4)*sqrt(2*R2) + log(n/delta)**(1/4))/(sqrt(n)*m**(1/4)) + sqrt(C)/sqrt(n)"
+
+lemma = Claim(
+    "lemma-9",
+    "Rademacher complexity of the iterates' set",
+    where=notation.OF_GENERALISATION,
+    free=notation.FREE_OF_GENERALISATION,
+    given=[notation.bounded_reference, *notation.event_2],
+    show=f"rademacher_lower(C) <= {BOUND}",
+    uses=["lemma-25"],
+    note="The complexity is bracketed: this claim takes the lower end, which can refute, and eq-4.13 the upper end, which can confirm. The denominator is transcribed with a misplaced root, and is read as sqrt(n) m^(1/4).",
+)
+
+eq_4_13 = replace(
+    lemma,
+    id="eq-4.13",
+    title="Even the upper end of the bracket is within the bound",
+    show=f"rademacher_upper(C) <= {BOUND}",
+    part_of="lemma-9",
+    uses=["lemma-9-last-display"],
+    note="",
+)
+
+eq_5_15 = Claim(
+    "eq-5.15",
+    "Subtracting a fixed function leaves a Rademacher average unchanged",
+    over="arrays",
+    show="rademacher(f - c) == rademacher(f)",
+    part_of="lemma-9",
+)
+
+eq_5_16 = Claim(
+    "eq-5.16",
+    "Away from its kink a neuron is linear",
+    over="scalars",
+    given="abs(e) <= R < abs(z)",
+    show="max(z + e, 0) - max(z, 0) == step(z)*e",
+    part_of="lemma-9",
+    uses=["eq-4.15"],
+    note="z is the pre-activation at W1 and e its change.",
+)
+
+eq_5_17 = Claim(
+    "eq-5.17",
+    "Cauchy-Schwarz and double counting",
+    over="arrays",
+    show="sum_j(sqrt(sum_i(step(f)))) <= sqrt(m*sum_j(sum_i(step(f)))) == sqrt(m*sum_i(sum_j(step(f))))",
+    part_of="lemma-9",
+)
+
+eq_5_18 = Claim(
+    "eq-5.18",
+    "A signed sum of n unit vectors has mean norm at most sqrt(n)",
+    over="arrays",
+    where={"x": Definition("f/sqrt(sum_j(f**2))", "x_i", "column i, scaled to norm 1")},
+    given="sum_j(f**2) > 0",
+    show="signed_norm(x) <= sqrt(n)",
+    part_of="lemma-9",
+)
+
+contraction = Claim(
+    "lemma-9-contraction",
+    "Contraction removes the ReLU of one neuron",
+    over="arrays",
+    show="rademacher(max(f, 0) - max(c, 0)) <= rademacher(f - c)",
+    part_of="lemma-9",
+    uses=["lemma-25"],
+)
+
+signs = Listed(
+    "lemma-9-signs",
+    "The law of eps_i a_j",
+    "typo",
+    "It is sqrt(m) eps_i a_j that has the law of eps_i. The displays carry the right factor.",
+    "lemma-9",
+)
+
+ball_step = replace(
+    lemma,
+    id="lemma-9-ball-step",
+    title="Every member of the set is within sqrt(C) of W1",
+    show="member_distance(C) <= sqrt(C)",
+    part_of="lemma-9",
+    uses=[],
+    note="",
+    erratum="The ball is centred at W*, so a member can be 2 sqrt(C) from W1. Centring the linear term at W* instead gives the same bound, and Lemma 9 stands unchanged.",
+)
+
+ball_step_repaired = replace(
+    ball_step,
+    id="lemma-9-ball-step-repaired",
+    title="With the linear term centred at W*",
+    show={"distance": "member_distance(C) <= 2*sqrt(C)", "centred bound": "rademacher_lower(C) <= rademacher_upper(C)"},
+    erratum="",
+    repairs="lemma-9-ball-step",
+    uses=["eq-5.15"],
+)
+
+last_display = Claim(
+    "lemma-9-last-display",
+    "The last display of the proof implies (4.13)",
+    over="scalars",
+    given=["m > 0", "R2 >= 0", "lg >= 0"],
+    show="sqrt(2*sqrt(m)*R2/sqrt(pi) + sqrt(lg)) <= m**(1/4)*sqrt(2*R2) + lg**(1/4)",
+    part_of="lemma-9",
+    note="lg is log(n/delta).",
+)

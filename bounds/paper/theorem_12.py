@@ -1,0 +1,195 @@
+"""Theorem 12: the mean population risk of the iterates."""
+
+from dataclasses import replace
+
+from lemmacheck.bounds import notation
+from lemmacheck.bounds.claim import Claim, Definition, Hypothesis, Listed
+from lemmacheck.bounds.paper import theorem_3
+
+event_3 = Listed(
+    "event-3",
+    "The event E3",
+    "definition",
+    "It holds a hidden constant, and is an event once that is fixed.",
+    "theorem-12",
+)
+
+HYPOTHESES = (
+    *theorem_3.HYPOTHESES,
+    notation.independent_reference,
+    notation.bounded_reference,
+    *notation.event_2,
+    *notation.event_3,
+)
+_COMPLEXITY = "L*log(n)**3/n*(C**2*(sqrt(m)*R2 + sqrt(log(n/delta)))/sqrt(m) + C)"
+
+theorem = Claim(
+    "theorem-12",
+    "Risk bounds",
+    where={
+        **notation.OF_GENERALISATION,
+        "b": Definition("2*b_star + L*C", meaning="a bound on the loss over the set (4.12)"),
+    },
+    free=notation.FREE_OF_GENERALISATION,
+    given=HYPOTHESES,
+    show=f"mean_t(population_risk) <= {_COMPLEXITY} + b_star*log(2/delta)/n + C/(eta*T)",
+    up_to="1",
+    uses=["theorem-3", "lemma-9", "lemma-26", "lemma-27"],
+    erratum="The proof has b log(2/delta)/n with b = 2 b_* + L C, and the statement keeps only b_*. It matters when log(2/delta) exceeds log^3 n. The later results hide log(1/delta), and stand.",
+)
+
+repaired = replace(
+    theorem,
+    id="theorem-12-repaired",
+    title="Risk bounds, with b for b_*",
+    show=f"mean_t(population_risk) <= {_COMPLEXITY} + b*log(2/delta)/n + C/(eta*T)",
+    erratum="",
+    repairs="theorem-12",
+)
+
+_BERNSTEIN = (
+    "b_star > 0",
+    "lg > 0",
+    "n >= 1",
+    "F >= 0",
+    "F_S >= 0",
+    "abs(F_S - F) <= 2*b_star*lg/(3*n) + sqrt(2*b_star*F*lg/n)",
+)
+BERNSTEIN = Hypothesis(
+    "E3, second display", " and ".join(_BERNSTEIN), "F and F_S are the risks of W*, and lg is log(2/delta)."
+)
+
+eq_5_19 = Claim(
+    "eq-5.19",
+    "The variance of a bounded loss",
+    free={"b_star": notation.FREE_OF_GENERALISATION["b_star"]},
+    given=notation.bounded_reference,
+    show="loss_variance_star <= b_star*population_risk_star",
+    part_of="theorem-12",
+)
+
+eq_5_20 = Claim(
+    "eq-5.20",
+    "The optimistic bound without its root",
+    over="scalars",
+    given=["k > 0", "A >= 0", "B >= 0", "F_S >= 0", "F - F_S <= k*(sqrt(F_S)*(sqrt(A) + sqrt(B)) + A + B)"],
+    show="F - 2*F_S <= (k**2/2 + k)*(A + B)",
+    part_of="theorem-12",
+    uses=["lemma-27"],
+    note="A is L log^3(n) R^2, B is b log(2/delta)/n, and k is the constant of E3, read with the complexity R outside the root.",
+)
+
+eq_5_21 = Claim(
+    "eq-5.21",
+    "The training risk of W* from its population risk",
+    over="scalars",
+    given=BERNSTEIN,
+    show="F_S <= 2*F + 7*b_star*lg/(6*n)",
+    part_of="theorem-12",
+    uses=["lemma-26"],
+)
+
+eq_5_22 = Claim(
+    "eq-5.22",
+    "A smooth, nonnegative loss bounds its slope",
+    over="losses",
+    show="abs(dell(a)) <= sqrt(2*L*ell(a))",
+    part_of="theorem-12",
+)
+
+lipschitz = Claim(
+    "theorem-12-lipschitz",
+    "The output is 1-Lipschitz in the weights",
+    over="pairs",
+    show="abs(output - output_prime) <= gap",
+    part_of="theorem-12",
+)
+
+eq_5_23 = Claim(
+    "eq-5.23",
+    "The loss of one model from that of another",
+    over="pairs",
+    show="loss <= 2*loss_prime + L*gap**2",
+    part_of="theorem-12",
+    uses=["eq-5.22", "theorem-12-lipschitz"],
+)
+
+training_risk = Claim(
+    "theorem-12-training-risk",
+    "The same for the training risk",
+    over="pairs",
+    given="eta <= 1/L",
+    show="risk <= 2*risk_prime + gap**2/eta",
+    part_of="theorem-12",
+    uses=["eq-5.23"],
+    note="The paper derives it and does not use it.",
+)
+
+eq_5_24 = Claim(
+    "eq-5.24",
+    "C_S is at most C, so the iterates are in the set (4.12)",
+    over="scalars",
+    given=[BERNSTEIN, "eta > 0", "T >= 1"],
+    show="3*eta*T*F_S + D**2 <= 3*eta*T*(2*F + 7*b_star*lg/(6*n)) + D**2",
+    part_of="theorem-12",
+    uses=["theorem-3", "eq-5.21"],
+)
+
+loss_bound = Claim(
+    "theorem-12-loss-bound",
+    "The loss is at most b on the set (4.12)",
+    over="scalars",
+    given=["L > 0", "f <= 2*f_star + L*gap**2", "f_star <= b_star", "gap**2 <= C"],
+    show="f <= 2*b_star + L*C",
+    part_of="theorem-12",
+    uses=["eq-5.23"],
+)
+
+eq_5_25 = Claim(
+    "eq-5.25",
+    "Lemma 9, squared",
+    over="scalars",
+    given=[
+        "C > 0",
+        "n >= 1",
+        "m > 0",
+        "R2 > 0",
+        "lg > 0",
+        "0 <= R <= C*(m**(1/4)*sqrt(2*R2) + lg**(1/4))/(sqrt(n)*m**(1/4)) + sqrt(C)/sqrt(n)",
+    ],
+    show="R**2 <= 4/n*(C**2*(sqrt(m)*R2 + sqrt(lg))/sqrt(m) + C)",
+    part_of="theorem-12",
+    uses=["lemma-9"],
+    note="(5.25) repeats (4.13), which lemma-9 checks. This is the use that the proof makes of it; lg is log(n/delta).",
+)
+
+last_step = Claim(
+    "theorem-12-last-step",
+    "The term in b is absorbed by the others",
+    over="scalars",
+    given=["L > 0", "C > 0", "b_star > 0", "n >= 1", "lg > 0", "tau > 0"],
+    show="(2*b_star + L*C)*lg/n <= L*log(n)**3*C/n + b_star*lg/n + C/tau",
+    up_to="1",
+    part_of="theorem-12",
+    note="lg is log(2/delta), and tau is eta T.",
+    erratum="The term L C log(2/delta)/n is dropped. This is the step that makes Theorem 12 false as printed.",
+)
+
+last_step_repaired = replace(
+    last_step,
+    id="theorem-12-last-step-repaired",
+    title="It is absorbed when log(2/delta) <= log^3 n",
+    given=[*last_step.given, "lg <= log(n)**3"],
+    show="(2*b_star + L*C)*lg/n <= 2*(L*log(n)**3*C/n + b_star*lg/n + C/tau)",
+    up_to="",
+    erratum="",
+    repairs="theorem-12-last-step",
+)
+
+probability = Listed(
+    "event-3-probability",
+    "The probability of E3",
+    "gap",
+    "E3 is claimed with probability 1 - delta. Lemmas 26 and 27 give 1 - 3 delta/2, and later proofs use 1 - 2 delta. Rescaling delta closes the gap.",
+    "theorem-12",
+)

@@ -1,0 +1,85 @@
+"""Claims about real numbers go to the prover, and to the search where it cannot decide."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lemmacheck.bounds import Claim
+from lemmacheck.bounds.formula import Comparison, Name
+from lemmacheck.bounds.printing import text
+from lemmacheck.verification.harness import witness
+from lemmacheck.verification.harness.certain import check_certain, illustrate
+from lemmacheck.verification.harness.confirm.judge import judge
+from lemmacheck.verification.harness.domains.scalars import scalars
+from lemmacheck.verification.harness.finding import Finding
+from lemmacheck.verification.harness.goal import ZERO, Goal, read
+from lemmacheck.verification.harness.job import Job
+from lemmacheck.verification.harness.prover import Proof, certify, prove
+from lemmacheck.verification.harness.result import Result
+from lemmacheck.verification.harness.verdict import conclude
+
+
+def _attempt(goals: Sequence[Goal], certificate: str) -> Proof:
+    first = goals[0]
+    if any(name in first.domain.symbols for goal in goals for name in goal.symbols):
+        return Proof("inconclusive", "The prover does not know the binomial tails.")
+    given = [first.expand_comparison(part.comparison) for part in first.given]
+    given += [Comparison(">", Name(name), ZERO) for name, near in first.free.items() if near]
+    if certificate and len(goals) > 1:
+        raise ValueError("A certificate proves one comparison. Split the claim.")
+    return certify(given, first.conclusion, certificate) if certificate else prove(given, [g.conclusion for g in goals])
+
+
+def _refute(result: Result, goals: Sequence[Goal], proof: Proof) -> bool:
+    """With the prover's own witness, where that is rational and so can be replayed."""
+    if not proof.witness or not all(
+        value.lstrip("-").replace("/", "", 1).isdecimal() for value in proof.witness.values()
+    ):
+        return False
+    instance = witness.instance_of({"instance": dict.fromkeys(goals[0].free, "1") | proof.witness})
+    for goal in goals:
+        if (ruling := judge(goal, instance)).outcome == "violated":
+            conclude(result, findings := [Finding(goal, violation=(instance, ruling))])
+            illustrate(result, findings, None, None)
+            return True
+    return False
+
+
+def check_algebra(job: Job, result: Result, goals: Sequence[Goal], certificate: str = "") -> None:
+    proof = _attempt(goals, certificate)
+    if proof.verdict == "refuted" and _refute(result, goals, proof):
+        return
+    if proof.verdict == "vacuous" or (certificate and proof.verdict == "inconclusive"):
+        result.verdict, result.summary = proof.verdict, proof.reason
+        return
+    if proof.verdict != "proved":
+        check_certain(job, result, goals)
+        if proof.verdict == "refuted" and result.verdict != "refuted":
+            values = ", ".join(f"{name} = {value}" for name, value in (proof.witness or {}).items())
+            result.verdict, result.summary, result.mutants = "refuted", f"{proof.reason} It fails at {values}.", []
+        elif result.verdict != "refuted":
+            result.remarks.append(f"The prover did not decide it: {proof.reason}")
+        return
+    if not job.claim.part_of or job.effort == "deep":  # for its tightness and its mutants
+        check_certain(replace(job, share=0.15), result, goals)
+        if result.verdict == "refuted":
+            raise RuntimeError(f"The prover and the confirmer disagree on {job.claim.id}: {result.summary}")
+    result.verdict, result.summary = "proved", proof.reason
+    result.certificate, result.trusted = list(proof.certificate), list(proof.trusted)
+    for conclusion in result.conclusions:
+        conclusion.verdict = "proved"
+
+
+def counterexample(given: Sequence[Comparison], show: Sequence[Comparison], seed: int = 0) -> dict[str, str] | None:
+    """A confirmed witness against a scalar implication, from the search alone."""
+    claim = Claim("statement", over="scalars", given=list(map(text, given)), show=" and ".join(map(text, show)))
+    job, goals = Job(claim, seed, "default", share=0.3), read(claim, scalars)
+    search = job.search(goals, [])
+    search.run(scalars.spaces(goals[0].setting), job.budget)
+    result = Result(claim.id, "not-run")
+    if not (broken := [finding for finding in search.findings.values() if finding.violation]):
+        return None
+    conclude(result, broken[:1])
+    found = result.witnesses[0]
+    return {name: str(found["instance"].get(name, found["values"].get(name, 0))) for name in goals[0].free}

@@ -1,0 +1,216 @@
+"""What the paper's theorems say about one data set, read from their own declarations (docs/own-data.md)."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from lemmacheck.bounds import Claim
+from lemmacheck.bounds.formula import Expression, Name, parse_expression
+from lemmacheck.bounds.paper import corollary_7, corollary_15, lemma_16, theorem_3, theorem_6, theorem_12, theorem_14, theorem_18
+from lemmacheck.network import logistic
+from lemmacheck.network.cleaning import clean
+from lemmacheck.network.margin import TangentModel, best_reference, ntk_margin
+from lemmacheck.network.validation import positive, whole
+from lemmacheck.verification.harness.domains.registry import find
+from lemmacheck.verification.harness.goal import Goal, read
+from lemmacheck.verification.harness.observation import least_width_held, scope_with
+from lemmacheck.verification.harness.width import demands
+
+MOST_ROWS = 5000
+
+# Each statement, and the claim with explicit constants that stands for its conclusions on the training set.
+STATEMENTS = {
+    "theorem-3": (theorem_3.theorem, theorem_3.theorem),
+    "theorem-6": (theorem_6.theorem, theorem_6.theorem),
+    "corollary-7": (corollary_7.corollary, theorem_6.theorem),
+    "theorem-12": (theorem_12.repaired, theorem_3.theorem),
+    "theorem-14": (theorem_14.theorem, theorem_6.theorem),
+    "corollary-15": (corollary_15.repaired, theorem_6.theorem),
+    "lemma-16": (lemma_16.repaired, lemma_16.repaired),
+    "theorem-18": (theorem_18.theorem, theorem_18.core),
+}
+
+
+@dataclass(frozen=True)
+class Application:
+    """One statement on this data."""
+
+    id: str
+    step_size: float
+    steps: int
+    width: float | None  # the least that its hypotheses allow; None if no width does
+    binding: str  # the hypothesis that sets the width, or that rules out every width
+    hidden_constant: bool  # if so, the remaining fields are about its training half
+    bound: float | None = None  # on the mean training risk
+    informative: bool = False  # whether that is below the risk at W1
+    held_at: int | None = None  # the least power of two at which the conclusions held on every seed
+    tried_up_to: int = 0
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The W* with the least C_S at infinite width."""
+
+    risk: float
+    distance: float
+    C_S: float
+
+
+@dataclass(frozen=True)
+class Applicability:
+    n: int
+    d: int
+    labels: list[Any]  # the values that became -1 and +1
+    rows_scaled: bool  # always: every row is scaled to norm 1
+    delta: float
+    seeds: int
+    separable: bool
+    ntk_margin: tuple[float, float]
+    beta: float | None  # in units of 1/sqrt(m)
+    reference: Reference
+    theorems: list[Application]
+
+    def __str__(self) -> str:
+        (low, high), best = self.ntk_margin, self.reference
+        margin = f"not separable (the margin is below {high:.1e})"
+        if self.separable:
+            margin = f"in [{low:.8g}, {high:.8g}], with beta <= {self.beta:.3g}/sqrt(m)"
+        rows = [("", "eta", "T", "width demanded", "bound on mean F_S", f"held on {self.seeds} seeds at")]
+        rows += map(_cells, self.theorems)
+        sizes = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return "\n".join(
+            [
+                f"{self.n} points in dimension {self.d}. Rows are scaled to the unit sphere; "
+                f"label {self.labels[0]!r} is mapped to -1 and {self.labels[1]!r} to +1.",
+                f"Logistic loss, delta = {self.delta:g}.",
+                f"NTK margin at infinite width: {margin}.",
+                f"Best reference model: F_S(W*) = {best.risk:.4g}, |W* - W1| = {best.distance:.4g}, C_S = {best.C_S:.4g}.",
+                "",
+                *("  ".join(map(str.ljust, row, sizes)).rstrip() for row in rows),
+                "* It hides a constant, so the last two columns are about its bound on the training risk.",
+                "",
+                "The hypothesis that binds:",
+                *(f"{each.id:<{sizes[0]}}  {each.binding}" for each in self.theorems),
+            ]
+        )
+
+
+def _cells(each: Application) -> tuple[str, str, str, str, str, str]:
+    bound = held = "-"
+    if each.bound is not None:
+        bound = f"{each.bound:.3g}, {'informative' if each.informative else 'uninformative'}"
+        missing = f"no m <= {each.tried_up_to}" if each.tried_up_to else "not run: raise the effort"
+        held = f"m = {each.held_at}" if each.held_at else missing
+    width = "none suffices" if each.width is None else f"{each.width:.2g}"
+    return each.id + "*" * each.hidden_constant, f"{each.step_size:.3g}", str(each.steps), width, bound, held
+
+
+def applies(
+    X: Any,
+    y: Any,
+    *,
+    delta: float = 0.1,
+    step_size: float | None = None,
+    steps: int | None = None,
+    seeds: int = 3,
+    effort: float = 1.0,
+) -> Applicability:
+    """Features X (n, d) and two classes y (n,), under the logistic loss. Print the result, or read its fields.
+
+    By default eta T = n, with the fewest steps that each statement allows. `effort` scales the training runs' budget.
+    """
+    if not 0 < delta < 1:
+        raise ValueError(f"delta is {delta}; pass a probability strictly between 0 and 1.")
+    seeds, effort = whole("seeds", seeds), positive("effort", effort)
+    steps = None if steps is None else whole("steps", steps)
+    step_size = None if step_size is None else positive("step_size", step_size)
+    sample, labels = clean(X, y)
+    if (n := sample.size) > MOST_ROWS:
+        raise ValueError(f"X has {n} rows, and the margin takes time n^3; pass a subset of at most {MOST_ROWS}.")
+
+    def schedule(T: int) -> dict[str, float]:
+        return {"n": n, "T": T, "eta": step_size or n / T, "eps": 1 / T, "delta": delta, "L": logistic.smoothness}
+
+    def fewest_steps(claim: Claim, values: Callable[[int], Any], least: int) -> int:
+        def allowed(T: int) -> bool:
+            return demands(_goals(claim)[0], values(T))[0].width < math.inf
+
+        if step_size or steps or allowed(least):
+            return steps or (math.ceil(n / step_size) if step_size else least)
+        counts = range(least, 16 * n)
+        return counts[bisect_left(counts, True, key=allowed) % len(counts)]
+
+    def numbers(model: TangentModel, T: int) -> dict[str, float]:
+        """The symbols at infinite width. Along the separator, W* is the W^eps of Lemma 16."""
+        values = schedule(T)
+        scale = 1.0
+        if model is separator:
+            scale = _evaluate(_goals(lemma_16.repaired)[0], Name("alpha"), values | {"gamma": low})
+            values |= {"gamma": low, "g": scale}
+        return values | {
+            "risk_star": sample.shares @ logistic.value(scale * model.margins),
+            "C_tilde": sample.shares @ np.abs(logistic.slope(scale * model.margins)),
+            "distance_star": scale * model.norm,
+        }
+
+    def with_rows(model: TangentModel, T: int) -> dict[str, Any]:
+        values, beta = numbers(model, T), f"{model.reach!r}/sqrt(m)"
+        return values | ({"beta": beta, "drift_star": "g*beta"} if model is separator else {"drift_star": beta})
+
+    usual = fewest_steps(theorem_18.theorem, schedule, 1)
+    low, high, separator = ntk_margin(sample)
+    best = best_reference(sample, schedule(usual)["eta"] * usual)
+
+    @cache
+    def observe(goals: tuple[Goal, ...], model: TangentModel, T: int) -> tuple[int | None, int]:
+        values = numbers(model, T)
+        return least_width_held(goals, values, model, values.get("g"), seeds, effort)
+
+    def apply(name: str, claim: Claim, half: Claim) -> Application:
+        model = best if half is theorem_3.theorem else separator
+        if model is None:
+            reason = "no reference model is known to meet Assumption 3 or 4: the data is not separable"
+            return Application(name, schedule(usual)["eta"], usual, None, reason, bool(claim.up_to))
+        T = fewest_steps(claim, partial(with_rows, model), usual)
+        demand, values = demands(_goals(claim)[0], with_rows(model, T))[0], numbers(model, T)
+        width = demand.width if demand.width < math.inf else None
+        binding = demand.text if demand.hypothesis == demand.text else f"{demand.hypothesis}: {demand.text}"
+        ratio = _over_trivial(half, values)
+        bound = ratio * float(logistic.value(0.0))
+        held = observe(_goals(half), model, T)
+        return Application(name, values["eta"], T, width, binding, bool(claim.up_to), bound, ratio < 1, *held)
+
+    values = numbers(best, usual)
+    reference = Reference(float(values["risk_star"]), best.norm, _evaluate(_goals(theorem_3.theorem)[0], Name("C_S"), values))
+    theorems = [apply(name, *claims) for name, claims in STATEMENTS.items()]
+    beta = separator.reach if separator else None
+    dim = sample.inputs.shape[1]
+    return Applicability(n, dim, labels, True, delta, seeds, bool(separator), (low, high), beta, reference, theorems)
+
+
+_READ: dict[str, tuple[Goal, ...]] = {}
+
+
+def _goals(claim: Claim) -> tuple[Goal, ...]:
+    if claim.id not in _READ:
+        _READ[claim.id] = tuple(read(claim, find(claim.over)))
+    return _READ[claim.id]
+
+
+def _evaluate(goal: Goal, node: Expression, values: dict[str, float]) -> float:
+    goal, scope = scope_with(goal, values)
+    return float(scope.value(goal.expand(node)).item())
+
+
+def _over_trivial(claim: Claim, values: dict[str, float]) -> float:
+    """The claim's bound on the training risk, over the bound that needs no theorem."""
+    name, trivial = next(iter(claim.trivial.items()), ("", "ell(0)"))
+    goal = next(goal for goal in _goals(claim) if goal.name == name)
+    return _evaluate(goal, goal.show.sides[1], values) / _evaluate(goal, parse_expression(trivial), values)

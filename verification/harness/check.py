@@ -1,0 +1,89 @@
+"""Checks one claim, by the kind of evidence that its declaration calls for."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lemmacheck.bounds import Claim
+from lemmacheck.verification.harness.algebra import check_algebra
+from lemmacheck.verification.harness.certain import check_certain
+from lemmacheck.verification.harness.custom import require_sound
+from lemmacheck.verification.harness.describe import restate
+from lemmacheck.verification.harness.domains.registry import find
+from lemmacheck.verification.harness.examples import Examples
+from lemmacheck.verification.harness.families import Family, check_family
+from lemmacheck.verification.harness.goal import read
+from lemmacheck.verification.harness.job import EFFORTS, Job
+from lemmacheck.verification.harness.probability import check_probability, join_halves
+from lemmacheck.verification.harness.rates import Rate, check_rates
+from lemmacheck.verification.harness.result import Result
+from lemmacheck.verification.harness.setting import PAPER, Setting
+
+_recent: dict[tuple[Any, ...], tuple[Any, Result]] = {}
+
+
+def check(
+    claim: Claim,
+    *,
+    seed: int = 0,
+    effort: str = "default",
+    setting: Setting | None = None,
+    witnesses: Sequence[Path] = (),
+    on: Examples | None = None,
+    rates: Callable[[int, str], Sequence[Rate]] | None = None,
+    family: Family | None = None,
+    certificate: str = "",
+) -> Result:
+    """The verdict on a claim. A declaration that cannot be checked raises ValueError with the remedy.
+
+    `on(seed, effort)` gives full-size examples, and `witnesses` are files to try first. A claim with a hidden constant
+    needs `rates(seed, effort)` or a `family`. A `certificate` is a sum of squares for a polynomial inequality.
+    """
+    if not isinstance(claim, Claim):
+        raise ValueError(f"Got {claim!r}; pass a Claim(id, title, given=..., show=...).")
+    if effort not in EFFORTS:
+        raise ValueError(f"effort is {effort!r}; choose one of {', '.join(EFFORTS)}.")
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise ValueError(f"seed is {seed!r}; pass a whole number >= 0.")
+    started, setting = time.perf_counter(), setting or PAPER
+    goals = read(claim, find(claim.over), setting)
+    job, result = Job(claim, int(seed), effort, [Path(path) for path in witnesses]), restate(claim, goals)
+
+    def half(part: Claim, examples: Examples | None) -> Result:
+        """A core has an id of its own too, and is checked once for both."""
+        known = _recent.get((id(part), seed, effort, id(setting), examples))
+        return deepcopy(known[1]) if known else check(part, seed=seed, effort=effort, setting=setting, on=examples)
+
+    with np.errstate(all="ignore"):
+        require_sound(goals, job.seed)
+        if claim.up_to and family:
+            check_family(job, result, goals, family)
+        elif claim.up_to:
+            if rates is None:
+                raise ValueError(f"{claim.id} hides a constant, so no instance decides it. Pass rates= or family=.")
+            check_rates(job, result, goals, rates(job.seed, effort))
+        elif claim.halves:
+            join_halves(result, [half(part, None if index else on) for index, part in enumerate(claim.halves)])
+        elif claim.probability:
+            check_probability(job, result, goals)
+        elif claim.over == "scalars":
+            check_algebra(job, result, goals, certificate)
+        else:
+            if goals[0].domain.spaces(setting)[0].draws > 1:
+                raise ValueError(
+                    f"A claim over {claim.over} needs probability='1 - delta'. For any W1, use over='runs'."
+                )
+            check_certain(job, result, goals, on)
+    result.seconds = time.perf_counter() - started
+    if claim.part_of:
+        _recent[id(claim), seed, effort, id(setting), on] = ((claim, setting), replace(result))
+        while len(_recent) > 8:
+            del _recent[next(iter(_recent))]
+    return result

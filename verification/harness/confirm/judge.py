@@ -1,0 +1,114 @@
+"""Decides one instance against a goal in ball arithmetic, raising the precision until it can."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from lemmacheck.bounds.formula import Comparison, Name, names, substitute
+from lemmacheck.bounds.printing import text
+from lemmacheck.verification.harness.confirm.ball import RELATIONS, Ball, Undecided, Undefined, precision
+from lemmacheck.verification.harness.confirm.legality import IllegalInstance, require
+from lemmacheck.verification.harness.goal import Goal
+from lemmacheck.verification.harness.scope import Instance, Scope
+
+_LADDER = ((320, False), (2048, False), (2048, True))
+
+
+@dataclass
+class Ruling:
+    """`outcome` is violated, satisfied, outside (the hypotheses), undefined or undecided."""
+
+    outcome: str
+    reason: str = ""
+    sides: tuple[Ball, Ball] | None = None  # as written, where the gap is least
+    values: dict[str, str] = field(default_factory=dict)
+    hypotheses: list[tuple[str, bool]] = field(default_factory=list)
+    read: list[str] = field(default_factory=list)  # the parameters that mattered
+    sampling: dict[str, int] | None = None  # for a probability claim: the seed, the draws and the failures
+
+
+def judge(goal: Goal, instance: Instance) -> Ruling:
+    for bits, assume_ties in _LADDER:
+        try:
+            with precision(bits, assume_ties), np.errstate(all="ignore"):
+                ruling = _rule(goal, Scope.of(goal, instance, exact=True), bits)
+        except Undecided:
+            continue
+        except IllegalInstance as error:
+            return Ruling("outside", str(error))
+        if not assume_ties or ruling.outcome in ("satisfied", "outside"):
+            return ruling
+    return Ruling("undecided", f"{_LADDER[-1][0]} bits do not settle a tie at a kink or on a boundary")
+
+
+def _rule(goal: Goal, scope: Scope, bits: int) -> Ruling:
+    hypotheses = []
+    written = [part.comparison for part in goal.given]
+    for index, condition in enumerate(goal.conditions):
+        comparison = condition.comparison
+        shown = text(written[index] if index < len(written) else comparison)
+        try:
+            left, right = scope.aligned(comparison, comparison.left, comparison.right)
+            met = comparison in goal.solved or bool(np.all(RELATIONS[comparison.op](left, right)))
+        except Undefined:
+            met = False
+        hypotheses.append((shown, met))
+        if not met:
+            return Ruling("outside", f"it does not meet {shown}", hypotheses=hypotheses)
+    try:
+        outcome, place = _conclude(goal.conclusion, scope, bits)
+    except Undefined as error:
+        return Ruling("undefined", f"{text(goal.show)} contains {error}", values=_values(goal, scope, (0,) * 4))
+    for name, value in scope.parameters.items():
+        if name in goal.positive:
+            require(bool(np.all(value > 0)), f"{name} must be positive")
+    ruling = Ruling(outcome, hypotheses=hypotheses, read=[name for name in scope.parameters if name not in goal.pins])
+    if place:
+        left, right = scope.aligned(goal.conclusion, goal.conclusion.left, goal.conclusion.right)
+        ruling.sides, ruling.values = (_at(left, place), _at(right, place)), _values(goal, scope, place)
+    return ruling
+
+
+def _conclude(conclusion: Comparison, scope: Scope, bits: int) -> tuple[str, tuple[int, ...] | None]:
+    """The outcome, and the index where the conclusion has least room."""
+    gaps, sizes = np.broadcast_arrays(scope.gap(conclusion), scope.magnitude(conclusion))
+    strict = conclusion.op in ("<", ">", "!=")
+    worst, undecided = (np.inf, None), False
+    for place, gap in np.ndenumerate(gaps):
+        size = Ball(sizes[place]).enclosure
+        violated = gap.value < 0 or (strict and gap.is_zero)
+        # A tight bound has a gap of exactly zero, which no ball shows; nothing that small is called a violation.
+        tied = not strict and gap.enclosure.rad() * 2 ** (bits // 3) <= size
+        undecided |= not (violated or gap.value > 0 or (gap.is_zero and not strict) or tied)
+        share = float((gap.enclosure / size).mid()) if size > 0 else 0.0
+        rank = share - 10 * violated + 3 * (not violated and place[1] == 0 and gaps.shape[1] > 1)
+        worst = min(worst, (rank, place), key=lambda entry: entry[0])
+    if worst[0] < -5:
+        return "violated", worst[1]
+    if undecided:
+        raise Undecided
+    return "satisfied", worst[1]
+
+
+def _at(values: Any, place: tuple[int, ...]) -> Ball:
+    return Ball(values[tuple(index if size > 1 else 0 for index, size in zip(place, values.shape, strict=True))])
+
+
+def _values(goal: Goal, scope: Scope, place: tuple[int, ...]) -> dict[str, str]:
+    """Each named number at that index. One that varies along an axis that the conclusion does not is left out."""
+    written = names(goal.show, *(part.comparison for part in goal.given if part.hypothesis not in goal.domain.standing))
+    inner = names(*(substitute(Name(name), goal.where) for name in written))
+    axes = goal.axes(goal.conclusion)
+    values = {"t": str(place[1] + 1)} if "t" in axes else {}
+    for name in dict.fromkeys(written + inner):
+        symbol, node = goal.domain.symbols.get(name), goal.expand(Name(name))
+        if (symbol and symbol.arguments) or not set(goal.axes(node)) <= set(axes):
+            continue
+        try:
+            values[name] = _at(scope.value(node), place).digits(7)
+        except (Undefined, Undecided):
+            values[name] = "undefined"
+    return values

@@ -1,0 +1,48 @@
+"""How numbers in [0, 1], which the search varies, become the parameters of an instance."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+# Just inside and just outside a boundary, by more than round-off: a witness there survives exact arithmetic.
+BELOW, ABOVE = 1 - 1e-11, 1 + 1e-11
+
+
+def signed(*knots: float) -> tuple[float, ...]:
+    """Knots on both sides of zero, from the nonnegative ones."""
+    return (*(-knot for knot in reversed(knots)), *knots)
+
+
+@dataclass(frozen=True)
+class Genes:
+    """A table (batch, genes). A name gets its columns on first use, so only genes that matter are searched."""
+
+    table: Any
+    columns: dict[str, slice]
+
+    def uniform(self, name: str, *shape: int) -> Any:
+        if name not in self.columns:
+            start = max((part.stop for part in self.columns.values()), default=0)
+            self.columns[name] = slice(start, start + math.prod(shape))
+        return self.table[:, self.columns[name]].reshape(len(self.table), *shape)
+
+    def choice(self, name: str, options: Sequence[Any], *shape: int) -> Any:
+        return np.asarray(options)[np.minimum(self.uniform(name, *shape) * len(options), len(options) - 1).astype(int)]
+
+    def spread(self, name: str, knots: Sequence[float], *shape: int) -> Any:
+        """Equally often between each two neighbouring knots: geometrically, or linearly next to zero.
+
+        A repeated knot is an edge value that is hit exactly.
+        """
+        low, high = np.array(knots[:-1], float), np.array(knots[1:], float)
+        linear = np.sign(low) * np.sign(high) <= 0
+        rates = np.log(np.where(linear, 1, high) / np.where(linear, 1, low))
+        place = self.uniform(name, *shape) * len(low)
+        index = np.minimum(place.astype(int), len(low) - 1)
+        part = place - index
+        return low[index] * np.exp(part * rates[index]) + part * (linear * (high - low))[index]

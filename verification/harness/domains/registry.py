@@ -1,0 +1,17 @@
+"""Domains by name, and the quantities that users add to them."""
+
+from __future__ import annotations
+
+from lemmacheck.verification.harness.domains import networks
+from lemmacheck.verification.harness.domains.arrays import arrays
+from lemmacheck.verification.harness.domains.domain import Domain
+from lemmacheck.verification.harness.domains.scalars import losses, scalars
+
+_OF_NETWORKS = (networks.runs, networks.pairs, networks.initialisations, networks.xor)
+DOMAINS = {domain.name: domain for domain in (*_OF_NETWORKS, losses, scalars, arrays)}
+
+
+def find(name: str) -> Domain:
+    if name not in DOMAINS:
+        raise ValueError(f"over={name!r} is not a domain. Choose one of: {', '.join(DOMAINS)}.")
+    return DOMAINS[name]

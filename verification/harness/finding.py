@@ -1,0 +1,61 @@
+"""What is known about one goal so far, and how a suspect instance is settled."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from lemmacheck.verification.harness.confirm.judge import Ruling
+from lemmacheck.verification.harness.goal import Goal
+from lemmacheck.verification.harness.scope import Instance
+from lemmacheck.verification.harness.trial import Trial
+
+
+@dataclass
+class Finding:
+    goal: Goal
+    evaluations: int = 0
+    met: Counter[str] = field(default_factory=Counter)  # kind of W1 -> instances inside the hypotheses that passed
+    max_width: float | None = None
+    tightness: float = -np.inf
+    tightest: Instance | None = None
+    by_width: dict[int, float] = field(default_factory=dict)  # decade of m -> the largest ratio there
+    nearest: tuple[float, Instance | None] = (np.inf, None)  # the instance that comes closest to the hypotheses
+
+    violation: tuple[Instance, Ruling] | None = None
+    doubt: Ruling | None = None  # a suspect that ball arithmetic could not clear
+    cleared: Counter[str] = field(default_factory=Counter)  # suspects that it did clear, by why floats flagged them
+    overflowed: int = 0
+
+    def record(self, trial: Trial, kind: str) -> None:
+        goal = self.goal
+        passed, _, broken = trial.outcome(goal)
+        self.evaluations += trial.evaluations
+        self.overflowed += int(broken.sum())
+        if not passed.any():
+            excess = trial.excess(goal)
+            if not self.met and excess.min() < self.nearest[0]:
+                self.nearest = (excess.min(), trial.instance(int(excess.argmin())))
+            return
+        rows = np.flatnonzero(passed)
+        self.met[kind] += trial.count(goal, rows)
+        ratios = trial.tightness(goal, rows)
+        if self.tightest is None or ratios.max() > self.tightness:
+            self.tightness, self.tightest = float(ratios.max()), trial.instance(rows[ratios.argmax()])
+        if (widths := trial.widths()) is not None:
+            self.max_width = max(self.max_width or 0, float(widths[rows].max()))
+            best = np.full(400, -np.inf)
+            np.maximum.at(best, np.log10(widths[rows]).astype(int), ratios)
+            for decade in np.flatnonzero(best > 0).tolist():
+                self.by_width[decade] = max(self.by_width.get(decade, 0), float(best[decade]))
+
+    def settle(self, instance: Instance, ruling: Ruling, flagged_as: Any) -> None:
+        if ruling.outcome == "violated":
+            self.violation = (instance, ruling)
+        elif ruling.outcome in ("undefined", "undecided"):
+            self.doubt = self.doubt or ruling
+        if ruling.outcome != "violated":
+            self.cleared[flagged_as] += 1

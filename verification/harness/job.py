@@ -1,0 +1,69 @@
+"""One claim under one seed and effort, and the search that this buys."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lemmacheck.bounds import Claim
+from lemmacheck.verification.harness import sampling, witness
+from lemmacheck.verification.harness.confirm.judge import Ruling, judge
+from lemmacheck.verification.harness.goal import Goal
+from lemmacheck.verification.harness.mutation import Mutation, mutations
+from lemmacheck.verification.harness.result import Witness
+from lemmacheck.verification.harness.scope import MissingParameter
+from lemmacheck.verification.harness.search import Search
+from lemmacheck.verification.harness.trial import Trial
+
+# In evaluations of a tiny instance, never in seconds, so that a busy machine gives the same verdicts.
+BUDGET = 200_000
+EFFORTS = {"quick": 0.15, "default": 1.0, "deep": 10.0}
+STEP_SHARE = 0.15  # of the budget, for a proof step: the result that it belongs to is searched in full
+
+
+@dataclass(frozen=True)
+class Job:
+    claim: Claim
+    seed: int
+    effort: str
+    witnesses: Sequence[Path] = ()
+    share: float = 1.0  # of the budget, where the search is not the main evidence
+
+    @property
+    def budget(self) -> float:
+        return BUDGET * self.share * EFFORTS[self.effort] * (STEP_SHARE if self.claim.part_of else 1)
+
+    def mutations(self, goals: Sequence[Goal]) -> list[Mutation]:
+        """A proof step keeps its hypotheses, except at deep effort."""
+        whole = self.effort == "deep" or not self.claim.part_of
+        return [entry for entry in mutations(goals) if whole or not entry.dropped]
+
+    def search(self, goals: Sequence[Goal], mutants: Sequence[Mutation], kind: type[Trial] = Trial) -> Search:
+        """The stream of random numbers depends on the statement, and not on its id or on what ran before."""
+        stream = zlib.crc32(repr([goal.show for goal in goals]).encode())
+        search = Search(goals, [entry.goals for entry in mutants], [self.seed, stream], kind)
+        for stored in (entry for entry in map(witness.load, self.witnesses) if entry["claim"] == self.claim.id):
+            for finding in (search.findings[goal] for goal in goals):
+                ruling = retry(finding.goal, stored)
+                if ruling and ruling.outcome == "violated":
+                    finding.violation = (witness.instance_of(stored), ruling)
+        return search
+
+
+def replay(goal: Goal, stored: Witness) -> Ruling:
+    instance, draws = witness.instance_of(stored), stored.get("sampling")
+    if goal.budget is None:
+        return judge(goal, instance)
+    return (
+        sampling.test(goal, instance, draws["seed"], draws["draws"]) if draws else Ruling("outside", "it has no draws")
+    )
+
+
+def retry(goal: Goal, stored: Witness) -> Ruling | None:
+    """A witness of an earlier wording of the claim may lack a parameter that today's needs."""
+    try:
+        return replay(goal, stored) if stored["domain"] == goal.domain.name else None
+    except MissingParameter:
+        return None

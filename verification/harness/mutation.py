@@ -1,0 +1,129 @@
+"""Nearby statements that are stronger than a claim, derived from its formulas."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number
+from lemmacheck.bounds.printing import text
+from lemmacheck.verification.harness.goal import ZERO, Condition, Goal
+
+_INCREASING = ("+", "*", "sqrt", "exp", "log", "erf", "min", "max", "mean_i", "sum_j", "sum_i", "sum_before", "mean_t")
+Edit = tuple[str, Expression]  # what was done, and the whole expression after it
+
+
+@dataclass(frozen=True)
+class Mutation:
+    """Refuted as soon as any one of its goals is."""
+
+    change: str
+    goals: Sequence[Goal]
+    dropped: Sequence[Condition] = ()
+
+
+def _times(factor: str, node: Expression) -> Expression:
+    return Call("*", (Number(Fraction(factor)), node))
+
+
+def _directions(node: Call, sign: int) -> list[int]:
+    """For each argument, whether raising it weakens (+1) or strengthens (-1) the claim, if symbols are positive."""
+    if node.op in ("-", "/"):
+        return [sign, -sign]
+    if node.op in ("neg", "**"):
+        return [-sign] if node.op == "neg" else [sign, 0]
+    return [sign * (node.op in _INCREASING)] * len(node.args)
+
+
+def _edits(node: Expression, sign: int) -> Iterator[Edit]:
+    if not sign or isinstance(node, Name):
+        return
+    if isinstance(node, Number):
+        for factor in ("0.5", "0.9") if sign > 0 else ("2", "1.1"):
+            if node.value:
+                new = Number(node.value * Fraction(factor))
+                yield f"{text(node)} -> {text(new)}", new
+        return
+    signs, (first, *_) = _directions(node, sign), node.args
+    if node.op in ("+", "-"):
+        second = node.args[1]
+        if signs[0] > 0:
+            yield f"drop the term {text(first)}", second if node.op == "+" else Call("neg", (second,))
+        if signs[1] > 0:
+            yield f"drop the term {text(second)}", first
+    if node.op == "sqrt" or (node.op == "**" and isinstance(node.args[1], Number)):
+        power = node.args[1].value if isinstance(node.args[-1], Number) and node.op == "**" else Fraction(1, 2)
+        power = power / 2 if sign > 0 else power * 2
+        changed = first if power == 1 else Call("**", (first, Number(power)))
+        if not isinstance(first, Number) and first != Name("pi"):
+            yield f"{text(node)} -> {text(changed)}", changed
+    for index, (arg, inner) in enumerate(zip(node.args, signs, strict=True)):
+        for change, new_arg in _edits(arg, inner):
+            new = Call(node.op, (*node.args[:index], new_arg, *node.args[index + 1 :]))
+            yield (f"{change} in {text(node)}" if isinstance(arg, Number) else change), new
+
+
+def _defined(node: Expression, sign: int, goal: Goal) -> Iterator[tuple[str, int]]:
+    """The definitions that it uses directly, each with its direction."""
+    if isinstance(node, Name) and node.name in goal.where and sign:
+        yield node.name, sign
+    elif isinstance(node, Call):
+        for arg, inner in zip(node.args, _directions(node, sign), strict=True):
+            yield from _defined(arg, inner, goal)
+
+
+def _of_a_conclusion(goal: Goal) -> Iterator[tuple[str, Goal]]:
+    small, great = goal.show.sides
+    strict = "<" if goal.show.op in ("<", ">") else "<="
+
+    def stated(lower: Expression, upper: Expression) -> Goal:
+        return replace(goal, show=Comparison("==" if goal.show.op == "==" else strict, lower, upper))
+
+    if goal.show.op == "!=":
+        return
+    if goal.show.op == "==":
+        yield "scale the right side by 0.9", stated(small, _times("0.9", great))
+        yield "add 0.001 to the right side", stated(small, Call("+", (great, Number(Fraction("0.001")))))
+        return
+    for factor in ("0.9", "0.5", "0.25"):
+        if goal.error:
+            lost = _times(str(1 - Fraction(factor)), goal.error)
+            yield f"scale the error term by {factor}", stated(small, Call("-", (great, lost)))
+        elif great != ZERO:
+            yield f"scale the greater side by {factor}", stated(small, _times(factor, great))
+    yield from ((change, stated(small, new)) for change, new in _edits(great, 1))
+    yield from ((change, stated(new, great)) for change, new in _edits(small, -1))
+    yield "reverse the inequality", stated(great, small)
+
+
+def mutations(goals: Sequence[Goal]) -> list[Mutation]:
+    found = [
+        Mutation(f"{goal.name}: {change}" if goal.name and len(goals) > 1 else change, [mutant])
+        for goal in goals
+        for change, mutant in _of_a_conclusion(goal)
+    ]
+    first = goals[0]
+    sides = [pair for goal in goals for pair in zip(goal.show.sides, (-1, 1), strict=True)]
+    for name, sign in dict(entry for side, sign in sides for entry in _defined(side, sign, first)).items():
+        for change, new in _edits(first.where[name], sign):
+            found.append(Mutation(f"in {name}, {change}", [replace(g, where={**g.where, name: new}) for g in goals]))
+
+    # What holds by construction goes as a whole, and anything else one comparison at a time.
+    groups: dict[object, list[Condition]] = {}
+    for part in first.given:
+        groups.setdefault(part.hypothesis if part.hypothesis.known == "construction" else part, []).append(part)
+    for key, dropped in groups.items():
+        what = text(key.comparison) if isinstance(key, Condition) else dropped[0].hypothesis.name
+        kept = tuple(part for part in first.given if part not in dropped)
+        found.append(Mutation(f"drop the hypothesis {what}", [replace(goal, given=kept) for goal in goals], dropped))
+
+    distinct = {
+        (entry.goals[0].conclusion, entry.goals[-1].conclusion, entry.goals[0].conditions): entry
+        for entry in reversed(found)
+    }
+    return [
+        replace(entry, goals=[replace(goal, change=entry.change) for goal in entry.goals])
+        for entry in found
+        if any(entry is kept for kept in distinct.values())
+    ]

@@ -1,0 +1,156 @@
+"""One batch of candidate instances, and how each stands against a goal, in floats."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from lemmacheck.bounds.formula import Comparison, Expression, Name, names
+from lemmacheck.verification.harness.confirm.judge import Ruling, judge
+from lemmacheck.verification.harness.domains.domain import Space
+from lemmacheck.verification.harness.domains.genes import Genes
+from lemmacheck.verification.harness.goal import Goal, lookahead, shared, terms
+from lemmacheck.verification.harness.scope import Instance, Scope
+from lemmacheck.verification.harness.shrinking import DIGITS, rounded
+from lemmacheck.verification.harness.variables import decoder
+
+TOLERANCE = 1e-9  # of the sum of the absolute values of a conclusion's terms
+_BOUNDARY = 1e-13  # the same for a hypothesis, which may be met with equality
+_RESOLVED = 1e-7  # an error term below this share of the terms is mostly round-off, and gives no ratio
+UNSCORED, INFEASIBLE = 900.0, 1000.0
+
+
+def _flat(values: Any) -> Any:
+    return values.reshape(len(values), -1)
+
+
+def _rows(values: Any, rows: Any) -> Any:
+    return values if len(values) == 1 else values[rows]
+
+
+class Trial:
+    """Arrays here have one entry per candidate."""
+
+    exact = True  # a candidate's outcome does not depend on a random draw
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.evaluations = scope, scope.size
+        self._excesses: dict[Any, Any] = {}
+        self._outcomes: dict[Goal, tuple[Any, Any, Any]] = {}
+
+    @classmethod
+    def drawn(cls, goals: Sequence[Goal], owners: Any, space: Space, genes: Genes, seed: int) -> Trial:
+        return cls(Scope(goals, decoder(goals[0], space, genes), owners))
+
+    def instance(self, row: int) -> Instance:
+        return {name: values[row : row + 1].copy() for name, values in self.scope.parameters.items()}
+
+    def confirm(self, goal: Goal, row: int) -> tuple[Instance, Ruling]:
+        """The confirmer's ruling on a suspect, with rounder numbers if they violate too."""
+        instance = self.instance(row)
+        candidates = [rounded(instance, digits) for digits in DIGITS]
+        for candidate in list(compress(candidates, self.violating(goal, candidates)))[:2]:
+            if (ruling := judge(goal, candidate)).outcome == "violated":
+                return candidate, ruling
+        return instance, judge(goal, instance)
+
+    @staticmethod
+    def violating(goal: Goal, candidates: Sequence[Instance]) -> Any:
+        batch = {name: np.concatenate([candidate[name] for candidate in candidates]) for name in candidates[0]}
+        return Trial(Scope.of(goal, batch)).outcome(goal)[1]
+
+    def count(self, goal: Goal, rows: Any) -> int:
+        """How many instances inside the hypotheses stand behind these candidates."""
+        return len(rows)
+
+    def tame(self, goal: Goal) -> Any:
+        """Where no measured symbol has overflowed, so that a side that is not finite is the formula's own doing."""
+        tame = np.ones(self.scope.size, bool)
+        for name in names(goal.conclusion):
+            if not getattr(goal.domain.symbols.get(name), "arguments", 0):
+                tame &= _flat(~(abs(self.scope.value(shared(Name(name)))) > 1e45)).all(1)
+        return tame
+
+    def excess_of(self, hypothesis: Comparison) -> Any:
+        """Zero where it is met. Elsewhere, how far off: in e-folds, so that the search has a slope across decades."""
+        if hypothesis not in self._excesses:
+            gap = self.scope.gap(hypothesis)
+            small, great = self.scope.aligned(hypothesis, *hypothesis.sides)
+            size = abs(small) + abs(great)
+            met = gap > 0 if hypothesis.op in ("<", ">", "!=") else gap >= -_BOUNDARY * size
+            met = met & (size < np.inf)
+            if met.all():
+                self._excesses[hypothesis] = np.zeros(self.scope.size)
+            else:
+                off = np.where(small * great > 0, abs(np.log(small / great)), 100 + np.log1p(size))
+                self._excesses[hypothesis] = _flat(np.where(met, 0, np.fmin(off, 900) + 1e-9)).max(1, initial=0)
+        return self._excesses[hypothesis]
+
+    def excess(self, goal: Goal) -> Any:
+        if goal not in self._excesses:
+            parts = (self.excess_of(part.comparison) for part in goal.conditions)
+            self._excesses[goal] = sum(parts, np.zeros(self.scope.size))
+        return self._excesses[goal]
+
+    def slack(self, goal: Goal) -> Any:
+        """The least gap over the size of the terms, in [-1, 1]; NaN where a side is not finite."""
+        conclusion = goal.conclusion
+        if (key := (conclusion,)) not in self._excesses:
+            gap, size = self.scope.gap(conclusion), self.scope.magnitude(conclusion)
+            self._excesses[key] = _flat(gap / (size + 1e-300) + 0 * size).min(1, initial=1)
+        return self._excesses[key]
+
+    def outcome(self, goal: Goal) -> tuple[Any, Any, Any]:
+        """Among those that meet the hypotheses: which pass, which violate the conclusion, and which are not finite."""
+        if goal not in self._outcomes:
+            met, slack = self.excess(goal) == 0, self.slack(goal)
+            violated = slack <= 0 if goal.conclusion.op in ("<", ">", "!=") else slack < -TOLERANCE
+            broken = np.isnan(slack)
+            self._outcomes[goal] = met & ~violated & ~broken, met & violated, met & broken
+        return self._outcomes[goal]
+
+    def _informative(self, goal: Goal, rows: Any, *nodes: Expression) -> list[Any]:
+        """The gap, the size and the nodes, without t = 1, where most bounds are met before any step is taken."""
+        conclusion, scope = goal.conclusion, self.scope
+        arrays = [scope.gap(conclusion), scope.magnitude(conclusion), *scope.aligned(conclusion, *nodes)]
+        first = int(arrays[0].shape[1] > 1 and not lookahead(conclusion))
+        return [_rows(values, rows)[:, first if values.shape[1] > 1 else 0 :] for values in arrays]
+
+    def ratios(self, goal: Goal, rows: Any = slice(None)) -> Any:
+        """The share of its bound, or of its error term, that the conclusion uses: (rows, t, j, i), NaN if none."""
+        gap, size, small, scale = self._informative(goal, rows, goal.conclusion.sides[0], goal.scale)
+        ratio = small / scale + 0 * gap if goal.error is None else 1 - gap / scale
+        return np.where((scale > _RESOLVED * size) & (scale > 1e-290), ratio, np.nan)
+
+    def tightness(self, goal: Goal, rows: Any = slice(None)) -> Any:
+        return np.fmax.reduce(_flat(self.ratios(goal, rows)), axis=1, initial=-np.inf)
+
+    def score(self, goal: Goal, divisor: Expression | None, rows: Any) -> Any:
+        """Lower is nearer to a violation. With no divisor, this is the tightness."""
+        if divisor is None:
+            ratio = self.tightness(goal, rows)
+            score = np.where(ratio > 0, -np.log(ratio), 750 + np.log1p(-ratio))
+        else:
+            gap, size, term = self._informative(goal, rows, divisor)
+            # A tie is mostly a dead network or a zero step, and nothing near it fails.
+            room = np.where(abs(gap) > TOLERANCE * size, np.log(abs(gap) / abs(term)), np.nan)
+            score = np.fmin.reduce(_flat(-room if goal.conclusion.op == "==" else room), axis=1, initial=np.inf)
+        excess = self.excess(goal)[rows]
+        return np.where(excess > 0, INFEASIBLE + excess, np.fmin(np.maximum(score, -UNSCORED), UNSCORED))
+
+    def widths(self) -> Any:
+        return self.scope.parameters.get("m") if self.scope.domain.symbols.get("x_norm") else None
+
+
+def divisors(goal: Goal) -> list[Expression]:
+    """Dividing the gap by each term, and by each symbol, gives objectives that get stuck in different places."""
+    symbols = [
+        shared(Name(name))
+        for name in names(goal.conclusion)
+        if not getattr(goal.domain.symbols.get(name), "arguments", 0)
+    ]
+    parts = [*terms(goal.conclusion), *terms(goal.conclusion), *symbols]
+    return [part for part in parts if set(goal.axes(part)) <= set(goal.axes(goal.conclusion))]

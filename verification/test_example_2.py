@@ -1,0 +1,5 @@
+from lemmacheck.bounds.paper import example_2
+
+
+def test_example(verify):
+    verify(example_2.example)

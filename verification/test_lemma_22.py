@@ -1,0 +1,7 @@
+from lemmacheck.bounds.paper import lemma_22
+from lemmacheck.verification.cases import each_claim
+
+
+@each_claim(lemma_22)
+def test_claim(verify, claim):
+    verify(claim)

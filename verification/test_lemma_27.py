@@ -1,0 +1,11 @@
+from lemmacheck.bounds.paper import lemma_27
+from lemmacheck.verification import Rate, instances
+from lemmacheck.verification.scaling import divided
+
+
+def in_n(seed, effort):
+    return [Rate("n", instances.random_labels(seed, effort), divided(lemma_27.lemma, "n**(3/2)"))]
+
+
+def test_lemma(verify):
+    verify(lemma_27.lemma, rates=in_n)

@@ -1,0 +1,7 @@
+from lemmacheck.bounds.paper import lemma_9
+from lemmacheck.verification.cases import each_claim
+
+
+@each_claim(lemma_9)
+def test_claim(verify, claim):
+    verify(claim)

@@ -1,0 +1,7 @@
+from lemmacheck.bounds.paper import model
+from lemmacheck.verification.cases import each_claim
+
+
+@each_claim(model)
+def test_claim(verify, claim):
+    verify(claim)

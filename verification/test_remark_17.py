@@ -1,0 +1,7 @@
+from lemmacheck.bounds.paper import remark_17
+from lemmacheck.verification.cases import each_claim
+
+
+@each_claim(remark_17)
+def test_claim(verify, claim):
+    verify(claim)

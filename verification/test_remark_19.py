@@ -1,0 +1,5 @@
+from lemmacheck.bounds.paper import remark_19
+
+
+def test_remark(verify):
+    verify(remark_19.remark)

@@ -1,0 +1,17 @@
+from lemmacheck.bounds.paper import theorem_18
+from lemmacheck.verification import instances
+from lemmacheck.verification.cases import each_claim
+from lemmacheck.verification.scaling import in_n_and_margin
+
+
+def test_theorem(verify):
+    verify(theorem_18.theorem, rates=in_n_and_margin(theorem_18.theorem))
+
+
+def test_core(verify):
+    verify(theorem_18.core, on=instances.separable)
+
+
+@each_claim(theorem_18, theorem_18.theorem, theorem_18.core)
+def test_claim(verify, claim):
+    verify(claim)
