@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any
 
 from lemmacheck.bounds.claim import Claim
-from lemmacheck.verification.harness import check as harness
+from lemmacheck.verification.harness.check import check as plain_check
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.report.document import plain, typed
 
@@ -24,6 +24,6 @@ class DisplayedResult(Result):
         return render("notebook.html", result=typed(Result, plain(self)))
 
 
-@wraps(harness.check, assigned=["__doc__"])
+@wraps(plain_check, assigned=["__doc__"])
 def check(claim: Claim, **options: Any) -> DisplayedResult:
-    return DisplayedResult(**vars(harness.check(claim, **options)))
+    return DisplayedResult(**vars(plain_check(claim, **options)))

@@ -8,12 +8,14 @@ import pytest
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from lemmacheck.verification.harness.result import Plot, Result, Series
+from lemmacheck.verification.harness.result import Plot, Result, Series, SymbolEntry
 from lemmacheck.verification.report import graph, plots
 from lemmacheck.verification.report.document import Report
-from lemmacheck.verification.report.maths import mathml
+from lemmacheck.verification.report.maths import mathml, terms
+from lemmacheck.verification.report.notation import phrase
 from lemmacheck.verification.report.outline import Outline
-from lemmacheck.verification.report.wording import figure
+from lemmacheck.verification.report.typography import polish
+from lemmacheck.verification.report.wording import figure, sides
 
 
 def words(path):
@@ -41,7 +43,7 @@ def test_a_result_names_the_refuted_steps_it_rests_on(report, site):
 
 @pytest.mark.parametrize("name", ["eq-5.1", "eq-5.1-repaired"])
 def test_printed_stands_beside_repaired(site, name):
-    assert re.search("As printed: .*false as printed.*Repaired: .*proved", words(site / f"{name}.html"))
+    assert re.search("As printed ✗ false as printed.*Repaired ✓ proved", words(site / f"{name}.html"))
 
 
 def test_witnesses_are_files_with_a_replay_command(site, report):
@@ -97,13 +99,13 @@ def test_any_range_gets_distinct_ticks_inside_the_frame():
     [
         (1.000001, "1.000001"),
         (0.9999998, "0.9999998"),
-        (1.0, "1"),
+        (1 + 4e-16, "1"),
         (0.70711, "0.7071"),
         (1e30, "10³⁰"),
         (12345, "12345"),
     ],
 )
-def test_a_ratio_near_one_is_never_rounded_to_one(value, shown):
+def test_a_ratio_near_one_differs_from_one_unless_by_round_off(value, shown):
     assert figure(value) == shown
 
 
@@ -124,4 +126,43 @@ def test_the_graph_drops_implied_arrows_and_survives_cycles(report):
     boxes = graph.layout(Outline(Report(tangle))).boxes
     assert len(boxes) == 9
     for one, other in combinations(sorted(boxes, key=lambda box: box.y), 2):
-        assert one.x != other.x or one.y + one.height < other.y
+        assert abs(one.x - other.x) > graph.WIDTH or one.y + one.height < other.y
+
+
+def test_a_repair_and_a_core_share_the_box_of_their_result():
+    family = [Result("a-core", "holds", uses=["b"]), Result("a", "refuted"), Result("fixed", "holds", repairs="a")]
+    drawn = graph.layout(Outline(Report([*family, Result("b", "holds")])))
+    assert {box.row.id: [chip[1] for chip in box.chips()] for box in drawn.boxes} == {
+        "a": ["core", "repaired"],
+        "b": [],
+    }
+    assert [(used.id, user.id) for used, user, _ in drawn.arrows] == [("b", "a")]
+
+
+def test_a_repair_marks_what_it_changes():
+    marked = mathml(r"a \le b + 2 c", old=terms(r"a \le b + c"))
+    assert [Markup(term).striptags() for term in re.findall("<mark>(.*?)</mark>", marked)] == ["+2c"]
+
+
+def test_a_mutant_is_typeset_in_the_notation_of_its_statement():
+    result = Result("a", "holds", symbols=[SymbolEntry("risk", "F"), SymbolEntry("mean_i", r"\sum_i x")])
+    assert phrase(result, "mean_i(risk + 1) -> risk in a bound") == [
+        (r"\sum_i \left(F + 1\right)", "mean_i(risk + 1)"),
+        ("", " → "),
+        ("F", "risk"),
+        ("", " in "),
+        ("", "a bound"),
+    ]
+
+
+def test_only_the_catalogues_prose_gets_signs():
+    title = "eps <= 1e-05 for W1, n^2 and n^0.5; beta_star"
+    report = Report([Result("a", "holds", title, source="paper"), Result("b", "holds", title)])
+    polish(report)
+    assert [result.title for result in report.results] == ["ε ≤ 10⁻⁵ for W₁, n² and n^0.5; beta_star", title]
+
+
+def test_two_sides_keep_the_digits_that_tell_them_apart():
+    assert sides("1.00000012345", "1") == ("1.0000001", "1")
+    assert sides(2.0, 1.69314718) == ("2", "1.693")
+    assert sides(None, 0.5) == ("", "0.5")

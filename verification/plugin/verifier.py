@@ -99,7 +99,8 @@ class Verifier:
         # What a checker pins is part of its claim, and wins over the command line.
         options = {"seed": config.option.lemma_seed, "effort": config.option.lemma_effort} | evidence
         options.setdefault("setting", config.stash.get(SETTING, None))
-        return check(claim, **options | {"witnesses": [*evidence.get("witnesses", ()), *stored]})
+        options["witnesses"] = [*evidence.get("witnesses", ()), *stored]
+        return check(claim, **options)
 
     def fail_if_due(self) -> None:
         __tracebackhide__ = True

@@ -1,32 +1,52 @@
-"""Lays out the dependency graph: a box per named result with its steps beneath, and arrows from left to right."""
+"""Lays out the dependency graph: a box per named result with its steps beneath, and arrows that run downwards."""
 
 from __future__ import annotations
 
 import math
 from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.report.outline import Outline, Row
 
-WIDTH, COLUMN, HEAD, CHIP, CHIPS_PER_ROW, GAP = 128, 158, 26, 17, 7, 12
+WIDTH, HEAD, CHIP, CHIPS_PER_ROW = 128, 26, 17, 7
+COLUMN, COLUMNS, GAP = WIDTH + 14, 7, 38  # GAP separates the layers
 Edge = tuple[int, int]
 
 
 @dataclass
 class Box:
     row: Row
-    steps: list[Result]
+    variants: list[Result] = field(default_factory=list)  # its repair and its core, a line each
+    steps: list[Result] = field(default_factory=list)
     x: float = 0
     y: float = 0
 
     @property
     def height(self) -> float:
-        return HEAD + (CHIP * math.ceil(len(self.steps) / CHIPS_PER_ROW) + 3 if self.steps else 0)
+        lines = len(self.variants) + math.ceil(len(self.steps) / CHIPS_PER_ROW)
+        return HEAD + (CHIP * lines + 3 if lines else 0)
 
-    def chips(self) -> list[tuple[Result, float, float]]:
-        return [(s, 5 + i % CHIPS_PER_ROW * CHIP, HEAD + i // CHIPS_PER_ROW * CHIP) for i, s in enumerate(self.steps)]
+    def chips(self) -> list[tuple[Result, str, int, int, int]]:
+        """What sits under the name, each with its caption, x, y and width."""
+        top = HEAD + CHIP * len(self.variants)
+        return [
+            (row, "repaired" if row.repairs else "core", 5, HEAD + i * CHIP, CHIPS_PER_ROW * CHIP - 2)
+            for i, row in enumerate(self.variants)
+        ] + [
+            (row, "", 5 + i % CHIPS_PER_ROW * CHIP, top + i // CHIPS_PER_ROW * CHIP, CHIP - 2)
+            for i, row in enumerate(self.steps)
+        ]
+
+
+class Slot(NamedTuple):
+    """Where a box, or an arrow passing by, crosses its layer."""
+
+    x: float
+    top: float
+    bottom: float
 
 
 @dataclass
@@ -37,14 +57,22 @@ class Graph:
     height: float = 0
 
 
+def _boxes(outline: Outline) -> list[Box]:
+    originals = {row.id for row in outline.named if not getattr(row, "repairs", "") and not row.id.endswith("-core")}
+    boxes: dict[str, Box] = {}
+    for row in sorted(outline.named, key=lambda row: row.id not in originals):
+        home = getattr(row, "repairs", "") or row.id.removesuffix("-core")
+        if isinstance(row, Result) and home != row.id and home in originals:
+            boxes[home].variants.append(row)
+        else:
+            boxes[home := row.id] = Box(row)
+        boxes[home].steps += [step for step in outline.steps.get(row.id, ()) if isinstance(step, Result)]
+    return [box for box in boxes.values() if box.chips() or isinstance(box.row, Result)]
+
+
 def _edges(outline: Outline, index: dict[str, int]) -> list[Edge]:
-    """What a step uses, its result uses. An arrow that a longer path implies is left out."""
+    """What a step uses, its result uses. An arrow that closes a cycle, or that a longer path implies, is left out."""
     after: defaultdict[int, set[int]] = defaultdict(set)
-    for result in outline.results:
-        for name in filter(outline.rows.__contains__, result.uses):
-            used, user = index.get(outline.top(outline.rows[name]).id), index[outline.top(result).id]
-            if used is not None and used != user:
-                after[used].add(user)
 
     def reaches(start: int, goal: int) -> bool:
         queue = [start]
@@ -52,6 +80,11 @@ def _edges(outline: Outline, index: dict[str, int]) -> list[Edge]:
             queue += after[node].difference(queue)
         return goal in queue
 
+    for result in sorted(outline.results, key=lambda result: result.id not in index):
+        for name in filter(outline.rows.__contains__, result.uses):
+            used, user = index.get(outline.top(outline.rows[name]).id), index[outline.top(result).id]
+            if used is not None and not reaches(user, used):
+                after[used].add(user)
     for used, user in sorted((a, b) for a in after for b in after[a]):
         after[used].remove(user)
         if not reaches(used, user):
@@ -62,47 +95,48 @@ def _edges(outline: Outline, index: dict[str, int]) -> list[Edge]:
 def layout(outline: Outline) -> Graph:
     from fast_sugiyama import from_edges
 
-    boxes = [Box(row, [s for s in outline.steps.get(row.id, ()) if isinstance(s, Result)]) for row in outline.named]
-    graph = Graph([box for box in boxes if box.steps or isinstance(box.row, Result)])
-    boxes, placed = graph.boxes, set[int]()
-    edges = _edges(outline, {box.row.id: i for i, box in enumerate(boxes)})
+    graph, placed = Graph(boxes := _boxes(outline)), set[int]()
+    edges = _edges(outline, {row.id: i for i, box in enumerate(boxes) for row in (box.row, *box.variants)})
     linked = sorted({node for edge in edges for node in edge})
     numbered = [(linked.index(a), linked.index(b)) for a, b in edges]  # the library numbers bends after the nodes
     parts = from_edges(numbered, vertex_spacing=100, dummy_vertices=True, dummy_size=0.05) if edges else []
     for positions, _, _, links in sorted(parts, key=lambda part: min(node for node, _ in part[0])):
         real = {int(node): boxes[linked[int(node)]] for node, _ in positions if int(node) < len(linked)}
-        top, first = min(x for _, (x, _) in positions), max(y for _, (_, y) in positions)
-        spots: dict[int, tuple[float, float]] = {}
-        floors: defaultdict[float, float] = defaultdict(lambda: graph.height)  # each column's first free height
-        for node, (across, layer) in sorted(positions, key=lambda position: position[1]):
-            x = round((first - layer) / 100) * COLUMN
-            spots[int(node)] = x, (y := max(floors[x], graph.height + (across - top) / 100 * (HEAD + GAP)))
-            floors[x] = y + (real[int(node)].height + GAP if node in real else HEAD)
+        slots: dict[int, Slot] = {}
+        left = min(x for _, (x, _) in positions)
+        squeeze = min(COLUMN / 100, (COLUMNS - 2) * COLUMN / max(1, *(x - left for _, (x, _) in positions)))
+        for _, group in groupby(sorted(positions, key=lambda at: (-at[1][1], at[1][0])), key=lambda at: at[1][1]):
+            layer, free = [(int(node), (x - left) * squeeze) for node, (x, _) in group], 0.0
+            bottom = graph.height + max((real[node].height for node, _ in layer if node in real), default=0)
+            for node, wished in layer:
+                width = WIDTH if node in real else 0
+                x = max(free, wished + (WIDTH - width) / 2)
+                slots[node], free = Slot(x + width / 2, graph.height, bottom), x + width + COLUMN - WIDTH
+                graph.width = max(graph.width, x + width)
+                if node in real:
+                    real[node].x, real[node].y = x, graph.height
+                    placed.add(linked[node])
+            graph.height = bottom + GAP
         onward = {int(a): int(b) for a, b in links or () if a not in real}
-        for start, following in links or ():
-            if start in real:
-                route = [int(start), int(following)]
-                while route[-1] not in real:
-                    route.append(onward[route[-1]])
-                graph.arrows.append((real[route[0]].row, real[route[-1]].row, _curve([spots[n] for n in route])))
-        for node, box in real.items():
-            box.x, box.y = spots[node]
-            placed.add(linked[node])
-        graph.height = max(floors.values()) + GAP
-    columns = max([6, *(round(box.x / COLUMN) + 1 for box in boxes)])
+        for route in ([int(a), int(b)] for a, b in links or () if a in real):
+            while route[-1] not in real:
+                route.append(onward[route[-1]])
+            used, user = real[route[0]], real[route[-1]]
+            graph.arrows.append((used.row, user.row, _curve(used, [slots[node] for node in route])))
     loose = [box for i, box in enumerate(boxes) if i not in placed]
-    for start in range(0, len(loose), columns):
-        for i, box in enumerate(line := loose[start : start + columns]):
+    for start in range(0, len(loose), COLUMNS):
+        for i, box in enumerate(line := loose[start : start + COLUMNS]):
             box.x, box.y = i * COLUMN, graph.height
-        graph.height += max(box.height for box in line) + GAP
-    graph.width = max((box.x + WIDTH for box in boxes), default=0)
+            graph.width = max(graph.width, box.x + WIDTH)
+        graph.height += max(box.height for box in line) + COLUMN - WIDTH
     return graph
 
 
-def _curve(corners: list[tuple[float, float]]) -> str:
-    """Level within a column, and bending only in the gaps between columns."""
-    path = f"M{corners[0][0] + WIDTH},{corners[0][1] + HEAD / 2:.1f}"
-    for (x0, y0), (x1, y1) in pairwise(corners):
-        middle, y0, y1 = (x0 + WIDTH + x1) / 2, y0 + HEAD / 2, y1 + HEAD / 2
-        path += f"H{x0 + WIDTH}C{middle},{y0:.1f} {middle - 6},{y1:.1f} {x1 - 6},{y1:.1f}H{x1 - 1}"
+def _curve(used: Box, slots: list[Slot]) -> str:
+    """Straight through a layer, and bending only between layers."""
+    path = f"M{slots[0].x:.1f},{used.y + used.height}"
+    for one, other in pairwise(slots):
+        x = other.x + max(-45, min(45, (one.x - other.x) / 6)) * (other is slots[-1])  # arrowheads fan out
+        middle = (one.bottom + other.top - 6) / 2
+        path += f"V{one.bottom}C{one.x:.1f},{middle} {x:.1f},{middle} {x:.1f},{other.top - 6}v6"
     return path

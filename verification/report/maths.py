@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from functools import cache
 
 from markupsafe import Markup
@@ -23,7 +24,8 @@ def _convert(latex: str) -> str | None:
         return None
 
 
-def _terms(latex: str) -> list[str]:
+@cache
+def terms(latex: str) -> list[str]:
     """Cut before each outermost relation, plus and minus, since browsers do not break a formula's line themselves."""
     pieces, depth, previous = [""], 0, "="
     for token in _TOKEN.findall(latex):
@@ -32,17 +34,17 @@ def _terms(latex: str) -> list[str]:
         depth += bool(_OPENS.fullmatch(token)) - bool(_CLOSES.fullmatch(token))
         pieces[-1] += token
         previous = token.strip() or previous
-    return pieces
+    return [piece.rstrip(" ") + " " for piece in pieces]
 
 
-def mathml(latex: str, text: str = "", display: bool = False) -> Markup:
-    """LaTeX that does not convert is shown as the formula's `text`."""
+def mathml(latex: str, text: str = "", display: bool = False, old: Collection[str] | None = None) -> Markup:
+    """LaTeX that does not convert is shown as the formula's `text`. Terms that are not among the `old` are marked."""
     if not latex or _convert(latex) is None:
         return Markup("<code>{}</code>").format(text or latex)
     style = r"\displaystyle " if display else ""
-    pieces = [_convert(style + term) for term in _terms(latex)]
-    whole = "<wbr>".join(map(str, pieces)) if all(pieces) else _convert(style + latex)
-    return Markup(f'<span class="formula">{whole}</span>')
+    parts = terms(latex) if all(_convert(style + term) for term in terms(latex)) else [latex]
+    shapes = ["{}" if old is None or term in old else "<mark>{}</mark>" for term in parts]
+    return Markup("<wbr>".join(shapes).format(*(_convert(style + term) for term in parts)))
 
 
 def is_portable(latex: str) -> bool:

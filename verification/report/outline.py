@@ -40,6 +40,7 @@ class Outline:
                 self.users[name].append(result)
         self.verdicts = Counter(result.verdict for result in self.results)
         self.errata = [result for result in self.results if result.status == "KNOWN-FALSE"]
+        self.errata.sort(key=lambda result: self.top(result) is not result)
         self.not_run = [result for result in self.results if result.verdict == "not-run"]
         self.failures = [result for result in self.results if result.status == "FAIL" and result.verdict != "not-run"]
         self.listed = [row for row in self.rows.values() if isinstance(row, Entry)]
@@ -100,7 +101,8 @@ class Outline:
             passes and counted(passes, "statement passes", "statements pass"),
             self.errata and counted(len(self.errata), "is false as printed", "are false as printed"),
         ]
-        return ("; ".join(str(part) for part in parts if part) or "Nothing was checked") + "."
+        text = "; ".join(str(part) for part in parts if part) or "Nothing was checked"
+        return (text if passes else text.replace(" is ", " statement is ").replace(" are ", " statements are ")) + "."
 
     @property
     def caveats(self) -> list[str]:

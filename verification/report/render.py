@@ -10,9 +10,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from lemmacheck.bounds.printing import latex_name
 from lemmacheck.verification.harness.result import Result
-from lemmacheck.verification.report import escaping, graph, maths, plots, wording
+from lemmacheck.verification.report import escaping, graph, maths, notation, plots, wording
 
 HERE = Path(__file__).parent
 _TEX_SYNTAX: dict[str, Any] = {
@@ -33,12 +32,6 @@ def _tex_formula(latex: str, text: str = "") -> Markup:
     return Markup(f"${latex}$" if maths.is_portable(latex) else rf"\texttt{{{escaping.tex(text or latex)}}}")
 
 
-def _symbol(result: Result, name: str) -> str:
-    """The LaTeX of a name in a table of values; empty for words."""
-    own = next((symbol.latex for symbol in result.symbols if symbol.name == name), "")
-    return own or (latex_name(name) if name.isidentifier() and name.isascii() else "")
-
-
 @cache
 def _environment(suffix: str) -> Environment:
     options: dict[str, dict[str, Any]] = {
@@ -53,12 +46,15 @@ def _environment(suffix: str) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        extensions=["jinja2.ext.do"],
         **options[suffix],
     )
     environment.filters |= {"label": wording.label, "figure": wording.figure, "counted": wording.counted}
     environment.tests["result"] = lambda row: isinstance(row, Result)
     formula = maths.mathml if suffix == ".html" else _tex_formula
-    environment.globals.update(wording=wording, plots=plots, graph=graph, symbol=_symbol, formula=formula)
+    environment.globals.update(
+        wording=wording, plots=plots, graph=graph, notation=notation, terms=maths.terms, formula=formula
+    )
     return environment
 
 

@@ -14,12 +14,14 @@ from lemmacheck.verification.report.document import Report, dumps, plain, typed
 from lemmacheck.verification.report.folder import publish
 from lemmacheck.verification.report.outline import Outline
 from lemmacheck.verification.report.render import HERE, render
+from lemmacheck.verification.report.typography import polish
 
 
 def write(report: Report, folder: Path, shown: str = "", with_json: bool = True) -> None:
     """Replay commands call the folder `shown`. Without `with_json`, its results.json stays as it is."""
-    report = typed(Report, plain(report))  # so that the pages are the ones that results.json rebuilds
+    report = typed(Report, plain(report))  # a copy, and just what results.json will rebuild
     files = {"results.json": dumps(report).encode()} if with_json else {}
+    polish(report)
     files |= {name: text.encode() for name, text in _texts(Outline(report), Path(shown or folder))}
     files |= {f"assets/{path.name}": path.read_bytes() for path in (HERE / "assets").iterdir()}
     publish(folder, files, keep=["results.json"])

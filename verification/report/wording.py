@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from decimal import Decimal
+from decimal import Context, Decimal
 
 from lemmacheck.verification.harness.result import Result, Witness
 from lemmacheck.verification.report.document import Entry
@@ -21,26 +21,44 @@ MEANINGS = {
 KNOWN = {"measured": "measured", "construction": "by construction", "proved": "proved", "assumed": "assumed"}
 NEEDED = {True: "needed", False: "not seen to be needed", None: ""}
 SECTIONS = {"paper": "The paper", "lecture": "The lecture", "": "Other claims"}
-_NAMED = "lemma|theorem|corollary|remark|example|assumption|definition|table"
+_CITED = re.compile(r"(?:eq-(\d+\.\d+)|(lecture)|([a-z]+)-(\d+|xor))(?:-(.+?))??(-repaired)?")
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def label(row: Result | Entry) -> str:
     """How the paper cites a statement: "Lemma 16, repaired", "(5.13)". Any other is called by its id."""
-    cited = re.fullmatch(rf"(?:({_NAMED})-(\d+)|eq-(\d+\.\d+))(?:-(.+))?", row.id)
-    if not cited or not row.source:
+    if not (row.source and (cited := _CITED.fullmatch(row.id))):
         return row.id
-    head = f"({cited[3]})" if cited[3] else f"{cited[1].title()} {cited[2]}"
-    return f"{head}, {cited[4].replace('-', ' ')}" if cited[4] else head
+    equation, lecture, kind, numeral, step, repaired = cited.groups()
+    head = f"({equation})" if equation else "Lecture" if lecture else f"{kind.title()} {numeral.upper()}"
+    return ", ".join(filter(None, [head, step and step.replace("-", " "), repaired and "repaired"]))
+
+
+def raised(digits: str) -> str:
+    return digits.translate(_RAISED)
 
 
 def number(value: float) -> str:
-    """Four digits, or as many more as it takes to tell the value from 1, where a bound turns false."""
+    """Four digits, or up to seven where it takes them to tell the value from 1, at which a bound turns false."""
     if not isinstance(value, float):
         return str(value) if abs(value) < 10**6 else f"{Decimal(value):.3e}"
-    if value.is_integer() and abs(value) < 1e6:
-        return str(int(value))
-    return next((text for digits in range(4, 18) if (text := f"{value:.{digits}g}") != "1"), "1")
+    if 1e4 <= abs(value) < 1e6:
+        return f"{value:.0f}"
+    return next((text for digits in range(4, 8) if (text := f"{value:.{digits}g}") != "1"), "1")
+
+
+def sides(left: object, right: object, most: int = 20) -> tuple[str, str]:
+    """Two sides of a comparison, with as few digits as still tell them apart."""
+    try:
+        one, other = Decimal(str(left)), Decimal(str(right))
+        digits = next((d for d in range(4, most + 1) if Context(d).plus(one) != Context(d).plus(other)), 4)
+        shown = [Context(digits).plus(side).normalize() for side in (one, other)]
+        texts = [f"{side:f}" if -5 < side.adjusted() < digits else f"{side:e}" for side in shown]
+    except ArithmeticError:
+        texts = [
+            "" if side is None else number(side) if isinstance(side, float) else str(side) for side in (left, right)
+        ]
+    return figure(texts[0]), figure(texts[1])
 
 
 def figure(value: float | str | None) -> str:
@@ -55,7 +73,7 @@ def figure(value: float | str | None) -> str:
     if not parts[4] or not int(parts[4]):
         return sign + (digits if parts[4] else text.removeprefix("-"))
     factor = "" if digits == "1" else f"{digits}\N{MULTIPLICATION SIGN}"
-    return f"{sign}{factor}10{str(int(parts[4])).translate(_RAISED)}"
+    return f"{sign}{factor}10{raised(str(int(parts[4])))}"
 
 
 def counted(count: int, one: str, many: str = "") -> str:
