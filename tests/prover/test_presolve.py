@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 
+import pytest
 import z3
 from flint import fmpq_mpoly_ctx
 
@@ -36,7 +37,9 @@ def in_z3(clause, point):
     return z3.Or([literal(part.polynomial, part.signs) for part in clause])
 
 
-def test_agrees_with_z3_alone():
+@pytest.mark.parametrize("to_bounds", [False, True])
+def test_agrees_with_z3_alone(to_bounds, monkeypatch):
+    monkeypatch.setattr("lemmacheck.verification.harness.prover.solver.ATTEMPTS", [("nlsat", to_bounds, {})])
     answers = Counter()
     for seed in range(200):
         system = clauses(random.Random(seed))

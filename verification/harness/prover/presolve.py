@@ -11,8 +11,18 @@ from functools import cache
 
 from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpz_mat
 
-from lemmacheck.verification.harness.prover.polynomials import ANY, SIGNS, Clause, Literal, Signs, Terms, variables
+from lemmacheck.verification.harness.prover.polynomials import (
+    ANY,
+    SIGNS,
+    Clause,
+    Literal,
+    Signs,
+    Terms,
+    terms,
+    variables,
+)
 
+WEAK = (SIGNS[">="], SIGNS["<="])
 STRICT = (SIGNS[">"], SIGNS["<"])
 
 
@@ -43,10 +53,10 @@ class System:
     def sign_clauses(self) -> list[Clause]:
         return [(Literal(self.ring.gen(index), signs),) for index, signs in self.signs.items() if signs != ANY]
 
-    def possible(self, terms: Terms) -> Signs:
+    def possible(self, polynomial: Terms) -> Signs:
         """The signs that a polynomial can take, judged term by term."""
         total = SIGNS["=="]
-        for coefficient, powers in terms:
+        for coefficient, powers in polynomial:
             term = SIGNS[">" if coefficient > 0 else "<"]
             for index, power in powers:
                 term = _times(term, self.signs.get(index, ANY), power)
@@ -75,8 +85,8 @@ class System:
         """An equivalent literal with no factor of known sign. Its signs are ANY if it is true, none if it is false."""
         unit, factors = literal.factors
         kept, signs = self.ring.constant(unit), frozenset({unit})
-        for factor, power, terms in factors:
-            possible = _times(SIGNS[">"], self.possible(terms), power)
+        for factor, power, parts in factors:
+            possible = _times(SIGNS[">"], self.possible(parts), power)
             kept *= min(possible) if possible in STRICT else factor ** (2 - power % 2)
             signs = _times(signs, possible)
         if signs <= literal.signs or not signs & literal.signs:
@@ -126,15 +136,36 @@ class System:
                 sizes = sorted(self.signs.get(index, ANY), reverse=True)
                 self.clauses.append(tuple(Literal(self.ring.gen(index) - size, SIGNS["=="]) for size in sizes))
 
+    def tighten(self) -> bool:
+        """Move a variable to its one bound, if moving that way can only help every other literal."""
+        clauses = [*self.sign_clauses(), *self.clauses]
+        for bound in (clause[0] for clause in clauses if len(clause) == 1 and clause[0].signs in WEAK):
+            for index, slope, _ in bound.slopes:
+                if (way := self.possible(slope)) in STRICT:
+                    towards = -min(way) * sum(bound.signs)
+                    others = (literal for clause in clauses for literal in clause if literal is not bound)
+                    if all(self.helps(literal, index, towards) for literal in others):
+                        self.clauses.append((Literal(bound.polynomial, SIGNS["=="]),))
+                        return True
+        return False
+
+    def helps(self, literal: Literal, index: int, way: int) -> bool:
+        """Whether a true literal stays true as a variable grows (way = 1) or falls (way = -1)."""
+        change = self.possible(terms(literal.polynomial.derivative(index) * way))
+        return change <= {0, sum(literal.signs)}
+
     def reduce(self) -> None:
         self.simplify()
         while not self.contradictory and self.eliminate():
             self.simplify()
 
 
-def presolve(ring: fmpq_mpoly_ctx, clauses: Sequence[Clause]) -> System:
+def presolve(ring: fmpq_mpoly_ctx, clauses: Sequence[Clause], to_bounds: bool = False) -> System:
+    """`to_bounds` shrinks the system further, but leaves models on a boundary, where they make poor witnesses."""
     system = System(ring, list(clauses))
     system.reduce()
+    while to_bounds and not system.contradictory and system.tighten():
+        system.reduce()
     if not system.contradictory:
         system.rescale()
         system.reduce()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from math import prod
 from typing import Any
 
@@ -20,12 +21,13 @@ from lemmacheck.verification.harness.prover.rationals import fraction
 Model = list[Any]  # for each variable a Fraction, or a z3 Numeral if it is irrational
 
 # A decision procedure whose speed depends on the order of the variables, and a heuristic one that is good at products.
-ATTEMPTS: Sequence[tuple[str, dict[str, Any]]] = [
-    ("nlsat", {"rlimit": 20_000}),
-    ("smt", {"rlimit": 20_000}),
-    *(("nlsat", {"rlimit": 50_000, "shuffle_vars": True, "seed": seed}) for seed in range(1, 5)),
-    ("smt", {"rlimit": 300_000}),
-    ("nlsat", {"rlimit": 1_000_000}),
+ATTEMPTS: Sequence[tuple[str, bool, dict[str, Any]]] = [  # the tactic, presolve's to_bounds, and z3's options
+    ("nlsat", False, {"rlimit": 20_000}),
+    ("smt", False, {"rlimit": 20_000}),
+    ("nlsat", True, {"rlimit": 50_000}),
+    *(("nlsat", seed > 2, {"rlimit": 50_000, "shuffle_vars": True, "seed": seed}) for seed in range(1, 5)),
+    ("smt", False, {"rlimit": 300_000}),
+    ("nlsat", True, {"rlimit": 1_000_000}),
 ]
 _RELATIONS = {signs: {"==": "=", "!=": "distinct"}.get(op, op) for op, signs in SIGNS.items()}
 
@@ -42,14 +44,13 @@ class Solver:
 
     def solve(self, clauses: Sequence[Clause]) -> Model | None:
         """A model, or None if there is none."""
-        system = presolve(self.ring, clauses)
-        if system.contradictory:
-            return None
-        script = _script(system)
-        for tactic, options in ATTEMPTS[: self.patience]:
+        prepared = cache(lambda to_bounds: presolve(self.ring, clauses, to_bounds))
+        for tactic, to_bounds, options in ATTEMPTS[: self.patience]:
+            if (system := prepared(to_bounds)).contradictory:
+                return None
             solver = z3.Then("simplify", "tseitin-cnf", tactic, ctx=self.context).solver()
             solver.set(**options)
-            solver.from_string(script)
+            solver.from_string(_script(system))
             with suppress(z3.Z3Exception):  # some of its limits are reported this way
                 if (answer := solver.check()) != z3.unknown:
                     return _extend(system, solver.model()) if answer == z3.sat else None
