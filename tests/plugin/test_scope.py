@@ -58,3 +58,11 @@ def test_the_paper_runs_in_one_process_when_asked(paper, option):
     paper.claims("verification/test_a.py", a="holds")
     assert paper.run("verification/", option) == 0
     assert "workers" not in paper.output
+
+
+def test_slow_files_start_first(paper):
+    paper.checker("verification/test_a.py", "c = Claim('a', 'proved', over='scalars')\ndef test_a(verify): verify(c)")
+    paper.checker("verification/test_b.py", "c = Claim('b', 'consistent', up_to='1')\ndef test_b(verify): verify(c)")
+    assert paper.run("verification", "-n1", "-v") == 0
+    assert paper.output.index("::test_b") < paper.output.index("::test_a")
+    assert list(paper.results()) == ["a", "b"]

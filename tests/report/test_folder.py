@@ -88,3 +88,11 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, capsys, content, cause):
     assert main(["report", str(tmp_path)]) == 2
     assert cause in capsys.readouterr().err
     assert list(contents(tmp_path)) == ["results.json"]
+
+
+def test_a_stored_format_1_file_still_opens(tmp_path):
+    """Written by the first release. Never regenerate it."""
+    stored = Path(__file__).with_name("format-1.json")
+    assert main(["report", str(stored), "--out", str(tmp_path)]) == 0
+    assert "3 statements pass; 1 is false as printed." in (tmp_path / "index.html").read_text(encoding="utf-8")
+    assert {"witnesses/eq-5.26.json", "data/lemma-21@1.csv", "lemma-28.html"} <= contents(tmp_path).keys()

@@ -50,7 +50,9 @@ class Ledger:
                 )
             else:
                 accepted[key] = result
-        waiting = [row for row in self.rows[task.nodeid] if row.id.lower() not in accepted]
+        others = [row for row in self.rows[task.nodeid] if row.id.lower() not in accepted]
+        waiting = [row for row in others if row.verdict == "not-run"]
+        done = [row for row in others if row.verdict != "not-run"]  # two tests can share a node id
         if results or returned:
             self.stand_ins.pop(task.nodeid, None)
         if unusable or complaints:
@@ -58,7 +60,7 @@ class Ledger:
         if returned:
             waiting = [replace(row, summary="Its checker ended without verifying it.") for row in waiting if row.source]
             complaints += [f"{row.id} is in CHECKLIST.md, but its checker did not verify it." for row in waiting]
-        self.rows[task.nodeid] = [*accepted.values(), *waiting]
+        self.rows[task.nodeid] = [*done, *accepted.values(), *waiting]
         return complaints
 
     def withdraw(self, task: Task, verdict: str, summary: str, passes: bool) -> None:

@@ -103,7 +103,6 @@ class Verifier:
         return check(claim, **options)
 
     def fail_if_due(self) -> None:
-        __tracebackhide__ = True
         if self.crash:
             raise self.crash
         if failed := [_complaint(result) for result in self.results if result.status == "FAIL"]:
