@@ -80,6 +80,8 @@ class Layer:
 
 def row_gradients(signs: Any, gates: Any, pull: Any, inputs: Any) -> Any:
     """sqrt(m) times each row's gradient in (3.2), given pull_i = y_i l'(y_i Phi_i) count_i / n: (..., rows, d)."""
+    if gates.shape[-2] < inputs.shape[-1]:  # fewer rows than dimensions: the cheaper order
+        return signs[..., None] * ((gates * pull[..., None, :]) @ inputs)
     return signs[..., None] * (gates @ (pull[..., None] * inputs))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,7 @@ class TangentModel:
         """|W - W1|_2 at infinite width."""
         return math.sqrt(max(self.coefficients * self.points.labels @ self.margins, 0))
 
-    @property
+    @cached_property
     def reach(self) -> float:
         """An upper bound on sqrt(m) |W - W1|_{2,inf}, whatever W1 is."""
         return float(longest_move(self.coefficients, self.points.inputs, np.linalg.norm(self.points.inputs, 2)))

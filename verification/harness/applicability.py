@@ -6,15 +6,25 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from lemmacheck.bounds import Claim
 from lemmacheck.bounds.formula import Expression, Name, parse_expression
-from lemmacheck.bounds.paper import corollary_7, corollary_15, lemma_16, theorem_3, theorem_6, theorem_12, theorem_14, theorem_18
-from lemmacheck.network import logistic
+from lemmacheck.bounds.paper import (
+    corollary_7,
+    corollary_15,
+    lemma_16,
+    theorem_3,
+    theorem_6,
+    theorem_12,
+    theorem_14,
+    theorem_18,
+)
+from lemmacheck.network import Sample, logistic
 from lemmacheck.network.cleaning import clean
 from lemmacheck.network.margin import TangentModel, best_reference, ntk_margin
 from lemmacheck.network.validation import positive, whole
@@ -81,7 +91,7 @@ class Applicability:
         (low, high), best = self.ntk_margin, self.reference
         margin = f"not separable (the margin is below {high:.1e})"
         if self.separable:
-            margin = f"in [{low:.8g}, {high:.8g}], with beta <= {self.beta:.3g}/sqrt(m)"
+            margin = f"in [{low:.13g}, {high:.13g}], with beta <= {self.beta:.3g}/sqrt(m)"
         rows = [("", "eta", "T", "width demanded", "bound on mean F_S", f"held on {self.seeds} seeds at")]
         rows += map(_cells, self.theorems)
         sizes = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -91,7 +101,7 @@ class Applicability:
                 f"label {self.labels[0]!r} is mapped to -1 and {self.labels[1]!r} to +1.",
                 f"Logistic loss, delta = {self.delta:g}.",
                 f"NTK margin at infinite width: {margin}.",
-                f"Best reference model: F_S(W*) = {best.risk:.4g}, |W* - W1| = {best.distance:.4g}, C_S = {best.C_S:.4g}.",
+                f"Best reference model: F_S = {best.risk:.4g}, |W* - W1| = {best.distance:.4g}, C_S = {best.C_S:.4g}.",
                 "",
                 *("  ".join(map(str.ljust, row, sizes)).rstrip() for row in rows),
                 "* It hides a constant, so the last two columns are about its bound on the training risk.",
@@ -103,12 +113,12 @@ class Applicability:
 
 
 def _cells(each: Application) -> tuple[str, str, str, str, str, str]:
-    bound = held = "-"
+    width = bound = held = "-"
     if each.bound is not None:
+        width = "none suffices" if each.width is None else f"{each.width:.2g}"
         bound = f"{each.bound:.3g}, {'informative' if each.informative else 'uninformative'}"
-        missing = f"no m <= {each.tried_up_to}" if each.tried_up_to else "not run: raise the effort"
+        missing = f"none up to {each.tried_up_to}" if each.tried_up_to else "not run: raise the effort"
         held = f"m = {each.held_at}" if each.held_at else missing
-    width = "none suffices" if each.width is None else f"{each.width:.2g}"
     return each.id + "*" * each.hidden_constant, f"{each.step_size:.3g}", str(each.steps), width, bound, held
 
 
@@ -124,10 +134,10 @@ def applies(
 ) -> Applicability:
     """Features X (n, d) and two classes y (n,), under the logistic loss. Print the result, or read its fields.
 
-    By default eta T = n, with the fewest steps that each statement allows. `effort` scales the training runs' budget.
+    By default eta T = n, with the fewest steps that each statement allows. `effort` scales the finite runs' budget.
     """
-    if not 0 < delta < 1:
-        raise ValueError(f"delta is {delta}; pass a probability strictly between 0 and 1.")
+    if not 1e-300 <= delta < 1:
+        raise ValueError(f"delta is {delta}; pass a probability strictly between 0 and 1, and at least 1e-300.")
     seeds, effort = whole("seeds", seeds), positive("effort", effort)
     steps = None if steps is None else whole("steps", steps)
     step_size = None if step_size is None else positive("step_size", step_size)
@@ -135,73 +145,92 @@ def applies(
     if (n := sample.size) > MOST_ROWS:
         raise ValueError(f"X has {n} rows, and the margin takes time n^3; pass a subset of at most {MOST_ROWS}.")
 
-    def schedule(T: int) -> dict[str, float]:
-        return {"n": n, "T": T, "eta": step_size or n / T, "eps": 1 / T, "delta": delta, "L": logistic.smoothness}
+    with threadpool_limits(1):  # on these many small products, BLAS threads mostly wait for each other
+        study = _Study(sample, delta, step_size, steps, seeds, effort)
+        theorems = [study.apply(name, *claims) for name, claims in STATEMENTS.items()]
+    values, separator = study.numbers(study.best, study.usual), study.separator
+    return Applicability(
+        n=n,
+        d=sample.inputs.shape[1],
+        labels=labels,
+        rows_scaled=True,
+        delta=delta,
+        seeds=seeds,
+        separable=separator is not None,
+        ntk_margin=(study.low, study.high),
+        beta=separator.reach if separator else None,
+        reference=Reference(
+            values["risk_star"], values["distance_star"], _evaluate(_goals(theorem_3.theorem)[0], Name("C_S"), values)
+        ),
+        theorems=theorems,
+    )
 
-    def fewest_steps(claim: Claim, values: Callable[[int], Any], least: int) -> int:
+
+class _Study:
+    """Gives the claims' symbols their values on one sample, at infinite width."""
+
+    def __init__(
+        self, sample: Sample, delta: float, step_size: float | None, steps: int | None, seeds: int, effort: float
+    ) -> None:
+        self.sample, self.delta, self.step_size, self.seeds, self.effort = sample, delta, step_size, seeds, effort
+        self.steps = steps or (step_size and math.ceil(sample.size / step_size))
+        self.usual = self.fewest_steps(theorem_18.theorem, self.schedule, 1)
+        self.low, self.high, self.separator = ntk_margin(sample)
+        self.best = best_reference(sample, self.schedule(self.usual)["eta"] * self.usual)
+        self.observed: dict[tuple[str, int], tuple[int | None, int]] = {}
+
+    def schedule(self, T: int) -> dict[str, float]:
+        n = self.sample.size
+        eta = self.step_size or n / T
+        return {"n": n, "T": T, "eta": eta, "eps": 1 / T, "delta": self.delta, "L": logistic.smoothness}
+
+    def fewest_steps(self, claim: Claim, values: Callable[[int], Any], least: int) -> int:
+        """The caller's T, or the first from `least` on at which some width meets the hypotheses, or else `least`."""
+        if self.steps:
+            return int(self.steps)
+        goal, counts = _goals(claim)[0], range(least, least + 16 * self.sample.size)
+
         def allowed(T: int) -> bool:
-            return demands(_goals(claim)[0], values(T))[0].width < math.inf
+            return demands(goal, values(T))[0].width < math.inf
 
-        if step_size or steps or allowed(least):
-            return steps or (math.ceil(n / step_size) if step_size else least)
-        counts = range(least, 16 * n)
-        return counts[bisect_left(counts, True, key=allowed) % len(counts)]
+        return least if allowed(least) or not allowed(counts[-1]) else counts[bisect_left(counts, True, key=allowed)]
 
-    def numbers(model: TangentModel, T: int) -> dict[str, float]:
-        """The symbols at infinite width. Along the separator, W* is the W^eps of Lemma 16."""
-        values = schedule(T)
-        scale = 1.0
-        if model is separator:
-            scale = _evaluate(_goals(lemma_16.repaired)[0], Name("alpha"), values | {"gamma": low})
-            values |= {"gamma": low, "g": scale}
+    def numbers(self, model: TangentModel, T: int) -> dict[str, float]:
+        """Along the separator, W* is the W^eps of Lemma 16."""
+        values, scale = self.schedule(T), 1.0
+        if model is self.separator:
+            values["gamma"] = self.low
+            values["g"] = scale = _evaluate(_goals(lemma_16.repaired)[0], Name("alpha"), values)
         return values | {
-            "risk_star": sample.shares @ logistic.value(scale * model.margins),
-            "C_tilde": sample.shares @ np.abs(logistic.slope(scale * model.margins)),
+            "risk_star": float(self.sample.shares @ logistic.value(scale * model.margins)),
+            "C_tilde": float(self.sample.shares @ np.abs(logistic.slope(scale * model.margins))),
             "distance_star": scale * model.norm,
         }
 
-    def with_rows(model: TangentModel, T: int) -> dict[str, Any]:
-        values, beta = numbers(model, T), f"{model.reach!r}/sqrt(m)"
-        return values | ({"beta": beta, "drift_star": "g*beta"} if model is separator else {"drift_star": beta})
+    def symbols(self, model: TangentModel, T: int) -> dict[str, Any]:
+        """`numbers`, and the symbols that shrink with the width."""
+        row = f"{model.reach!r}/sqrt(m)"
+        rows = {"beta": row, "drift_star": "g*beta"} if model is self.separator else {"drift_star": row}
+        return {**self.numbers(model, T), **rows}
 
-    usual = fewest_steps(theorem_18.theorem, schedule, 1)
-    low, high, separator = ntk_margin(sample)
-    best = best_reference(sample, schedule(usual)["eta"] * usual)
-
-    @cache
-    def observe(goals: tuple[Goal, ...], model: TangentModel, T: int) -> tuple[int | None, int]:
-        values = numbers(model, T)
-        return least_width_held(goals, values, model, values.get("g"), seeds, effort)
-
-    def apply(name: str, claim: Claim, half: Claim) -> Application:
-        model = best if half is theorem_3.theorem else separator
+    def apply(self, name: str, claim: Claim, half: Claim) -> Application:
+        model, hidden = self.best if half is theorem_3.theorem else self.separator, bool(claim.up_to)
         if model is None:
-            reason = "no reference model is known to meet Assumption 3 or 4: the data is not separable"
-            return Application(name, schedule(usual)["eta"], usual, None, reason, bool(claim.up_to))
-        T = fewest_steps(claim, partial(with_rows, model), usual)
-        demand, values = demands(_goals(claim)[0], with_rows(model, T))[0], numbers(model, T)
+            reason = "the data is not separable, so no model is known to meet Assumption 3 or 4"
+            return Application(name, self.schedule(self.usual)["eta"], self.usual, None, reason, hidden)
+        T = self.fewest_steps(claim, partial(self.symbols, model), self.usual)
+        demand, values = demands(_goals(claim)[0], self.symbols(model, T))[0], self.numbers(model, T)
         width = demand.width if demand.width < math.inf else None
         binding = demand.text if demand.hypothesis == demand.text else f"{demand.hypothesis}: {demand.text}"
         ratio = _over_trivial(half, values)
+        if (key := (half.id, T)) not in self.observed:
+            self.observed[key] = least_width_held(_goals(half), values, model, values.get("g"), self.seeds, self.effort)
         bound = ratio * float(logistic.value(0.0))
-        held = observe(_goals(half), model, T)
-        return Application(name, values["eta"], T, width, binding, bool(claim.up_to), bound, ratio < 1, *held)
-
-    values = numbers(best, usual)
-    reference = Reference(float(values["risk_star"]), best.norm, _evaluate(_goals(theorem_3.theorem)[0], Name("C_S"), values))
-    theorems = [apply(name, *claims) for name, claims in STATEMENTS.items()]
-    beta = separator.reach if separator else None
-    dim = sample.inputs.shape[1]
-    return Applicability(n, dim, labels, True, delta, seeds, bool(separator), (low, high), beta, reference, theorems)
+        return Application(name, values["eta"], T, width, binding, hidden, bound, ratio < 1, *self.observed[key])
 
 
-_READ: dict[str, tuple[Goal, ...]] = {}
-
-
-def _goals(claim: Claim) -> tuple[Goal, ...]:
-    if claim.id not in _READ:
-        _READ[claim.id] = tuple(read(claim, find(claim.over)))
-    return _READ[claim.id]
+def _goals(claim: Claim) -> list[Goal]:
+    return read(claim, find(claim.over))
 
 
 def _evaluate(goal: Goal, node: Expression, values: dict[str, float]) -> float:

@@ -25,7 +25,7 @@ ALONG_THE_RUN = ("risk", "drift", "gap")
 
 
 def scope_with(goal: Goal, values: Mapping[str, Any]) -> tuple[Goal, Scope]:
-    """The goal with its hypotheses set aside and the logistic loss, where each name has a value or a function for it."""
+    """The goal without its hypotheses, under the logistic loss. Each value is a number, or a function for an array."""
 
     def reading(value: Any) -> Callable[[Scope], Any]:
         return lambda _: value() if callable(value) else np.full((1, 1, 1, 1), float(value))
