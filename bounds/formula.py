@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -45,12 +45,13 @@ class Call:
 
     op: str
     args: tuple[Expression, ...]
+    _hash: int = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         vars(self)["_hash"] = hash((self.op, self.args))  # trees are cache keys in the search's inner loop
 
     def __hash__(self) -> int:
-        return int(vars(self)["_hash"])
+        return self._hash
 
 
 Expression = Number | Name | Call
@@ -63,6 +64,13 @@ class Comparison:
     op: str
     left: Expression
     right: Expression
+    _hash: int = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        vars(self)["_hash"] = hash((self.op, self.left, self.right))
+
+    def __hash__(self) -> int:
+        return self._hash
 
     @property
     def sides(self) -> tuple[Expression, Expression]:

@@ -34,7 +34,7 @@ def separable_run(
     width = 2 * math.ceil(0.505 * demands(read(theorem_18.core, find("runs"))[0], known)[0].width)
     radius = (12 + alpha**2) / math.sqrt(width)
     if adversarial:
-        net = Network.adversarial(width, sample.inputs, int(2 * radius * width / math.sqrt(math.pi)), rng, bulk)
+        net = Network.adversarial(width, sample.inputs, int(alpha * math.sqrt(width)), rng, bulk)
     else:
         radii = [1 / math.sqrt(width), alpha / math.sqrt(width), radius]
         net = Network.stratified(width, sample.inputs, radii, rng, bulk, per_stratum=2, max_hyperplanes=16)

@@ -72,11 +72,11 @@ eq_5_20 = Claim(
     "eq-5.20",
     "The optimistic bound without its root",
     over="scalars",
-    given=["k > 0", "A >= 0", "B >= 0", "F_S >= 0", "F - F_S <= k*(sqrt(F_S)*(sqrt(A) + sqrt(B)) + A + B)"],
-    show="F - 2*F_S <= (k**2/2 + k)*(A + B)",
+    given=["k > 0", "F_S >= 0", "F - F_S <= k*(sqrt(F_S)*(A + B) + A**2 + B**2)"],
+    show="F - 2*F_S <= (k**2/2 + k)*(A**2 + B**2)",
     part_of="theorem-12",
     uses=["lemma-27"],
-    note="A is L log^3(n) R^2, B is b log(2/delta)/n, and k is the constant of E3, read with the complexity R outside the root.",
+    note="A^2 is L log^3(n) R^2, B^2 is b log(2/delta)/n, and k is the constant of E3, read with the complexity R outside the root.",
 )
 
 eq_5_21 = Claim(

@@ -42,7 +42,10 @@ class Finding:
             return
         rows = np.flatnonzero(passed)
         self.met[kind] += trial.count(goal, rows)
-        ratios = trial.tightness(goal, rows)
+        ratios = np.minimum(trial.tightness(goal, rows), 1)
+        if ratios.max() > self.tightness:
+            trial.mind_roundoff(goal)
+            ratios = np.minimum(trial.tightness(goal, rows), 1)
         if self.tightest is None or ratios.max() > self.tightness:
             self.tightness, self.tightest = float(ratios.max()), trial.instance(rows[ratios.argmax()])
         if (widths := trial.widths()) is not None:

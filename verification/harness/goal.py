@@ -58,8 +58,10 @@ class Goal:
     change: str = ""  # what makes it a mutant
 
     def expand(self, node: Expression) -> Expression:
-        expanded = substitute(node, self.where)
-        return shared(_without_underflow(expanded) if "log_inv_delta" in self.domain.symbols else expanded)
+        if node not in (known := vars(self).setdefault("expanded", {})):
+            expanded = substitute(node, self.where)
+            known[node] = _prepared(expanded, "log_inv_delta" in self.domain.symbols)
+        return known[node]  # type: ignore[no-any-return]
 
     def expand_comparison(self, comparison: Comparison) -> Comparison:
         return _one_of(comparison.map(self.expand))
@@ -112,6 +114,10 @@ class Goal:
         """Every symbol and variable that deciding it needs."""
         extra = [self.expand(self.budget)] if self.budget else []
         return names(self.conclusion, *(part.comparison for part in self.conditions), *extra)
+
+    @cached_property
+    def comparisons(self) -> tuple[Comparison, ...]:
+        return tuple(part.comparison for part in self.conditions)
 
     def axes(self, node: Expression | Comparison) -> str:
         """Which of t, j and i it varies along."""
@@ -217,6 +223,11 @@ def _one_of(node: Any) -> Any:
 def shared(node: Expression) -> Expression:
     """Equal subtrees become one object, so that a scope computes each once for a claim and all its mutants."""
     return _one_of(Call(node.op, tuple(map(shared, node.args))) if isinstance(node, Call) else node)
+
+
+@lru_cache(maxsize=2**14)
+def _prepared(node: Expression, small_delta: bool) -> Expression:
+    return shared(_without_underflow(node) if small_delta else node)
 
 
 def _without_underflow(node: Expression) -> Expression:

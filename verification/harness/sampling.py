@@ -65,7 +65,9 @@ def test(goal: Goal, instance: Instance, seed: int, draws: int) -> Ruling:
             first = first or (trial.instance(int(violated.argmax())) if violated.any() else None)
     ruling = Ruling("satisfied", f"{failures} of {draws} draws fail, and a share of {budget:.4g} may")
     with precision(128):
-        significant = budget < 1 and tails.above(Ball(failures - 1), Ball(draws), Ball(max(budget, 0))).value < LEVEL
+        significant = (
+            budget < 1 and tails.above(Ball(failures - 1), Ball(draws), Ball(max(budget, 0))).enclosure < LEVEL
+        )
     if first and significant:
         ruling = judge(goal, first)
     ruling.read = [name for name in read if not _is_random(name) and name not in goal.pins]
@@ -112,6 +114,12 @@ class SampledTrial(Trial):
             if ruling.outcome != "satisfied" or failure_ratio(ruling) <= 1:
                 break
         return instance, ruling
+
+    def clearly_violated(self, goal: Goal) -> Any:
+        return self.outcome(goal)[1]
+
+    def mind_roundoff(self, goal: Goal) -> None:
+        self.each.mind_roundoff(goal)
 
     def count(self, goal: Goal, rows: Any) -> int:
         return int((self._by_candidate(self.each.excess(goal))[rows] == 0).sum())

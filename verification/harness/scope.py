@@ -97,7 +97,9 @@ class Scope:
 
     def _parameter(self, name: str) -> Any:
         pins = [goal.pins.get(name) for goal in self.goals]
-        values = self.source(name, self) if None in pins else None
+        if not any(pins):
+            return self.source(name, self)
+        values = None if all(pins) else self.source(name, self)
         for pin in {id(pin): pin for pin in pins if pin}.values():
             pinned = np.broadcast_to(self.value(pin)[:, 0, 0, 0], self.size, subok=True)
             rows = np.array([other is pin for other in pins])[self.owners]

@@ -1,6 +1,6 @@
 """The one counterexample search. It minimises a conclusion's slack subject to the hypotheses, for any claim.
 
-Every batch of candidates is measured once and judged against the claim and all its open mutants.
+A batch of candidates is measured once, and judged against the claim and its open mutants.
 """
 
 from __future__ import annotations
@@ -16,13 +16,13 @@ from lemmacheck.verification.harness.domains.genes import Genes
 from lemmacheck.verification.harness.evolution import PATIENCE, Islands
 from lemmacheck.verification.harness.finding import Finding
 from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.trial import INFEASIBLE, UNSCORED, Trial, divisors
+from lemmacheck.verification.harness.trial import INFEASIBLE, STRICT, UNSCORED, Trial, divisors
 
 Aim = tuple[Goal, Expression | None]
 MEMBERS = 24
 _MAX_GENES = 2000
 # Confirmations that one goal may spend on suspects that come to nothing, by why floats flagged them.
-CONFIRMATIONS = {"violation": 12, "round-off": 2, "not finite": 4}
+CONFIRMATIONS = {"violation": 12, "tie": 6, "not finite": 3}
 
 
 class Colony:
@@ -42,7 +42,10 @@ class Colony:
         self.generations = 0
 
     def trial(self, goals: Sequence[Goal], owners: Any, table: Any) -> Trial:
-        return self.search.kind.drawn(goals, owners, self.space, Genes(table, self.columns), self.seed)
+        search = self.search
+        trial = search.kind.drawn(goals, owners, self.space, Genes(table, self.columns), self.seed)
+        trial.wary = any(search.findings[goal].cleared["violation"] > 2 for goal in search.goals)
+        return trial
 
     def step(self) -> float:
         """One generation. Returns its cost."""
@@ -55,7 +58,8 @@ class Colony:
             if search.findings[goal].violation is None:
                 search.findings[goal].record(trial, self.space.kind)
         for goal in search.open_goals():
-            self._examine(goal, trial, table)
+            if not goal.change or goal in owners or self.generations % 6 == 0:
+                self._examine(goal, trial)
         still_open = set(search.open_goals())
         for index, aim in enumerate(self.aims if still_open else ()):
             rows = slice(index * members, (index + 1) * members)
@@ -78,19 +82,18 @@ class Colony:
         _, violated, broken = trial.outcome(aim[0])
         return np.where((broken | (violated & trial.exact))[rows], 10 * INFEASIBLE, trial.score(*aim, rows))
 
-    def _examine(self, goal: Goal, trial: Trial, table: Any) -> None:
+    def _examine(self, goal: Goal, trial: Trial) -> None:
         """Send the most promising suspects to the confirmer."""
         finding = self.search.findings[goal]
         _, violated, broken = trial.outcome(goal)
         suspects: list[tuple[str, int]] = []
-        if violated.any() and finding.cleared["violation"] < CONFIRMATIONS["violation"]:
+        if violated.any():
             rows = np.flatnonzero(violated)
             rows = rows[np.argsort(trial.slack(goal)[rows], kind="stable")]
-            rows = rows[np.unique(np.linspace(0, len(rows) - 1, 16).astype(int))]
-            steady = self._steady(goal, table[rows]) if trial.exact and finding.cleared else np.ones(len(rows), bool)
-            suspects += [("violation", row) for row in rows[steady][:2]] + [
-                ("round-off", row) for row in rows[~steady][:1]
-            ]
+            clear = trial.clearly_violated(goal)[rows] if goal.conclusion.op in STRICT else np.ones(len(rows), bool)
+            # The worst may be too wild to confirm, so a middling one is next.
+            suspects += [("violation", row) for row in rows[clear][:: clear.sum() // 2 + 1]]
+            suspects += [("tie", self.search.rng.choice(rows[~clear]))] if not clear.all() else []
         if broken.any() and not goal.change:
             rows = np.flatnonzero(broken)
             tame = trial.tame(goal)[rows]
@@ -98,14 +101,6 @@ class Colony:
         for reason, row in suspects:
             if finding.violation is None and finding.cleared[reason] < CONFIRMATIONS[reason]:
                 finding.settle(*trial.confirm(goal, int(row)), reason)
-
-    def _steady(self, goal: Goal, table: Any) -> Any:
-        """A true violation keeps its size when the genes move in their ninth digit, and round-off or underflow does not."""
-        shaken = [table, *(np.clip(table + 1e-9 * self.search.rng.normal(size=table.shape), 0, 1) for _ in range(3))]
-        trial = self.trial([self.search.goals[0], goal], np.ones(4 * len(table), int), np.concatenate(shaken))
-        gaps = trial.scope.gap(goal.conclusion).reshape(4, len(table), -1).min(2)
-        size = np.broadcast_to(trial.scope.magnitude(goal.conclusion).max((1, 2, 3)), trial.scope.size)
-        return (abs(gaps - gaps[0]) <= 1e-2 * abs(gaps[0])).all(0) & (size[: len(table)] > 1e-120)
 
 
 class Search:

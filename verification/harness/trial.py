@@ -13,6 +13,7 @@ from lemmacheck.verification.harness.confirm.judge import Ruling, judge
 from lemmacheck.verification.harness.domains.domain import Space
 from lemmacheck.verification.harness.domains.genes import Genes
 from lemmacheck.verification.harness.goal import Goal, lookahead, shared, terms
+from lemmacheck.verification.harness.roundoff import roundoff
 from lemmacheck.verification.harness.scope import Instance, Scope
 from lemmacheck.verification.harness.shrinking import DIGITS, rounded
 from lemmacheck.verification.harness.variables import decoder
@@ -20,6 +21,7 @@ from lemmacheck.verification.harness.variables import decoder
 TOLERANCE = 1e-9  # of the sum of the absolute values of a conclusion's terms
 _BOUNDARY = 1e-13  # the same for a hypothesis, which may be met with equality
 _RESOLVED = 1e-7  # an error term below this share of the terms is mostly round-off, and gives no ratio
+STRICT = ("<", ">", "!=")
 UNSCORED, INFEASIBLE = 900.0, 1000.0
 
 
@@ -34,11 +36,13 @@ def _rows(values: Any, rows: Any) -> Any:
 class Trial:
     """Arrays here have one entry per candidate."""
 
+    wary = False  # set once suspects have come to nothing
     exact = True  # a candidate's outcome does not depend on a random draw
 
     def __init__(self, scope: Scope) -> None:
         self.scope, self.evaluations = scope, scope.size
         self._excesses: dict[Any, Any] = {}
+        self._noise: dict[Goal, Any] = {}
         self._outcomes: dict[Goal, tuple[Any, Any, Any]] = {}
 
     @classmethod
@@ -80,7 +84,7 @@ class Trial:
             gap = self.scope.gap(hypothesis)
             small, great = self.scope.aligned(hypothesis, *hypothesis.sides)
             size = abs(small) + abs(great)
-            met = gap > 0 if hypothesis.op in ("<", ">", "!=") else gap >= -_BOUNDARY * size
+            met = gap > 0 if hypothesis.op in STRICT else gap >= -_BOUNDARY * size
             met = met & (size < np.inf)
             if met.all():
                 self._excesses[hypothesis] = np.zeros(self.scope.size)
@@ -91,14 +95,15 @@ class Trial:
 
     def excess(self, goal: Goal) -> Any:
         if goal not in self._excesses:
-            parts = (self.excess_of(part.comparison) for part in goal.conditions)
-            self._excesses[goal] = sum(parts, np.zeros(self.scope.size))
+            if (key := tuple(map(id, goal.comparisons))) not in self._excesses:  # most mutants keep the hypotheses
+                self._excesses[key] = sum(map(self.excess_of, goal.comparisons), np.zeros(self.scope.size))
+            self._excesses[goal] = self._excesses[key]
         return self._excesses[goal]
 
     def slack(self, goal: Goal) -> Any:
         """The least gap over the size of the terms, in [-1, 1]; NaN where a side is not finite."""
         conclusion = goal.conclusion
-        if (key := (conclusion,)) not in self._excesses:
+        if (key := ("slack", conclusion)) not in self._excesses:
             gap, size = self.scope.gap(conclusion), self.scope.magnitude(conclusion)
             self._excesses[key] = _flat(gap / (size + 1e-300) + 0 * size).min(1, initial=1)
         return self._excesses[key]
@@ -107,10 +112,18 @@ class Trial:
         """Among those that meet the hypotheses: which pass, which violate the conclusion, and which are not finite."""
         if goal not in self._outcomes:
             met, slack = self.excess(goal) == 0, self.slack(goal)
-            violated = slack <= 0 if goal.conclusion.op in ("<", ">", "!=") else slack < -TOLERANCE
+            violated = slack <= 0 if goal.conclusion.op in STRICT else slack < -TOLERANCE
+            if goal.conclusion.op not in STRICT and (met & violated).any():
+                violated = self.clearly_violated(goal)
             broken = np.isnan(slack)
             self._outcomes[goal] = met & ~violated & ~broken, met & violated, met & broken
         return self._outcomes[goal]
+
+    def clearly_violated(self, goal: Goal) -> Any:
+        """By more than the tolerance and round-off. A strict inequality also fails on a tie, which this leaves out."""
+        conclusion = goal.conclusion
+        allowance = roundoff(self.scope, conclusion, self.wary) + TOLERANCE * self.scope.magnitude(conclusion)
+        return _flat(self.scope.gap(conclusion) < -allowance).any(1)
 
     def _informative(self, goal: Goal, rows: Any, *nodes: Expression) -> list[Any]:
         """The gap, the size and the nodes, without t = 1, where most bounds are met before any step is taken."""
@@ -123,7 +136,13 @@ class Trial:
         """The share of its bound, or of its error term, that the conclusion uses: (rows, t, j, i), NaN if none."""
         gap, size, small, scale = self._informative(goal, rows, goal.conclusion.sides[0], goal.scale)
         ratio = small / scale + 0 * gap if goal.error is None else 1 - gap / scale
-        return np.where((scale > _RESOLVED * size) & (scale > 1e-290), ratio, np.nan)
+        if (noise := self._noise.get(goal)) is not None:
+            size = size + _rows(noise, rows)[:, -gap.shape[1] :] / _RESOLVED
+        return np.where((scale > _RESOLVED * size) & (scale > 1e-140), ratio, np.nan)
+
+    def mind_roundoff(self, goal: Goal) -> None:
+        """From here on, give no ratio where round-off is near the bound. That costs a pass over the formula."""
+        self._noise[goal] = 1e4 * roundoff(self.scope, goal.conclusion)
 
     def tightness(self, goal: Goal, rows: Any = slice(None)) -> Any:
         return np.fmax.reduce(_flat(self.ratios(goal, rows)), axis=1, initial=-np.inf)

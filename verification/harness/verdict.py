@@ -116,8 +116,10 @@ def conclude(result: Result, findings: Sequence[Finding]) -> None:
     result.max_width = max(widths, default=None)
     result.summary = _explain(result, deciding)
     if overflowed := max(finding.overflowed for finding in findings):
-        result.remarks.append(f"{overflowed:,} instances overflowed float64. They are not counted as passes.")
-    if cleared := sum(finding.cleared["violation"] + finding.cleared["round-off"] for finding in findings):
+        result.remarks.append(
+            f"{overflowed:,} instances are beyond the range of float64. They are not counted as passes."
+        )
+    if cleared := sum(finding.cleared["violation"] + finding.cleared["tie"] for finding in findings):
         result.remarks.append(f"{cleared} suspects were examined again and are no violations.")
 
 

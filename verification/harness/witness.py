@@ -55,7 +55,7 @@ def written(claim_id: str, goal: Goal, instance: Instance, ruling: Ruling) -> Wi
         "positive": [name for name, near in goal.free.items() if near],
         "failure_probability": text(goal.budget) if goal.budget else None,
         "sampling": ruling.sampling,
-        "instance": {name: instance[name][0].tolist() for name in sorted(ruling.read) if name in instance},
+        "instance": {name: instance[name].tolist()[0] for name in sorted(ruling.read) if name in instance},
         "sides": {"text": text(goal.show), "left": left, "right": right},
         "values": ruling.values,
     }

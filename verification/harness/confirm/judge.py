@@ -81,7 +81,7 @@ def _conclude(conclusion: Comparison, scope: Scope, bits: int) -> tuple[str, tup
         size = Ball(sizes[place]).enclosure
         violated = gap.value < 0 or (strict and gap.is_zero)
         # A tight bound has a gap of exactly zero, which no ball shows; nothing that small is called a violation.
-        tied = not strict and gap.enclosure.rad() * 2 ** (bits // 3) <= size
+        tied = not strict and gap.enclosure.rad() * 2 ** (bits // 3) <= (size if size > 0 else 1)
         undecided |= not (violated or gap.value > 0 or (gap.is_zero and not strict) or tied)
         share = float((gap.enclosure / size).mid()) if size > 0 else 0.0
         rank = share - 10 * violated + 3 * (not violated and place[1] == 0 and gaps.shape[1] > 1)

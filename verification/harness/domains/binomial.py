@@ -30,7 +30,8 @@ def _beyond(k: Any, trials: Any, p: Any, upper: bool) -> Any:
     small = (mean * (1 - p) <= tails.SUMMED_VARIANCE) & (k > 0) & (k <= trials)
     value[small] = (betainc if upper else betaincc)(k[small], (trials - k + 1)[small], p[small])
     value = np.where(k <= 0, upper, np.where(k > trials, not upper, value))
-    return np.where((trials == np.floor(trials)) & (trials >= 0) & (p >= 0) & (p <= 1), value, np.nan)
+    resolved = mean < 1e12 * np.sqrt(1 + mean * (1 - p))  # or a float cannot resolve one standard deviation
+    return np.where(resolved & (trials == np.floor(trials)) & (trials >= 0) & (p >= 0) & (p <= 1), value, np.nan)
 
 
 def _symbol(latex: str, meaning: str, count: int, floats: Callable[..., Any], balls: Callable[..., Any]) -> Symbol:

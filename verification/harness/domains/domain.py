@@ -27,6 +27,7 @@ class Symbol:
     per: str = ""
     arguments: int = 0
     reduces: str = ""
+    size: Any = None  # size(scope): the size of the terms that may cancel inside it, where any do
     custom: bool = False  # defined by a user, so a witness needs their file
 
 

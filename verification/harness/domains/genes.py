@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -39,10 +40,15 @@ class Genes:
 
         A repeated knot is an edge value that is hit exactly.
         """
-        low, high = np.array(knots[:-1], float), np.array(knots[1:], float)
-        linear = np.sign(low) * np.sign(high) <= 0
-        rates = np.log(np.where(linear, 1, high) / np.where(linear, 1, low))
-        place = self.uniform(name, *shape) * len(low)
-        index = np.minimum(place.astype(int), len(low) - 1)
+        low, rates, rises = _segments(tuple(knots))
+        place = self.uniform(name, *shape) * (len(knots) - 1)
+        index = place.astype(int)
         part = place - index
-        return low[index] * np.exp(part * rates[index]) + part * (linear * (high - low))[index]
+        return low.take(index) * np.exp(part * rates.take(index)) + part * rises.take(index)
+
+
+@cache
+def _segments(knots: tuple[float, ...]) -> tuple[Any, Any, Any]:
+    low, high = np.array(knots, float), np.array([*knots[1:], knots[-1]], float)
+    linear = np.sign(low) * np.sign(high) <= 0
+    return low, np.log(np.where(linear, 1, high) / np.where(linear, 1, low)), linear * (high - low)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from lemmacheck.verification.harness.domains.quantities import (
 )
 from lemmacheck.verification.harness.domains.rademacher import RADEMACHER
 from lemmacheck.verification.harness.domains.reductions import IN_TIME, along, extremes
+from lemmacheck.verification.harness.domains.state import State
 
 _LATEX = {"t": "W_t", "initial": "W_1", "star": "W^*", "first": "W", "prime": "W'"}
 
@@ -30,15 +32,27 @@ _LATEX = {"t": "W_t", "initial": "W_1", "star": "W^*", "first": "W", "prime": "W
 def symbol_at(quantity: Quantity, point: str, other: str = "") -> Symbol:
     """A quantity at each iterate ("t") or at a named point, and for one between two points, against `other`."""
 
-    def measure(scope: Any) -> Any:
+    def measure(what: Quantity, scope: Any) -> Any:
         model = scope.view
+        others = [model.point(other)] if other else []
         if point == "t":
-            return on_axes(model.over_time(quantity, *([model.point(other)] if other else [])), quantity.per)
-        state = model.initial if point == "initial" else model.point(point)
-        return on_axes(quantity.function(state, *([model.point(other)] if other else [])), quantity.per)
+            return on_axes(model.over_time(what, *others), what.per)
+        return on_axes(what.function(model.initial if point == "initial" else model.point(point), *others), what.per)
 
-    latex = quantity.latex.replace("@", _LATEX[point]).replace("&", _LATEX.get(other, ""))
-    return Symbol(latex, quantity.meaning, measure, "t" * (point == "t") + quantity.per, custom=quantity.custom)
+    size = quantity.size or (_anything if quantity.custom else None)
+    return Symbol(
+        quantity.latex.replace("@", _LATEX[point]).replace("&", _LATEX.get(other, "")),
+        quantity.meaning,
+        partial(measure, quantity),
+        "t" * (point == "t") + quantity.per,
+        size=partial(measure, Quantity("", "", size)) if size else None,
+        custom=quantity.custom,
+    )
+
+
+def _anything(s: State) -> Any:
+    """Whatever a user's quantity may subtract."""
+    return (1 + s.norm(s.weights) + s.losses.max(-1)) ** 2
 
 
 def variants(name: str, quantity: Quantity, moving: bool) -> dict[str, Symbol]:

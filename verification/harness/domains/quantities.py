@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ class Quantity:
     function: Callable[..., Any]
     per: str = ""  # "j", "i" or "ji" where it has a value for each row or input
     custom: bool = False
+    size: Callable[..., Any] | None = None  # of the terms that may cancel inside it: one number a state
 
 
 def lengths(rows: Any) -> Any:
@@ -148,3 +149,34 @@ BETWEEN_POINTS = {
         "i",
     ),
 }
+
+
+def _travel(*states: State) -> Any:
+    return sum(s.norm(s.moves) for s in states) * lengths(states[0].inputs).max(-1)
+
+
+def _pull(s: State) -> Any:
+    return s.mean(abs(s.slopes)) * lengths(s.inputs).max(-1)
+
+
+def _farthest(*states: State) -> Any:
+    return sum(lengths(s.moves).max(-1) for s in states)
+
+
+# The differences among them, with the size of what is subtracted.
+_SIZES: dict[Callable[..., Any], tuple[str, ...]] = {
+    _travel: ("output", "margin", "linearised", "kink_term", "euler", "tangent", "cross_kink"),
+    _pull: ("grad_norm",),
+    _farthest: ("gap_inf", "row_gap"),
+    lambda s: _pull(s) / np.sqrt(s.model.m): ("row_grad_norm",),
+    lambda s: (lengths(s.model.origin).max(-1) + _farthest(s)) * lengths(s.inputs).max(-1): ("preactivation",),
+    lambda s: lengths(s.inputs).max(-1) ** 2 + 0 * s.risk: ("gram_min",),
+    lambda s: s.population.losses.max(-1) * np.sqrt(_variance(s)): ("loss_variance",),
+    lambda s: s.losses.max(-1) * np.minimum(_travel(s), 1e3): ("risk", "loss", "slope", "batch_risk"),
+    lambda *states: sum(s.norm(s.moves) for s in states): ("gap", "gap_after", "step_length", "stability"),
+    lambda s, o: _travel(s, o) * _pull(s): ("alignment",),
+}
+for _table in (AT_A_POINT, ALONG_A_RUN, BETWEEN_POINTS):
+    _table.update(
+        {name: replace(_table[name], size=size) for size, own in _SIZES.items() for name in own if name in _table}
+    )
