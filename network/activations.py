@@ -14,7 +14,7 @@ from lemmacheck.network.losses import Curve, logistic
 class Activation:
     """sigma and sigma'. `leak` is the left slope of a leaky ReLU, and None for a smooth activation.
 
-    `gain` and `gate` take pre-activations in units of 1/sqrt(m): `start` at W1, its `change` since, and root = sqrt(m).
+    `gain_from` and `gate` take pre-activations in units of 1/sqrt(m): `start` at W1, its `change` since, and root = sqrt(m).
     """
 
     name: str
@@ -34,9 +34,6 @@ class Activation:
 
         return gain
 
-    def gain(self, start: Any, change: Any, root: Any) -> Any:
-        return self.gain_from(start, root)(change)
-
     def _smooth_gain(self, z: Any, h: Any, change: Any, root: Any) -> Any:
         simpson = change * (self.slope(z) + 4 * self.slope(z + h / 2) + self.slope(z + h)) / 6
         return np.where(np.abs(h) < 1e-3, simpson, root * (self.value(z + h) - self.value(z)))
@@ -53,5 +50,5 @@ def leaky_relu(leak: float) -> Activation:
 
 
 # The paper's subgradient is 1 at the kink.
-relu = Activation("relu", lambda z: np.maximum(z, 0), lambda z: (z >= 0).astype(float), 0.0)
+relu = Activation("relu", lambda z: np.maximum(z, 0), lambda z: (z >= 0).view(np.uint8).astype(float), 0.0)
 softplus = Activation("softplus", lambda z: logistic.value(-z), lambda z: -logistic.slope(-z))

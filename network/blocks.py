@@ -43,7 +43,7 @@ def cores() -> Iterator[Total]:
             return work(parts[0])
         count = min(2 * max(len(parts) // 16, 1), 16)
         groups = [parts[k::count] for k in range(count)]
-        spread = pool.map if threads > 1 and len(parts) > 2 else map
+        spread = pool.map if threads > 1 and len(parts) > 4 else map
         return sum(spread(lambda group: sum(map(work, group)), groups))
 
     # Freeing this stops glibc from handing each block's temporaries back to the system, which doubles the time.

@@ -91,7 +91,7 @@ class Descent:
         pull = push = np.zeros(n)
         path: list[Any] = []
         pending: list[Any] = []
-        room = min(4 + (end - first) // 4, 64, 4 * ENTRIES // (rows.moves.size + len(self.inputs)))
+        room = min(1 + (end - first) // 2, 64, 4 * ENTRIES // (rows.moves.size + len(self.inputs)))
         iterates = descend(
             lambda moves, _: sweep.gradient(moves, pull),
             rows.moves,

@@ -89,7 +89,7 @@ class Folder:
         folding = size * (3 + self.n / (60 + 5 * dim)) + 4 * self.n + 5e6 / (len(self.inputs) * (12 + dim))
         best, least = None, 0.8 * size
         while folding / steps < least:
-            slack = caution * (0.2 * bend * steps**2 + 0.01 * speed * steps) + 1e-9
+            slack = caution * (0.15 * bend * steps**2 + 0.004 * speed * steps) + 1e-9
             near = _near(z, z + steps * velocity, slack).mean()
             if near <= 0.6 and (cost := folding / steps + 0.8 * near * size + self.n / 8) < least:
                 best, least = (Tube(steps * stride + steps**2 / 2 * turn, slack), steps), cost
