@@ -33,7 +33,7 @@ def check_certain(job: Job, result: Result, goals: Sequence[Goal], on: Examples 
         raise ValueError(f"on= takes runs of gradient descent, and {job.claim.id} is over {domain.name}. Remove it.")
     search.run(cheap(domain.spaces(goals[0].setting), goals), job.budget)
     featured = None
-    if domain.name == "runs" and (on or not goals[0].setting.data):
+    if domain.name == "runs" and not goals[0].setting.data:
         featured = run_examples(job, result, findings, (on or ordinary)(job.seed, job.effort), required=on is not None)
     best = confirm_tightest(result, findings)
     conclude(result, findings)

@@ -14,7 +14,7 @@ import numpy as np
 from lemmacheck.bounds import Claim
 from lemmacheck.verification.harness.algebra import check_algebra
 from lemmacheck.verification.harness.certain import check_certain
-from lemmacheck.verification.harness.custom import require_sound
+from lemmacheck.verification.harness.custom import guarded
 from lemmacheck.verification.harness.describe import restate
 from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.examples import Examples
@@ -53,6 +53,9 @@ def check(
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise ValueError(f"seed is {seed!r}; pass a whole number >= 0.")
     started, setting = time.perf_counter(), setting or PAPER
+    if not isinstance(setting, Setting):
+        raise ValueError(f"setting is {setting!r:.60}; pass a Setting(optimiser, activation, loss, data).")
+    claim = guarded(claim, setting)
     goals = read(claim, find(claim.over), setting)
     job, result = Job(claim, int(seed), effort, [Path(path) for path in witnesses]), restate(claim, goals)
 
@@ -62,7 +65,6 @@ def check(
         return deepcopy(known[1]) if known else check(part, seed=seed, effort=effort, setting=setting, on=examples)
 
     with np.errstate(all="ignore"):
-        require_sound(goals, job.seed)
         if claim.up_to and family:
             check_family(job, result, goals, family)
         elif claim.up_to:

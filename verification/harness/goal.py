@@ -119,6 +119,12 @@ class Goal:
     def comparisons(self) -> tuple[Comparison, ...]:
         return tuple(part.comparison for part in self.conditions)
 
+    @cached_property
+    def custom(self) -> bool:
+        """Whether deciding it runs a function that a user wrote."""
+        known = self.domain.symbols
+        return bool(self.setting.own) or any(known[name].custom for name in self.symbols if name in known)
+
     def axes(self, node: Expression | Comparison) -> str:
         """Which of t, j and i it varies along."""
         if isinstance(node, Number):

@@ -56,14 +56,14 @@ def replay(goal: Goal, stored: Witness) -> Ruling:
     instance, draws = witness.instance_of(stored), stored.get("sampling")
     if goal.budget is None:
         return judge(goal, instance)
-    return (
-        sampling.test(goal, instance, draws["seed"], draws["draws"]) if draws else Ruling("outside", "it has no draws")
-    )
+    if not draws:
+        return Ruling("outside", "it has no draws")
+    return sampling.test(goal, witness.in_floats(instance), draws["seed"], draws["draws"])
 
 
 def retry(goal: Goal, stored: Witness) -> Ruling | None:
     """A witness of an earlier wording of the claim may lack a parameter that today's needs."""
     try:
-        return replay(goal, stored) if stored["domain"] == goal.domain.name else None
+        return replay(goal, stored) if witness.fits(stored, goal) else None
     except MissingParameter:
         return None

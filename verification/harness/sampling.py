@@ -108,7 +108,7 @@ class SampledTrial(Trial):
         return {name: values for name, values in self.each.instance(row * self.draws).items() if not _is_random(name)}
 
     def confirm(self, goal: Goal, row: int) -> tuple[Instance, Ruling]:
-        instance = rounded(self.instance(row), 4)
+        instance = rounded(self.instance(row), 4, goal.setting.fixed)
         for draws in FRESH_DRAWS[: 1 if goal.change else 2]:
             ruling = test(goal, instance, (self.seed + row + draws) % 2**32, draws)
             if ruling.outcome != "satisfied" or failure_ratio(ruling) <= 1:

@@ -13,7 +13,9 @@ from lemmacheck.network import Activation, Loss, Optimiser, Sample, leaky_relu, 
 from lemmacheck.network.losses import LOSSES
 
 MAX_DATA = 256  # inputs times dimensions: a witness must still be confirmed in ball arithmetic
+MAX_XOR = 5  # the largest dimension within that
 MAX_BATCH = 64
+_GRID = np.linspace(-20, 20, 4001) + 1e-3  # where a user's curve is examined: off the usual kinks
 _OPTIONS = (
     "momentum=0.5, weight_decay=0.01, radius=2, batch_size=1, activation=relu|softplus|leaky-relu:0.1, "
     f"loss={'|'.join(LOSSES)}, data=xor:3"
@@ -38,7 +40,7 @@ class Setting:
         }
         for name, kind in kinds.items():
             if not isinstance(getattr(self, name), kind):
-                raise ValueError(f"{name} is {getattr(self, name)!r}; pass a value from lemmacheck.network.")
+                raise ValueError(f"{name} is {getattr(self, name)!r:.60}; pass a value from lemmacheck.network.")
         if self.data is not None and self.data.inputs.size > MAX_DATA:
             raise ValueError(
                 f"data has shape {self.data.inputs.shape}, and a search takes at most {MAX_DATA} numbers. "
@@ -46,15 +48,25 @@ class Setting:
             )
         if (self.optimiser.batch_size or 0) > MAX_BATCH:
             raise ValueError(f"batch_size is {self.optimiser.batch_size}; a search takes at most {MAX_BATCH}.")
-        if self.loss is not None and not self._shipped_loss:
+        if self.loss and "loss" in self.own:
             _require_declared_constants(self.loss)
+        _require_declared_slope(self.activation)
+        for kind, part in self.own.items():
+            if part.name in (*LOSSES, "relu", "softplus"):
+                raise ValueError(f"Your {kind} has the name of the shipped {part.name!r}. Give it one of its own.")
 
     @classmethod
-    def parse(cls, options: Iterable[str]) -> Setting:
-        """From texts such as "momentum=0.5"."""
+    def parse(cls, options: Iterable[str], own: Iterable[Loss | Activation] = ()) -> Setting:
+        """From texts such as "momentum=0.5". A loss or an activation among `own` goes by its name."""
         optimiser: dict[str, Any] = {}
         chosen: dict[str, Any] = {}
+        parts = [(f"{'loss' if isinstance(part, Loss) else 'activation'}={part.name}", part) for part in own]
         for option in options:
+            if named := {id(part): part for text, part in parts if text == option}:
+                if len(named) > 1:
+                    raise ValueError(f"{option} fits {len(named)} of your values. Give each a name of its own.")
+                (chosen[option.partition("=")[0]],) = named.values()
+                continue
             match re.split("[=:]", option.replace(" ", "")):
                 case ["momentum" | "weight_decay" | "radius" as key, value] if _is_number(value):
                     optimiser[key] = float(value)
@@ -67,6 +79,8 @@ class Setting:
                 case ["loss", name] if name in LOSSES:
                     chosen["loss"] = LOSSES[name]
                 case ["data", "xor", dim] if dim.isdecimal():
+                    if int(dim) > MAX_XOR:
+                        raise ValueError(f"2-XOR in dimension {dim} is too large to search. Pass at most {MAX_XOR}.")
                     points = noisy_xor(int(dim))
                     chosen["data"] = Sample(points.inputs, points.labels)
                 case _:
@@ -75,7 +89,7 @@ class Setting:
 
     @property
     def options(self) -> list[str]:
-        """What `parse` takes to rebuild the algorithm, activation and loss, unless they are `custom`."""
+        """What `parse` takes to rebuild the algorithm, activation and loss, given those that are the user's `own`."""
         changed = [f"{key}={value}" for key, value in asdict(self.optimiser).items() if value]
         if self.activation is not relu:
             leak = self.activation.leak
@@ -83,14 +97,22 @@ class Setting:
         return changed + ([f"loss={self.loss.name}"] if self.loss else [])
 
     @property
-    def custom(self) -> bool:
-        """Whether it holds functions that a user wrote."""
-        own_activation = self.activation.leak is None and self.activation is not softplus
-        return own_activation or not (self.loss is None or self._shipped_loss)
+    def own(self) -> dict[str, Loss | Activation]:
+        """The parts that a user wrote."""
+        parts: dict[str, Loss | Activation] = {}
+        if self.loss and LOSSES.get(self.loss.name) is not self.loss:
+            parts["loss"] = self.loss
+        if self.activation.leak is None and self.activation is not softplus:
+            parts["activation"] = self.activation
+        return parts
 
     @property
-    def _shipped_loss(self) -> bool:
-        return any(self.loss is loss for loss in LOSSES.values())
+    def fixed(self) -> dict[str, Any]:
+        """The parameters of an instance that `data` sets."""
+        if (data := self.data) is None:
+            return {}
+        counts = data.counts.astype(float)
+        return {"sample.inputs": data.inputs, "sample.labels": data.labels.astype(int), "sample.counts": counts}
 
     def __str__(self) -> str:
         data = [] if self.data is None else ["data={} points in dimension {}".format(*self.data.inputs.shape)]
@@ -101,12 +123,23 @@ def _is_number(text: str) -> bool:
     return re.fullmatch(r"-?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", text) is not None
 
 
+def _require_derivative(curve: Loss | Activation) -> None:
+    """A wrong slope would refute true claims."""
+    h = 1e-5
+    if not np.allclose((curve.value(_GRID + h) - curve.value(_GRID - h)) / (2 * h), curve.slope(_GRID), 1e-3, 1e-4):
+        raise ValueError(f"The slope of {curve.name!r} is not the derivative of its value. Correct it.")
+
+
+def _require_declared_slope(activation: Activation) -> None:
+    _require_derivative(activation)
+    leak = activation.leak
+    if leak is not None and not np.allclose(activation.value(_GRID), leaky_relu(leak).value(_GRID)):
+        raise ValueError(f"{activation.name!r} declares a leak, but is no leaky ReLU. Leave `leak` out.")
+
+
 def _require_declared_constants(loss: Loss) -> None:
-    """A wrong slope or L would refute true claims."""
-    a, h = np.linspace(-20, 20, 4001) + 1e-3, 1e-5
-    slope = loss.slope(a)
-    if not np.allclose((loss.value(a + h) - loss.value(a - h)) / (2 * h), slope, rtol=1e-3, atol=1e-4):
-        raise ValueError(f"The slope of the loss {loss.name!r} is not the derivative of its value. Correct it.")
+    _require_derivative(loss)
+    a, slope = _GRID, loss.slope(_GRID)
     measured = {
         "smoothness": np.abs(np.diff(slope) / np.diff(a)).max(),
         "self_bound": (np.abs(slope) / np.maximum(loss.value(a), 1e-300)).max(),

@@ -23,13 +23,14 @@ def _ugliness(value: float) -> float:
     )
 
 
-def _adjustable(instance: Instance) -> list[str]:
-    return [name for name, values in instance.items() if values.dtype.kind == "f" and np.isfinite(values).all()]
+def _adjustable(instance: Instance, fixed: Collection[str]) -> list[str]:
+    floats = (name for name, values in instance.items() if values.dtype.kind == "f" and np.isfinite(values).all())
+    return [name for name in floats if name not in fixed]
 
 
-def rounded(instance: Instance, digits: int) -> Instance:
+def rounded(instance: Instance, digits: int, fixed: Collection[str] = ()) -> Instance:
     rounding = np.vectorize(_round, otypes=[float])
-    return {**instance, **{name: rounding(instance[name], digits) for name in _adjustable(instance)}}
+    return {**instance, **{name: rounding(instance[name], digits) for name in _adjustable(instance, fixed)}}
 
 
 def simplest(
@@ -37,12 +38,13 @@ def simplest(
     positive: Collection[str],
     violating: Callable[[list[Instance]], Any],
     confirmed: Callable[[Instance], bool],
+    fixed: Collection[str] = (),
 ) -> Instance:
     """Change one number at a time to a rounder one, for as long as the instance stays a confirmed violation."""
     refused = set()
     for _ in range(_ROUNDS):
         edits = []
-        for name in _adjustable(instance):
+        for name in _adjustable(instance, fixed):
             for place, entry in np.ndenumerate(instance[name]):
                 value = float(entry)
                 tamer = _round(np.sign(value) * abs(value) ** 0.7, 1)

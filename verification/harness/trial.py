@@ -55,7 +55,7 @@ class Trial:
     def confirm(self, goal: Goal, row: int) -> tuple[Instance, Ruling]:
         """The confirmer's ruling on a suspect, with rounder numbers if they violate too."""
         instance = self.instance(row)
-        candidates = [rounded(instance, digits) for digits in DIGITS]
+        candidates = [rounded(instance, digits, goal.setting.fixed) for digits in DIGITS]
         for candidate in list(compress(candidates, self.violating(goal, candidates)))[:2]:
             if (ruling := judge(goal, candidate)).outcome == "violated":
                 return candidate, ruling

@@ -54,6 +54,7 @@ def _witnesses(claim_id: str, finding: Finding) -> list[Witness]:
         goal.positive,
         lambda candidates: Trial.violating(goal, candidates),
         lambda candidate: judge(goal, candidate).outcome == "violated",
+        goal.setting.fixed,
     )
     simple = witness.written(claim_id, goal, instance, judge(goal, instance))
     return [simple] if simple == found else [simple, found]

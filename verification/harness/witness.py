@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -14,14 +14,15 @@ import numpy as np
 from lemmacheck.bounds import Claim
 from lemmacheck.bounds.formula import Name, names
 from lemmacheck.bounds.printing import text
+from lemmacheck.network import Activation, Loss
 from lemmacheck.verification.harness.confirm.judge import Ruling
 from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.goal import Goal, read
 from lemmacheck.verification.harness.result import Witness
 from lemmacheck.verification.harness.scope import Instance
 from lemmacheck.verification.harness.setting import Setting
+from lemmacheck.verification.harness.witness_schema import FORMAT, require_valid
 
-FORMAT = 1
 MAX_BYTES = 20_000_000
 
 
@@ -33,13 +34,12 @@ def _definitions_used(goal: Goal) -> list[str]:
 
 
 def written(claim_id: str, goal: Goal, instance: Instance, ruling: Ruling) -> Witness:
-    symbols = [goal.domain.symbols[name] for name in goal.symbols if name in goal.domain.symbols]
     left, right = (side.digits(12) for side in ruling.sides or ())
     how = "Confirmed in ball arithmetic."
     if ruling.sampling:
         how = (
-            "{failures} of {draws} fresh Gaussian draws of W1 fail, which puts the failure probability above the stated "
-            "one at level 1e-9. The first of them is shown, confirmed in ball arithmetic."
+            "{failures} of {draws} fresh Gaussian draws of W1 fail, which puts the failure probability above the "
+            "stated one at level 1e-9. The first of them is shown, confirmed in ball arithmetic."
         ).format(**ruling.sampling)
     return {
         "format": FORMAT,
@@ -48,7 +48,7 @@ def written(claim_id: str, goal: Goal, instance: Instance, ruling: Ruling) -> Wi
         "about": how,
         "domain": goal.domain.name,
         "setting": goal.setting.options,
-        "needs_checker": goal.setting.custom or any(symbol.custom for symbol in symbols),
+        "needs_checker": goal.custom,
         "given": [text(part.comparison) for part in goal.given],
         "show": text(goal.show),
         "where": {name: text(goal.where[name]) for name in _definitions_used(goal)},
@@ -72,14 +72,11 @@ def load(path: Path) -> Witness:
         witness = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is not JSON ({error}). Copy the witness from the report again.") from None
-    kinds = {"claim": str, "domain": str, "show": str, "given": list, "where": dict, "instance": dict, "setting": list}
-    if isinstance(witness, dict) and witness.get("format", FORMAT) != FORMAT:
-        raise ValueError(
-            f"{path} has format {witness['format']!r}, and this release reads {FORMAT}. Upgrade lemmacheck."
-        )
-    for key, kind in kinds.items():
-        if not isinstance(witness, dict) or not isinstance(witness.get(key), kind):
-            raise ValueError(f"{path} is not a witness: it has no {kind.__name__} {key!r}.")
+    try:
+        require_valid(witness)
+    except ValueError as error:
+        cause = str(error).rstrip(".")
+        raise ValueError(f"Cannot read {path}: {cause}. Mend it, or copy it from the report again.") from None
     return dict(witness)
 
 
@@ -93,8 +90,16 @@ def in_floats(instance: Instance) -> Instance:
     return {name: nearest(values) for name, values in instance.items()}
 
 
-def goal_of(witness: Witness, setting: Setting | None = None) -> Goal:
-    """The statement that the witness itself carries."""
+def fits(witness: Witness, goal: Goal) -> bool:
+    """Whether its instance is one of the goal's domain, on the data that the setting fixes."""
+    stored = witness["instance"]
+    return witness["domain"] == goal.domain.name and all(
+        stored.get(name, values.tolist()) == values.tolist() for name, values in goal.setting.fixed.items()
+    )
+
+
+def goal_of(witness: Witness, own: Iterable[Loss | Activation] = ()) -> Goal:
+    """The statement that the witness itself carries. `own` holds the user's loss or activation, if it names one."""
     domain = find(witness["domain"])
     claim = Claim(
         witness["claim"],
@@ -105,6 +110,9 @@ def goal_of(witness: Witness, setting: Setting | None = None) -> Goal:
         without=domain.standing,
         probability=f"1 - ({budget})" if (budget := witness.get("failure_probability")) else "",
     )
-    return replace(
-        read(claim, domain, setting or Setting.parse(witness["setting"]))[0], change=witness.get("change", "")
-    )
+    goal, *others = read(claim, domain, Setting.parse(witness["setting"], own))
+    if others:
+        raise ValueError("'show' must be one comparison.")
+    if budget and not (witness.get("sampling") and domain.spaces(goal.setting)[0].draws > 1):
+        raise ValueError("A 'failure_probability' needs 'sampling', and a domain of random draws.")
+    return replace(goal, change=witness.get("change", ""))

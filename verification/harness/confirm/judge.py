@@ -10,11 +10,13 @@ import numpy as np
 from lemmacheck.bounds.formula import Comparison, Name, names, substitute
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.confirm.ball import RELATIONS, Ball, Undecided, Undefined, precision
-from lemmacheck.verification.harness.confirm.legality import IllegalInstance, require
+from lemmacheck.verification.harness.confirm.legality import IllegalInstance, require, whole
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.scope import Instance, Scope
 
 _LADDER = ((320, False), (2048, False), (2048, True))
+_COUNTS = {"m": (2, "even"), "T": (1, "a whole number >= 1"), "sample.counts": (1, "whole numbers >= 1")}
+_LITERALS = 1e-13  # of the terms: a user's function holds rounded constants, such as 1/3 or np.log(2)
 
 
 @dataclass
@@ -59,12 +61,15 @@ def _rule(goal: Goal, scope: Scope, bits: int) -> Ruling:
         if not met:
             return Ruling("outside", f"it does not meet {shown}", hypotheses=hypotheses)
     try:
-        outcome, place = _conclude(goal.conclusion, scope, bits)
+        outcome, place = _conclude(goal.conclusion, scope, bits, _LITERALS * goal.custom)
     except Undefined as error:
         return Ruling("undefined", f"{text(goal.show)} contains {error}", values=_values(goal, scope, (0,) * 4))
     for name, value in scope.parameters.items():
         if name in goal.positive:
             require(bool(np.all(value > 0)), f"{name} must be positive")
+        if name in _COUNTS and "x_norm" in goal.domain.symbols:
+            unit, rule = _COUNTS[name]
+            require(all(whole(entry / unit, 1) for entry in value.flat), f"{name} must be {rule}")
     ruling = Ruling(outcome, hypotheses=hypotheses, read=[name for name in scope.parameters if name not in goal.pins])
     if place:
         left, right = scope.aligned(goal.conclusion, goal.conclusion.left, goal.conclusion.right)
@@ -72,13 +77,15 @@ def _rule(goal: Goal, scope: Scope, bits: int) -> Ruling:
     return ruling
 
 
-def _conclude(conclusion: Comparison, scope: Scope, bits: int) -> tuple[str, tuple[int, ...] | None]:
+def _conclude(conclusion: Comparison, scope: Scope, bits: int, allowance: float) -> tuple[str, tuple[int, ...] | None]:
     """The outcome, and the index where the conclusion has least room."""
     gaps, sizes = np.broadcast_arrays(scope.gap(conclusion), scope.magnitude(conclusion))
     strict = conclusion.op in ("<", ">", "!=")
     worst, undecided = (np.inf, None), False
     for place, gap in np.ndenumerate(gaps):
         size = Ball(sizes[place]).enclosure
+        if allowance and not strict:
+            gap = gap + allowance * sizes[place]
         violated = gap.value < 0 or (strict and gap.is_zero)
         # A tight bound has a gap of exactly zero, which no ball shows; nothing that small is called a violation.
         tied = not strict and gap.enclosure.rad() * 2 ** (bits // 3) <= (size if size > 0 else 1)

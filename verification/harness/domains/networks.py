@@ -108,6 +108,9 @@ _SHARED = {
     "leak": _of_setting(
         r"\kappa", "the setting's left slope of the ReLU", lambda setting: setting.activation.leak or 0
     ),
+    "multiplicity": Symbol(
+        "n_i", "how often an example occurs in the sample", lambda scope: scope["sample.counts"][:, None, None], "i"
+    ),
     "y": _of_model("y_i", "label", lambda model: model.labels, "i"),
     "a_j": _of_model("a_j", "output weight", lambda model: model.signs / np.sqrt(model.m)[..., None], "j"),
     "ell": Symbol(r"\ell\left(#1\right)", "the loss at a margin", lambda scope, a: scope.view.loss(a), arguments=1),

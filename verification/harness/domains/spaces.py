@@ -81,12 +81,9 @@ def task(n: int, d: int, steps: int, setting: Setting) -> dict[str, Draw]:
         "eta": lambda genes, scope: genes.spread("eta", _STEP_TIMES_L) / scope.view.smoothness[:, 0],
         **LOSS,
         **spread("x_norm", 0.01, 0.3, 1, 3, 100),
-        **spread("log_inv_delta", 1e-3, 0.1, 1, 3, 10, 100, 700, 1e12),
+        **spread("log_inv_delta", 1e-3, 0.1, 1, 3, 10, 100, 700, 1e45),
     }
-    if data := setting.data:
-        fixed = {"inputs": data.inputs, "labels": data.labels.astype(int), "counts": data.counts.astype(float)}
-        draw |= {f"sample.{name}": constant(values) for name, values in fixed.items()}
-    return draw
+    return draw | {name: constant(values) for name, values in setting.fixed.items()}
 
 
 def constant(values: Any) -> Draw:
@@ -118,15 +115,20 @@ def _network(pairs: int, n: int, d: int, widest: float) -> dict[str, Draw]:
         size = genes.spread("size", (1e-3, 0.1, 1, 1, 1, 10, 1e3), pairs, 1)
         return size * (genes.spread("rows", _COMPONENT, pairs, d) + lean)
 
+    def dead(genes: Genes) -> Any:
+        """Every neuron starts just below a kink."""
+        return genes.uniform("dead", 1) < 0.08
+
     def normals(genes: Genes, scope: Any) -> Any:
         kinked = genes.uniform("kinked", pairs, 1) < np.where(np.arange(pairs) > 0, 0.6, 0.2)[:, None]
+        kinked |= dead(genes)[..., None]
         return kinked * np.take_along_axis(scope["sample.inputs"], genes.choice("kink", range(n), pairs, 1), axis=1)
 
     def offsets(genes: Genes, scope: Any) -> Any:
         offset = genes.spread("offsets", signed(0, 1e-9, 1e-9, 1e-2, 0.3, 1, 10, 1e3), pairs)
         of_band = (genes.uniform("offset kind", pairs) < 0.25) & (abs(offset) > 1e-9)
         scale = np.where(of_band, (scope["net.band"] * np.sqrt(scope["m"]))[:, None], 1)
-        return offset * scale * scope["net.normals"].any(-1)
+        return np.where(dead(genes), -1e-9, offset * scale) * scope["net.normals"].any(-1)
 
     return {
         "m": width,
@@ -161,6 +163,13 @@ def _direction(point: str, pairs: int, d: int) -> Draw:
     )
 
 
+def _reach(genes: Genes, scope: Any) -> Any:
+    """Any length, or about what takes the margins past the bend of the loss."""
+    bend = 0 if scope.setting.loss else abs(scope["loss_shift"])
+    past = (bend + genes.spread("past the bend", (0.3, 2, 5, 12))) * genes.spread("detour", (1, 1, 1.42, 2, 5))
+    return np.where(genes.uniform("reach kind") < 0.35, past, genes.spread("reach", (-300, -1, 0, *_REACH)))
+
+
 def _reach_within_band(point: str) -> Draw:
     def draw(genes: Genes, scope: Any) -> Any:
         reach = genes.spread(f"{point} reach", (-100, -1, 0, 0, *_REACH[1:]))
@@ -173,7 +182,7 @@ def _reach_within_band(point: str) -> Draw:
 def space(pairs: int, n: int, d: int, steps: int, setting: Setting, widest: float = 1e40) -> Space:
     if setting.data:
         n, d = setting.data.inputs.shape
-    draw = task(n, d, steps, setting) | _network(pairs, n, d, widest) | spread("reach", -300, -1, 0, *_REACH)
+    draw = task(n, d, steps, setting) | _network(pairs, n, d, widest) | {"reach": _reach}
     draw |= {f"{point}.direction": _direction(point, pairs, d) for point in ("star", "first", "prime")}
     draw |= {f"{point}.reach": _reach_within_band(point) for point in ("first", "prime")}
     return Space(draw, "adversarial", cost=1 + (steps + 1) * (0.05 + pairs * (n + d) / 300))
