@@ -1,0 +1,30 @@
+"""Loads the file that a user names with --checker."""
+
+from __future__ import annotations
+
+import runpy
+import sys
+from pathlib import Path
+from typing import Any
+
+
+def definitions(path: Path | None) -> list[Any]:
+    """Run the file, as pytest does on importing it, and give what it defines at its top level."""
+    if path is None:
+        return []
+    if not path.is_file():
+        raise ValueError(f"--checker {path}: no such file.")
+    sys.path += [str(path.resolve().parent), str(Path.cwd())]
+    try:
+        return list(runpy.run_path(str(path.resolve())).values())
+    except Exception as error:
+        raise ValueError(f"--checker {path} cannot be imported: {type(error).__name__}: {error}") from error
+
+
+def own_parts(values: list[Any]) -> list[Any]:
+    """The user's losses and activations among the values, alone or inside a Setting."""
+    from lemmacheck.network import Activation, Loss
+    from lemmacheck.verification.harness.setting import Setting
+
+    inside = [part for value in values if isinstance(value, Setting) for part in value.own.values()]
+    return inside + [value for value in values if isinstance(value, Loss | Activation)]

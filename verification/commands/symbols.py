@@ -1,0 +1,59 @@
+"""`lemmacheck symbols`: lists the vocabulary of formulas (docs/reference.md)."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lemmacheck.bounds.formula import FUNCTIONS
+from lemmacheck.verification.commands import checker_file
+
+if TYPE_CHECKING:
+    from lemmacheck.verification.harness.domains.domain import Domain
+
+_POINTS = {"_1": "W1", "_star": "W*", "_prime": "W'"}
+_BETWEEN = ("W_t and W*", "W and W'")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("domain", nargs="?", default="runs", help="a claim's `over` (default: %(default)s)")
+    parser.add_argument("--checker", type=Path, metavar="FILE.py", help="run this file first, and list its quantities")
+
+
+def run(args: argparse.Namespace) -> int:
+    from lemmacheck.verification.harness.domains.registry import DOMAINS, find
+
+    domain = find(args.domain)
+    checker_file.definitions(args.checker)
+    others = [(other.name, other.about) for other in DOMAINS.values() if other is not domain]
+    print(f"over={domain.name!r}: {domain.about}." + " Any other name is a real variable." * domain.open)
+    sections = {
+        "Assumed unless listed in `without`": [(entry.name, entry.words) for entry in domain.standing],
+        "Symbols. [t j i]: it has a value at each step, neuron or example, and a claim is about all of them": [
+            *_symbols(domain)
+        ],
+        "Definitions": [(name, f"= {entry.formula}") for name, entry in domain.definitions.items()],
+        "In every domain": [("+ - * / ** pi", ", ".join(FUNCTIONS))],
+        "Other domains, for `lemmacheck symbols DOMAIN`": others,
+    }
+    for title, rows in sections.items():
+        if rows:
+            print(f"\n{title}", *(f"  {name:<26} {meaning}" for name, meaning in rows), sep="\n")
+    return 0
+
+
+def _symbols(domain: Domain) -> Iterator[tuple[str, str]]:
+    """A quantity at other points shares the line of the quantity."""
+    from lemmacheck.verification.harness.domains.quantities import BETWEEN_POINTS
+
+    variants = {name: [name + end for end in _POINTS if name + end in domain.symbols] for name in domain.symbols}
+    folded = {variant for names in variants.values() for variant in names}
+    for name, symbol in domain.symbols.items():
+        if name not in folded:
+            call = f"({', '.join('xyz'[: symbol.arguments])})" if symbol.arguments else ""
+            axes = f" [{' '.join(symbol.per)}]" if symbol.per else ""
+            also = ", ".join(f"{variant} at {_POINTS[variant.removeprefix(name)]}" for variant in variants[name])
+            between = f" ({_BETWEEN[domain.name == 'pairs']})" * (name in BETWEEN_POINTS)
+            yield name + call + axes, symbol.meaning + between + (f"; {also}" if also else "")
