@@ -45,7 +45,7 @@ def allowed(goal: Goal, scope: Scope) -> Any:
 
 
 def fresh_trials(goal: Goal, instance: Instance, draws: int, seed: int) -> list[Trial]:
-    size = max(1, int(_CHUNK // (float(instance["m"][0]) * np.size(instance["sample.labels"]))))
+    size = max(1, int(_CHUNK // (float(instance["m"][0]) * instance["sample.inputs"].shape[1])))
     return [
         Trial(redrawn([goal], [0], lambda name: instance[name].astype(float), min(size, draws - done), [seed, done]))
         for done in range(0, draws, size)

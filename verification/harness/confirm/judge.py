@@ -109,7 +109,7 @@ def _values(goal: Goal, scope: Scope, place: tuple[int, ...]) -> dict[str, str]:
     written = names(goal.show, *(part.comparison for part in goal.given if part.hypothesis not in goal.domain.standing))
     inner = names(*(substitute(Name(name), goal.where) for name in written))
     axes = goal.axes(goal.conclusion)
-    values = {"t": str(place[1] + 1)} if "t" in axes else {}
+    values = {"t": str(place[1] + goal.domain.first_step)} if "t" in axes else {}
     for name in dict.fromkeys(written + inner):
         symbol, node = goal.domain.symbols.get(name), goal.expand(Name(name))
         if (symbol and symbol.arguments) or not set(goal.axes(node)) <= set(axes):

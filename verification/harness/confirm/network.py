@@ -18,7 +18,7 @@ from lemmacheck.verification.harness.domains.state import Model, State
 Matrix = list[list[Ball]]
 
 
-def _dot(first: Any, second: Any) -> Ball:
+def dot(first: Any, second: Any) -> Ball:
     return sum((a * b for a, b in zip(first, second, strict=True)), Ball(0))
 
 
@@ -46,7 +46,7 @@ class BallModel(BallLoss, Model):
             require(part != "population" or all(size >= 0 for size in self.sizes), "a probability is negative")
         require(all(abs(y) == 1 for y in self.y) and len(self.y) == len(self.raw), "each input needs a label +-1")
         require(self.read("x_norm") >= 0, "x_norm must not be negative")
-        self.stretch = [self.read("x_norm") / _dot(x, x).sqrt() for x in self.raw]
+        self.stretch = [self.read("x_norm") / dot(x, x).sqrt() for x in self.raw]
         self.p = [size / sum(self.sizes) for size in self.sizes]
 
         self.m, self.counts = balls([[self.width]]), balls([[self.neurons]])
@@ -58,8 +58,8 @@ class BallModel(BallLoss, Model):
         """Each row of W1 as base + amount * normal, with base and normal rational so that ties stay exact."""
         parts = []
         for row, normal, offset in zip(*map(self.read, ("net.rows", "net.normals", "net.offsets")), strict=True):
-            size = _dot(normal, normal)
-            along, amount = (_dot(row, normal) / size, offset / (size.sqrt() * self.root)) if size else (0, Ball(0))
+            size = dot(normal, normal)
+            along, amount = (dot(row, normal) / size, offset / (size.sqrt() * self.root)) if size else (0, Ball(0))
             parts.append(([w - along * v for w, v in zip(row, normal, strict=True)], normal, amount))
         return parts * 2
 
@@ -69,7 +69,7 @@ class BallModel(BallLoss, Model):
 
     @cached_property
     def _start(self) -> Matrix:
-        return [[_dot(base, x) + amount * _dot(normal, x) for x in self.raw] for base, normal, amount in self._parts]
+        return [[dot(base, x) + amount * dot(normal, x) for x in self.raw] for base, normal, amount in self._parts]
 
     @cached_property
     def sigma(self) -> tuple[Curve, Curve]:
@@ -96,7 +96,7 @@ class BallModel(BallLoss, Model):
 
     def preactivations(self, moves: Matrix) -> Matrix:
         return [
-            [(z + _dot(move, x)) * stretch for z, x, stretch in zip(start, self.raw, self.stretch, strict=True)]
+            [(z + dot(move, x)) * stretch for z, x, stretch in zip(start, self.raw, self.stretch, strict=True)]
             for start, move in zip(self._start, moves, strict=True)
         ]
 
@@ -124,7 +124,7 @@ class BallModel(BallLoss, Model):
         rows = []
         for a, row in zip(self.a, z, strict=True):
             weights = [q * self.sigma[1](value) * s for q, value, s in zip(pull, row, self.stretch, strict=True)]
-            rows.append([a * _dot(weights, column) for column in zip(*self.raw, strict=True)])
+            rows.append([a * dot(weights, column) for column in zip(*self.raw, strict=True)])
         return rows
 
     @cached_property
@@ -141,7 +141,7 @@ class BallModel(BallLoss, Model):
             velocity = Ball(optimiser.momentum) * velocity + step if optimiser.momentum else step
             moves = moves - eta * velocity
             if optimiser.radius is not None:
-                distance = _dot(self.neurons, [_dot(move, move) for move in moves]).sqrt()
+                distance = dot(self.neurons, [dot(move, move) for move in moves]).sqrt()
                 moves = moves / maximum(distance / Ball(optimiser.radius), 1)
             path.append(moves)
         return self.at(balls([path]))

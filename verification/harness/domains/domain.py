@@ -60,6 +60,7 @@ class Domain:
     solvable: tuple[str, ...] = ()
     positive: tuple[str, ...] = ()
     steps: str = "t = 1..T+1"
+    first_step: int = 1
     open: bool = False  # any other name is a real variable
 
 

@@ -35,7 +35,12 @@ def random_parts(scope: Any, name: str, rng: np.random.Generator) -> Any:
         return np.hstack([field, -field])
     if not name.startswith("net."):
         return None
-    shape = (scope.size, int(scope["m"][0]) // 2, scope["sample.inputs"].shape[-1])
+    width, dim = int(scope["m"][0]), scope["sample.inputs"].shape[-1]
+    if name == "net.neurons":  # with net.signs, an initialisation that has no twins
+        return rng.standard_normal((scope.size, width, dim))
+    if name == "net.signs":
+        return 2 * rng.integers(2, size=(scope.size, width)) - 1
+    shape = (scope.size, width // 2, dim)
     if name == "net.rows":
         return rng.standard_normal(shape)
     return {"net.pairs": np.ones((shape[0], shape[1] - 1)), "net.offsets": np.zeros(shape[:2])}.get(
