@@ -23,7 +23,7 @@ _PAPER = (
     *("lemma_16", "remark_17", "theorem_18", "remark_19", "example_xor", "corollary_20"),
     *("lemma_21", "lemma_22", "lemma_24", "lemma_25", "lemma_26", "lemma_27", "lemma_28"),
 )
-_LECTURE: tuple[str, ...] = ()
+_LECTURE = ("strong_convexity", "singular_values", "projected_gd", "linearization", "no_projection")
 
 
 def declared(module: ModuleType) -> list[Claim | Listed]:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from lemmacheck.verification.harness.domains import networks
 from lemmacheck.verification.harness.domains.arrays import arrays
 from lemmacheck.verification.harness.domains.domain import Domain
+from lemmacheck.verification.harness.domains.maps import maps, projected_maps
 from lemmacheck.verification.harness.domains.scalars import losses, scalars
+from lemmacheck.verification.harness.domains.tangents import tangents
 
 _OF_NETWORKS = (networks.runs, networks.pairs, networks.initialisations, networks.xor)
-DOMAINS = {domain.name: domain for domain in (*_OF_NETWORKS, losses, scalars, arrays)}
+DOMAINS = {domain.name: domain for domain in (*_OF_NETWORKS, losses, scalars, arrays, maps, projected_maps, tangents)}
 
 
 def find(name: str) -> Domain:

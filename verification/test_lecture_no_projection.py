@@ -1,0 +1,46 @@
+import math
+
+import numpy as np
+
+from lemmacheck.bounds.lecture import no_projection
+from lemmacheck.network import Network, linearly_separable
+from lemmacheck.verification import Example
+from lemmacheck.verification.cases import each_claim
+from lemmacheck.verification.harness.domains.registry import find
+from lemmacheck.verification.harness.goal import read
+from lemmacheck.verification.harness.setting import PAPER
+from lemmacheck.verification.harness.width import demands
+
+
+def wide_enough(seed, effort):
+    """At the least width that each R admits. The longer run has a bound on the risk sum below T log 2."""
+    rng, examples = np.random.default_rng(seed), []
+    sample = linearly_separable(8, 3, 0.9, rng).draw(8, rng)
+    for radius, steps in ((2, 3), (12, 400)):
+        known = {"R": radius, "eta": 0.5, "n": sample.size, "delta": 0.1}
+        width = 2 * math.ceil(0.505 * demands(read(no_projection.on_a_network, find("runs"))[0], known)[0].width)
+        bands = [1 / math.sqrt(width), radius / math.sqrt(width), (2 * radius**2 / width) ** (1 / 3)]
+        net = Network.stratified(width, sample.inputs, bands, rng, bulk=64, per_stratum=2)
+        examples.append(
+            Example(
+                f"8 separable points, R = {radius}",
+                net,
+                sample,
+                step_size=0.5,
+                steps=steps,
+                direction=(net.weights[:, :1] >= 0) * np.eye(3)[0],
+                reach=0.499 * radius,
+                values={"R": radius},
+                must_flip=True,
+            )
+        )
+    return examples[::-1]
+
+
+def test_network(verify):
+    verify(no_projection.on_a_network, setting=PAPER, on=wide_enough)
+
+
+@each_claim(no_projection, no_projection.on_a_network)
+def test_claim(verify, claim):
+    verify(claim, setting=PAPER)
