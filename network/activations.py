@@ -14,7 +14,7 @@ from lemmacheck.network.losses import Curve, logistic
 class Activation:
     """sigma and sigma'. `leak` is the left slope of a leaky ReLU, and None for a smooth activation.
 
-    `gain_from` and `gate` take pre-activations in units of 1/sqrt(m): `start` at W1, its `change` since, and root = sqrt(m).
+    The methods take pre-activations in units of 1/sqrt(m): `start` at W1, its `change` since, and root = sqrt(m).
     """
 
     name: str

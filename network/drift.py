@@ -40,10 +40,10 @@ def unfold(rows: Rows, far: Any, bits: Any, inputs: Any, path: Any, drift: Any) 
         stray = longest_move(off, inputs, spectral)
         return ((drift[a + 1 : b] - stray - (1 - along) * drift[a]) / along).min()
 
-    def search(which: Any, lengths: Any, a: int, b: int) -> None:
-        """Settle the times between a and b, given the lengths at b of the rows that may lead there."""
+    def search(which: Any, lengths: Any, a: int, b: int) -> list[Any]:
+        """Settle the times between a and b, or split them, given the lengths at b of the rows that may lead there."""
         if b - a < 2 or not len(which):
-            return
+            return []
         leader = which[[lengths.argmax()]]
         measure(leader, slice(a + 1, b))
         keep = np.flatnonzero(lengths > threshold(a, b))
@@ -56,9 +56,8 @@ def unfold(rows: Rows, far: Any, bits: Any, inputs: Any, path: Any, drift: Any) 
         which, lengths, middle = which[keep], lengths[keep], (a + b) // 2
         if len(which) * (b - a) * inputs.shape[1] <= ENTRIES:
             measure(which, slice(a + 1, b))
-        else:
-            search(which, measure(which, slice(middle, middle + 1)), a, middle)
-            search(which, lengths, middle, b)
+            return []
+        return [(which, lengths, middle, b), (which, measure(which, slice(middle, middle + 1)), a, middle)]
 
     def move(block: slice) -> int:
         which = slice(part.start + block.start, part.start + block.stop)
@@ -72,7 +71,9 @@ def unfold(rows: Rows, far: Any, bits: Any, inputs: Any, path: Any, drift: Any) 
         lengths = _lengths(rows.moves[part])
         drift[0] = max(drift[0], lengths.max(where=far[part], initial=0))
         rows.total(move, blocks(len(lengths), n))
-        search(first + np.flatnonzero(far[part]), lengths[far[part]], 0, len(drift))
+        unsettled = [(first + np.flatnonzero(far[part]), lengths[far[part]], 0, len(drift))]
+        while unsettled:
+            unsettled += search(*unsettled.pop())
 
 
 def _lengths(vectors: Any) -> Any:

@@ -1,11 +1,9 @@
 """`train` beside update (3.2) as one would write it in JAX, PyTorch and NumPy. conftest.py prints the tables."""
 
 import functools
-import threading
-from concurrent.futures import ThreadPoolExecutor
+import tracemalloc
 
 import numpy as np
-import psutil
 import pytest
 
 from lemmacheck.network import Network, Sample, linearly_separable, noisy_xor, train
@@ -109,26 +107,17 @@ def test_peers(shape, who, benchmark):
     np.testing.assert_allclose(ours, [risk, drift], rtol=0, atol=1e-10)
 
 
-def resident_peak(finished):
-    process, peak = psutil.Process(), 0
-    while not finished.wait(0.01):
-        peak = max(peak, process.memory_info().rss)
-    return peak
-
-
 @pytest.mark.parametrize("size", ["as given", "10 m", "10 T"])
 @pytest.mark.parametrize("shape", GRID, ids=str)
 def test_growth(shape, size, benchmark):
     m, n, d, T = shape
-    before, finished = psutil.Process().memory_info().rss, threading.Event()
-    with ThreadPoolExecutor(1) as pool:
-        watch = pool.submit(resident_peak, finished)
-        try:
-            net, sample = problem(10 * m if size == "10 m" else m, n, d)
-            benchmark.pedantic(engine, (net, sample, 10 * T if size == "10 T" else T))
-        finally:
-            finished.set()
-    peak = max(watch.result() - before, 0)
+    m, T = 10 * m if size == "10 m" else m, 10 * T if size == "10 T" else T
+    tracemalloc.start()  # it slows the run, so the timed one is another
+    net, sample = problem(m, n, d)
+    engine(net, sample, T)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    benchmark.pedantic(engine, (net, sample, T), rounds=2 if size == "as given" else 1)
     limit = 4 * net.weights.nbytes + 200e6
     benchmark.extra_info.update(table="growth", row=str(shape), column=size, peak=peak, limit=limit)
     assert peak <= limit
