@@ -16,7 +16,7 @@ def wide_enough(seed, effort):
     """At the least width that each R admits. The longer run has a bound on the risk sum below T log 2."""
     rng, examples = np.random.default_rng(seed), []
     sample = linearly_separable(8, 3, 0.9, rng).draw(8, rng)
-    for radius, steps in ((2, 3), (12, 400)):
+    for radius, steps in ((20, 1000), (2, 3)):
         known = {"R": radius, "eta": 0.5, "n": sample.size, "delta": 0.1}
         width = 2 * math.ceil(0.505 * demands(read(no_projection.on_a_network, find("runs"))[0], known)[0].width)
         bands = [1 / math.sqrt(width), radius / math.sqrt(width), (2 * radius**2 / width) ** (1 / 3)]
@@ -28,13 +28,13 @@ def wide_enough(seed, effort):
                 sample,
                 step_size=0.5,
                 steps=steps,
-                direction=(net.weights[:, :1] >= 0) * np.eye(3)[0],
+                direction=np.eye(3)[0],
                 reach=0.499 * radius,
                 values={"R": radius},
                 must_flip=True,
             )
         )
-    return examples[::-1]
+    return examples
 
 
 def test_network(verify):

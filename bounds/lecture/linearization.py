@@ -14,8 +14,8 @@ lemma = Claim(
     given=one_input,
     show=f"eps_0 <= ({_TRANSCRIBED})/sqrt(m)",
     probability="1 - delta",
-    erratum="False as transcribed: the error falls like m^(-1/6) and not m^(-1/2), once the neurons nearest their kinks "
-    "are the ones that move. The exponents are very likely misread. Only the width that is needed changes.",
+    erratum="False as transcribed: the error falls like m^(-1/6) and not m^(-1/2), once the neurons nearest their "
+    "kinks are the ones that move. The exponents are very likely misread. Only the width that is needed changes.",
     note="The expansion is at W0 alone, which is the least that the lecture's eps can mean.",
 )
 

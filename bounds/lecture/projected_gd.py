@@ -47,7 +47,7 @@ self_bounding = Claim(
     where={"slope": Definition("1/(1 + exp(a))", r"|\ell'(a)|", "the slope of the logistic loss")},
     show={"self-bounding": "slope <= log(1 + exp(-a))", "Lipschitz": "slope <= 1"},
     part_of=theorem.id,
-    note="The mean over the outputs gives A = G = 1 in the l1 norm, which the proof needs and which bounds the l2 norm.",
+    note="The mean over the outputs gives A = G = 1 in the l1 norm, which is the one that the proof needs.",
 )
 
 ingredients = Claim(

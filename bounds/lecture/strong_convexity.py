@@ -98,10 +98,10 @@ on_a_network = Claim(
         Hypothesis("Model", words="The activation is softplus, and l(a) = (1 - a)^2/2.", known="construction"),
         small_step,
     ],
-    show="risk <= risk_1*exp(-(t - 1)*eta*lam*min_t(gram_min))",
+    show="mean_i((1 - margin)**2)/2 <= risk_1*exp(-(t - 1)*eta*lam*min_t(gram_min))",
     part_of=theorem.id,
     uses=[repaired.id],
-    note="This is the paper's network, so its steps count from t = 1.",
+    note="This is the paper's network, so its steps count from t = 1. The left side is the training risk.",
 )
 
 smoothness_display = Listed(

@@ -35,7 +35,9 @@ def against_time(goal: Goal, scope: Scope, featured: str) -> list[Plot]:
         return []
     worst = gap[0].reshape(steps, -1).argmin(1)
     lines = [
-        series(text(side), goal.domain.first_step + np.arange(steps), values[0].reshape(steps, -1)[np.arange(steps), worst])
+        series(
+            text(side), goal.domain.first_step + np.arange(steps), values[0].reshape(steps, -1)[np.arange(steps), worst]
+        )
         for side, values in zip(goal.show.sides, both, strict=True)
     ]
     return [Plot(f"{goal.name or 'Both sides'}, on {featured}", "step t", "value", lines)]

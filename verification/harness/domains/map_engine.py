@@ -96,7 +96,7 @@ def space(n: int, p: int, steps: int) -> Space:
 
 
 def long_space(steps: int) -> Space:
-    """Small steps on an affine map of one parameter, towards a z of moderate loss. By symmetry the slope is positive."""
+    """Small steps on an affine map of one parameter, towards a z of moderate loss. The slope's sign is immaterial."""
 
     def start(genes: Genes, scope: Any) -> Any:
         return genes.spread("output at z", (-3, 0, 1, 10), 1) - scope["map.matrix"][:, 0] * scope["z"]

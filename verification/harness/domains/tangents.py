@@ -34,7 +34,7 @@ class FloatAdversary:
 
     @cached_property
     def _nearest(self) -> tuple[Any, Any, Any]:
-        """For each output sign, the distances to the kink in order, their running sum, and R sqrt(k): (2, batch, n, k)."""
+        """By output sign, the sorted distances to the kink, their running sum, and R sqrt(k): (2, batch, n, k)."""
         signs = self.scope["net.signs"][:, None]
         depths = np.sort(np.where([signs > 0, signs < 0], abs(self.preactivations), np.inf))
         depths = depths[..., : int((signs.shape[-1] + abs(signs.sum(-1)).max()) / 2)]
@@ -103,8 +103,8 @@ tangents = Domain(
     [
         Hypothesis(
             "The network",
-            words="f(x; W) is the sum of a_j relu(w_j . x)/sqrt(m), with random signs a_j. The inputs are fixed and have "
-            "norm 1, and the rows of W0 are i.i.d. standard Gaussian.",
+            words="f(x; W) is the sum of a_j relu(w_j . x)/sqrt(m), with random signs a_j. The inputs are fixed and "
+            "have norm 1, and the rows of W0 are i.i.d. standard Gaussian.",
             known="construction",
         )
     ],
