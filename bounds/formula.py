@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -19,6 +19,11 @@ FUNCTIONS: Mapping[str, int | None] = {
     "sqrt": 1, "exp": 1, "log": 1, "abs": 1, "erf": 1, "step": 1, "min": None, "max": None,
 }  # fmt: skip
 OPERATORS = ("+", "-", "*", "/", "**", "neg")
+
+
+def _rebuilt(node: Any) -> tuple[Any, ...]:
+    """Another process hashes text differently, so the stored hash must not travel."""
+    return type(node), tuple(getattr(node, part.name) for part in fields(node) if part.init)
 
 
 class FormulaError(ValueError):
@@ -53,6 +58,9 @@ class Call:
     def __hash__(self) -> int:
         return self._hash
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuilt(self)
+
 
 Expression = Number | Name | Call
 
@@ -71,6 +79,9 @@ class Comparison:
 
     def __hash__(self) -> int:
         return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuilt(self)
 
     @property
     def sides(self) -> tuple[Expression, Expression]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from lemmacheck.bounds import Claim
 from lemmacheck.bounds.formula import Comparison, Name
 from lemmacheck.bounds.printing import text
@@ -62,7 +64,7 @@ def check_algebra(job: Job, result: Result, goals: Sequence[Goal], certificate: 
             result.remarks.append(f"The prover did not decide it: {proof.reason}")
         return
     if not job.claim.part_of or job.effort == "deep":  # for its tightness and its mutants
-        check_certain(replace(job, share=0.15), result, goals)
+        check_certain(replace(job, share=0.05), result, goals)
         if result.verdict == "refuted":
             raise RuntimeError(f"The prover and the confirmer disagree on {job.claim.id}: {result.summary}")
     result.verdict, result.summary = "proved", proof.reason
@@ -72,7 +74,10 @@ def check_algebra(job: Job, result: Result, goals: Sequence[Goal], certificate: 
 
 
 def counterexample(given: Sequence[Comparison], show: Sequence[Comparison], seed: int = 0) -> dict[str, str] | None:
-    """A confirmed witness against a scalar implication, from the search alone."""
+    """A confirmed witness against a scalar implication, from the search alone.
+
+    A variable that an equality fixes is given to seven digits only.
+    """
     claim = Claim("statement", over="scalars", given=list(map(text, given)), show=" and ".join(map(text, show)))
     job, goals = Job(claim, seed, "default", share=0.3), read(claim, scalars)
     search = job.search(goals, [])
@@ -80,6 +85,7 @@ def counterexample(given: Sequence[Comparison], show: Sequence[Comparison], seed
     result = Result(claim.id, "not-run")
     if not (broken := [finding for finding in search.findings.values() if finding.violation]):
         return None
-    conclude(result, broken[:1])
+    with np.errstate(all="ignore"):
+        conclude(result, broken[:1])
     found = result.witnesses[0]
     return {name: str(found["instance"].get(name, found["values"].get(name, 0))) for name in goals[0].free}

@@ -31,7 +31,7 @@ def check_certain(job: Job, result: Result, goals: Sequence[Goal], on: Examples 
     findings = [search.findings[goal] for goal in goals]
     if on and domain.name != "runs":
         raise ValueError(f"on= takes runs of gradient descent, and {job.claim.id} is over {domain.name}. Remove it.")
-    search.run(cheap(domain.spaces(goals[0].setting), goals), job.budget)
+    search.run(priced(domain.spaces(goals[0].setting), goals), job.budget)
     featured = None
     if domain.name == "runs" and not goals[0].setting.data:
         featured = run_examples(job, result, findings, (on or ordinary)(job.seed, job.effort), required=on is not None)
@@ -140,8 +140,12 @@ def illustrate(
         result.plots += plots.against_width(findings, featured[0])
 
 
-def cheap(spaces: Sequence[Space], goals: Sequence[Goal]) -> list[Space]:
-    """An instance costs little, whatever its T, when no symbol needs its run."""
-    symbols = goals[0].domain.symbols
-    runs = any("t" in symbols[name].per for goal in goals for name in goal.symbols if name in symbols)
-    return [space if runs or space.draws > 1 else replace(space, cost=min(space.cost, 1.5)) for space in spaces]
+def priced(spaces: Sequence[Space], goals: Sequence[Goal]) -> list[Space]:
+    """What an instance costs depends on the symbols that are measured on it."""
+    used = [goal.domain.symbols[name] for goal in goals for name in goal.symbols if name in goal.domain.symbols]
+    if not any("t" in symbol.per for symbol in used):
+        spaces = [replace(space, cost=space.cost - space.run_cost) for space in spaces]
+    return [
+        replace(space, cost=2.5 * space.cost**2.5) if any(symbol.costly for symbol in used) else space
+        for space in spaces
+    ]

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from lemmacheck.verification.harness.confirm.judge import Ruling
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.scope import Instance
-from lemmacheck.verification.harness.trial import Trial
+from lemmacheck.verification.harness.trial import STRICT, Trial
+
+# What one goal may spend on suspects that come to nothing, by why floats flagged them.
+CONFIRMATIONS = {"violation": 12, "tie": 6, "not finite": 4}
 
 
 @dataclass
@@ -55,10 +57,30 @@ class Finding:
             for decade in np.flatnonzero(best > 0).tolist():
                 self.by_width[decade] = max(self.by_width.get(decade, 0), float(best[decade]))
 
-    def settle(self, instance: Instance, ruling: Ruling, flagged_as: Any) -> None:
+    def examine(self, trial: Trial, rng: np.random.Generator) -> None:
+        """Send the most promising suspects of a batch to the confirmer."""
+        goal = self.goal
+        _, violated, broken = trial.outcome(goal)
+        suspects: list[tuple[str, int]] = []
+        if violated.any():
+            rows = np.flatnonzero(violated)
+            rows = rows[np.argsort(trial.slack(goal)[rows], kind="stable")]
+            clear = trial.clearly_violated(goal)[rows] if goal.conclusion.op in STRICT else np.ones(len(rows), bool)
+            # The worst may be too wild to confirm, so a middling one is next.
+            suspects += [("violation", row) for row in rows[clear][:: clear.sum() // 2 + 1]]
+            suspects += [] if clear.all() else [("tie", rng.choice(rows[~clear]))]
+        if broken.any() and not goal.change and self.cleared["not finite"] < CONFIRMATIONS["not finite"]:
+            rows = np.flatnonzero(broken)
+            tame = trial.tame(goal)[rows]
+            suspects += [("not finite", rng.choice(rows[tame == tame.max()]))] if tame.any() or not self.met else []
+        for reason, row in suspects:
+            if self.violation is None and self.cleared[reason] < CONFIRMATIONS[reason] // (3 if goal.change else 1):
+                self.settle(*trial.confirm(goal, int(row)), reason)
+
+    def settle(self, instance: Instance, ruling: Ruling, flagged_as: str) -> None:
         if ruling.outcome == "violated":
             self.violation = (instance, ruling)
-        elif ruling.outcome in ("undefined", "undecided"):
+        elif ruling.outcome == "undefined" or (ruling.outcome == "undecided" and flagged_as != "not finite"):
             self.doubt = self.doubt or ruling
         if ruling.outcome != "violated":
             self.cleared[flagged_as] += 1

@@ -18,9 +18,9 @@ from lemmacheck.verification.harness.search import Search
 from lemmacheck.verification.harness.trial import Trial
 
 # In evaluations of a tiny instance, never in seconds, so that a busy machine gives the same verdicts.
-BUDGET = 120_000
-EFFORTS = {"quick": 0.15, "default": 1.0, "deep": 10.0}
-STEP_SHARE = 0.15  # of the budget, for a proof step: the result that it belongs to is searched in full
+BUDGET = 240_000
+EFFORTS = {"quick": 0.1, "default": 1.0, "deep": 10.0}
+STEP_SHARE = 0.1  # of the budget, for a proof step: the result that it belongs to is searched in full
 
 
 @dataclass(frozen=True)

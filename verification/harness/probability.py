@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -53,7 +54,7 @@ def _jointly(goals: Sequence[Goal]) -> Goal:
 
 def _sampled(job: Job, goal: Goal, mutants: Sequence[Mutation]) -> tuple[Finding, dict[Goal, Finding]]:
     search = job.search([goal], mutants, SampledTrial)
-    search.run(goal.domain.spaces(goal.setting), job.budget)
+    search.run(goal.domain.spaces(goal.setting), job.budget / 2)
     return search.findings[goal], search.findings
 
 
@@ -120,16 +121,16 @@ def _by_law(job: Job, result: Result, goals: Sequence[Goal], law: Binomial, gaus
     if gaussian:
         _compare_with_draws(job, result, goal, law)
     search = job.search([exact], mutants)
-    search.run(space, job.budget / 3)
+    search.run(space, job.budget / 5)
     finding = search.findings[exact]
     best = confirm_tightest(result, [finding])
     findings = [finding]
     if gaussian and not finding.violation and (lawless or not job.claim.part_of):
-        drawn, sampled = _sampled(replace(job, share=0.15), goal, lawless)
+        drawn, sampled = _sampled(replace(job, share=0.3), goal, lawless)
         mutants, search.findings = mutants + lawless, search.findings | sampled
         _retest(job, result, drawn)
         findings += [drawn] if drawn.met or drawn.violation else []
-    finding.met = type(finding.met)({"exact law": finding.met.total()} if finding.met else {})
+    finding.met = +Counter({"": finding.met.total()})  # no network was built
     conclude(result, findings)
     if finding.violation or result.verdict == "holds":
         illustrate(result, [finding], None, best)
@@ -139,7 +140,7 @@ def _by_law(job: Job, result: Result, goals: Sequence[Goal], law: Binomial, gaus
     ratios = {"failure probability / allowed": finding.tightness}
     if not job.claim.part_of and (level := laws.quantile(goal, law)):
         search = job.search([level], [])
-        search.run(space, job.budget / 12)
+        search.run(space, job.budget / 16)
         ratios["quantile / bound"] = search.findings[level].tightness
     rows: list[list[str | float | None]] = [[name, ratio] for name, ratio in ratios.items() if ratio > -np.inf]
     result.tables.append(Table("Tightness under the exact law", ["ratio", "largest found"], rows))

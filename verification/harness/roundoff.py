@@ -54,4 +54,4 @@ def roundoff(scope: Scope, comparison: Comparison, wary: bool = False) -> Any:
     """On the indices of the comparison's gap. When `wary`, a user's quantity may also cancel inside."""
     total = UNIT * (_scale(scope, comparison.left, wary) + _scale(scope, comparison.right, wary))
     steps = scope.gap(comparison).shape[1]
-    return np.nan_to_num(total[:, :steps], nan=0, posinf=0) + 1e-290
+    return np.nan_to_num(total[:, :steps], nan=0, posinf=0) + 1e-140  # below that, a square underflows

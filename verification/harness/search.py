@@ -6,7 +6,7 @@ A batch of candidates is measured once, and judged against the claim and its ope
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,30 +16,38 @@ from lemmacheck.verification.harness.domains.genes import Genes
 from lemmacheck.verification.harness.evolution import PATIENCE, Islands
 from lemmacheck.verification.harness.finding import Finding
 from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.trial import INFEASIBLE, STRICT, UNSCORED, Trial, divisors
+from lemmacheck.verification.harness.trial import INFEASIBLE, UNSCORED, Trial, divisors
 
-Aim = tuple[Goal, Expression | None]
-MEMBERS = 24
-_MAX_GENES = 2000
-# Confirmations that one goal may spend on suspects that come to nothing, by why floats flagged them.
-CONFIRMATIONS = {"violation": 12, "tie": 6, "not finite": 3}
+Aim = tuple[Goal, Expression | None]  # a goal, and what its gap is divided by; None aims at its tightness
+_MAX_GENES = 6000
+_ROUNDS = 12
+
+
+class Record(NamedTuple):
+    score: float
+    colony: Colony
+    genes: Any
 
 
 class Colony:
-    """The islands on one space, each with its own aim."""
+    """The islands on one space, each with its own aim. Its first two generations are random."""
 
-    def __init__(self, search: Search, space: Space) -> None:
+    def __init__(self, search: Search, space: Space, budget: float) -> None:
         self.search, self.space, self.columns = search, space, dict[str, slice]()
         rng, goals = search.rng, search.open_goals()
         self.seed = int(rng.integers(2**63))
         probe = self.trial(goals, np.arange(len(goals)), rng.random((len(goals), _MAX_GENES)))
         for goal in goals:
             probe.outcome(goal)
-        width = max((part.stop for part in self.columns.values()), default=1)
-        count = int(np.clip(40 / space.cost**0.75, 2, 28))
-        self.islands = Islands(count, MEMBERS if space.draws == 1 else MEMBERS // 2, width, rng)
-        self.aims = [search.aim() for _ in range(count)]
-        self.generations = 0
+        sizes = np.array([part.stop - part.start for part in self.columns.values()] + [1])
+        weights = np.repeat(np.maximum(sizes, 1) ** -0.7, sizes)  # a lone switch jumps more often than a table's entry
+
+        # Large batches spread NumPy's overhead, but leave a small budget few generations.
+        rows = min(budget / 60, 1600) / space.cost ** (0.3 if space.cost < 10 else 0.8)
+        brood = int(np.clip(rows / 12, 12, 96))
+        self.islands = Islands(int(np.clip(rows / brood, 2, 16)), brood, weights / weights.sum(), rng)
+        self.aims = [search.aim() for _ in self.islands.idle]
+        self.generations, self.arrivals = 0, dict[int, Any]()
 
     def trial(self, goals: Sequence[Goal], owners: Any, table: Any) -> Trial:
         search = self.search
@@ -51,30 +59,54 @@ class Colony:
         """One generation. Returns its cost."""
         search, islands = self.search, self.islands
         children = islands.offspring()
-        members, table = children.shape[1], children.reshape(-1, children.shape[2])
-        owners = [goal for goal, _ in self.aims]
-        trial = self.trial([search.goals[0], *owners], 1 + np.repeat(np.arange(len(owners)), members), table)
-        for goal in search.goals:
-            if search.findings[goal].violation is None:
-                search.findings[goal].record(trial, self.space.kind)
+        while self.arrivals:
+            index, children[index] = self.arrivals.popitem()
+        table, owners = children.reshape(-1, children.shape[2]), [goal for goal, _ in self.aims]
+        trial = self.trial([search.goals[0], *owners], 1 + np.repeat(np.arange(len(owners)), islands.brood), table)
         for goal in search.open_goals():
-            if not goal.change or goal in owners or self.generations % 6 == 0:
-                self._examine(goal, trial)
-        still_open = set(search.open_goals())
-        for index, aim in enumerate(self.aims if still_open else ()):
-            rows = slice(index * members, (index + 1) * members)
-            if aim[0] in still_open and islands.idle[index] < PATIENCE and self.generations:
-                islands.select(index, children[index], self._scores(trial, aim, rows))
-                search.note(aim, self, islands.scores[index].min())
-                continue
-            if self.generations or aim[0] not in still_open:
-                aim = self.aims[index] = search.aim()
-            if self.generations and search.rng.random() < 0.4:
-                islands.clear(index)
-            else:
-                islands.settle(index, table, self._scores(trial, aim, slice(None)))
+            if not goal.change:
+                search.findings[goal].record(trial, self.space.kind)
+            if not goal.change or goal in owners or self.generations % 6 == 1:
+                search.findings[goal].examine(trial, search.rng)
+        if not self.generations:
+            islands.admitted = table[trial.excess(search.goals[0]) == 0]
+        elif still_open := set(search.open_goals()):
+            for index, aim in enumerate(self.aims):
+                rows = slice(index * islands.brood, (index + 1) * islands.brood)
+                if aim[0] in still_open and islands.idle[index] < PATIENCE and self.generations > 1:
+                    islands.select(index, children[index], self._scores(trial, aim, rows))
+                    search.note(aim, Record(islands.scores[index, 0], self, islands.genes[index, 0].copy()))
+                else:
+                    self._restart(index, trial, table)
         self.generations += 1
         return len(table) * self.space.cost
+
+    def _restart(self, index: int, trial: Trial, table: Any) -> None:
+        """With a new aim: from the best instance known for it in any space, from this batch's best, or from nothing."""
+        search = self.search
+        aim = self.aims[index] = search.aim()
+        self.islands.clear(index)
+        if aim in search.records and search.rng.random() < 0.4:
+            self.arrivals[index] = self._translated(search.records[aim])
+        elif self.generations == 1 or search.rng.random() < 0.4:
+            self.islands.select(index, table, self._scores(trial, aim, slice(None)))
+
+    def refine(self, aims: Sequence[Aim]) -> None:
+        """Turn every island to these aims, from their records."""
+        for index in range(len(self.aims)):
+            aim = self.aims[index] = aims[index % len(aims)]
+            self.islands.clear(index)
+            self.arrivals[index] = self._translated(self.search.records[aim])
+
+    def _translated(self, record: Record) -> Any:
+        """A brood that inherits most of these genes, by name, from an instance of any shape."""
+        rng = self.search.rng
+        brood = rng.random((self.islands.brood, self.islands.genes.shape[2]))
+        kept = rng.random((len(brood), len(self.columns))) > rng.random((len(brood), 1)) ** 2 / 3
+        for rows, (name, part) in zip(kept.T, self.columns.items(), strict=True):
+            if len(inherited := record.genes[record.colony.columns.get(name, slice(0))]):
+                brood[rows, part] = np.resize(inherited, part.stop - part.start)
+        return brood
 
     @staticmethod
     def _scores(trial: Trial, aim: Aim, rows: slice) -> Any:
@@ -82,43 +114,19 @@ class Colony:
         _, violated, broken = trial.outcome(aim[0])
         return np.where((broken | (violated & trial.exact))[rows], 10 * INFEASIBLE, trial.score(*aim, rows))
 
-    def _examine(self, goal: Goal, trial: Trial) -> None:
-        """Send the most promising suspects to the confirmer."""
-        finding = self.search.findings[goal]
-        _, violated, broken = trial.outcome(goal)
-        suspects: list[tuple[str, int]] = []
-        if violated.any():
-            rows = np.flatnonzero(violated)
-            rows = rows[np.argsort(trial.slack(goal)[rows], kind="stable")]
-            clear = trial.clearly_violated(goal)[rows] if goal.conclusion.op in STRICT else np.ones(len(rows), bool)
-            # The worst may be too wild to confirm, so a middling one is next.
-            suspects += [("violation", row) for row in rows[clear][:: clear.sum() // 2 + 1]]
-            suspects += [("tie", self.search.rng.choice(rows[~clear]))] if not clear.all() else []
-        if broken.any() and not goal.change:
-            rows = np.flatnonzero(broken)
-            tame = trial.tame(goal)[rows]
-            suspects += [("not finite", rows[tame.argmax()])] if tame.any() or not finding.met else []
-        for reason, row in suspects:
-            if finding.violation is None and finding.cleared[reason] < CONFIRMATIONS[reason]:
-                finding.settle(*trial.confirm(goal, int(row)), reason)
-
 
 class Search:
     """`mutants` are groups of goals; a group closes when one of its goals is refuted, and all do when the claim is."""
 
     def __init__(
-        self,
-        goals: Sequence[Goal],
-        mutants: Sequence[Sequence[Goal]],
-        seed: Any,
-        kind: type[Trial] = Trial,
-        attention: float = 0.5,
+        self, goals: Sequence[Goal], mutants: Sequence[Sequence[Goal]], seed: Any, kind: type[Trial] = Trial
     ) -> None:
-        self.goals, self.mutants, self.kind, self.attention = goals, mutants, kind, attention
+        self.goals, self.mutants, self.kind = goals, mutants, kind
         self.rng = np.random.default_rng(seed)
         self.findings = {goal: Finding(goal) for group in (goals, *mutants) for goal in group}
-        self._divisors = {goal: divisors(goal) for goal in self.findings}
-        self._best: dict[Aim, tuple[float, Colony]] = {}
+        self.records: dict[Aim, Record] = {}
+        self._divisors: dict[Goal, list[Expression]] = {}
+        self._attention = 0.25  # the share of new islands that aim at a mutant
 
     def _open_mutants(self) -> list[Sequence[Goal]]:
         if any(self.findings[goal].violation for goal in self.goals):
@@ -132,33 +140,46 @@ class Search:
     def aim(self) -> Aim:
         rng, mutants = self.rng, self._open_mutants()
         group = [goal for goal in self.goals if not self.findings[goal].violation]
-        if mutants and rng.random() < self.attention:
+        if mutants and rng.random() < self._attention:
             group = list(mutants[rng.integers(len(mutants))])
         goal = group[rng.integers(len(group))]
-        options = self._divisors[goal]
+        options = self._divisors.get(goal) or self._divisors.setdefault(goal, divisors(goal))
         return goal, None if rng.random() < 0.4 or not options else options[rng.integers(len(options))]
 
-    def note(self, aim: Aim, colony: Colony, score: float) -> None:
-        if score < self._best.get(aim, (np.inf,))[0] and score != UNSCORED:
-            self._best[aim] = (score, colony)
+    def note(self, aim: Aim, record: Record) -> None:
+        if record.score != UNSCORED and (aim not in self.records or record.score < self.records[aim].score):
+            self.records[aim] = record
 
     def run(self, spaces: Sequence[Space], budget: float) -> None:
-        """Every space gets a like share of half the budget; the rest goes where the aims came closest."""
+        """Every space gets a like share of a third of the budget. Most of the rest goes where records were set."""
         with np.errstate(all="ignore"):
             colonies = []
             for space in spaces:
                 if self.open_goals():
-                    colonies.append(Colony(self, space))
-                    self._spend(colonies[-1], budget / 20 / len(spaces))
+                    colonies.append(Colony(self, space, budget / len(spaces) ** 0.3))
+                    self._spend(colonies[-1], 1)
             for colony in colonies:
-                self._spend(colony, 0.45 * budget / len(spaces))
-            for _ in range(10):
-                still_open = set(self.open_goals())
-                leaders = [colony for (goal, _), (_, colony) in self._best.items() if goal in still_open]
-                leaders += 3 * [colony for (goal, by), (_, colony) in self._best.items() if not goal.change and not by]
-                pool = leaders + colonies[: len(colonies) * (len(leaders) < 3 or self.rng.random() < 0.3)]
-                self._spend(pool[self.rng.integers(len(pool))], budget / 20)
+                self._spend(colony, 0.3 * budget / len(spaces))
+            self._attention, left = 0.5, 0.45 * budget
+            while left > 0 and (still_open := set(self.open_goals())):
+                leaders = [record.colony for (goal, _), record in self.records.items() if goal in still_open]
+                pool = leaders if len(leaders) > 2 and self.rng.random() < 0.7 else colonies
+                left -= self._spend(pool[self.rng.integers(len(pool))], 0.45 * budget / _ROUNDS)
+            self._refine(colonies, 0.25 * budget)
 
-    def _spend(self, colony: Colony, budget: float) -> None:
-        while budget > 0 and self.open_goals():
-            budget -= colony.step()
+    def _refine(self, colonies: Sequence[Colony], budget: float) -> None:
+        """Climb from each tightest instance that has room left: in its own space, and in the last, whose runs are longest."""
+        aims: list[Aim] = [
+            (goal, None) for goal in self.open_goals() if not goal.change and (goal, None) in self.records
+        ]
+        aims = [aim for aim in aims if 1e-3 < self.records[aim].score < UNSCORED]
+        homes = list(dict.fromkeys([*(self.records[aim].colony for aim in aims), *colonies[-1:] * bool(aims)]))
+        for colony in homes:
+            colony.refine([aim for aim in aims if colony in (self.records[aim].colony, colonies[-1])] or aims)
+            self._spend(colony, budget * colony.space.cost / sum(home.space.cost for home in homes))
+
+    def _spend(self, colony: Colony, budget: float) -> float:
+        spent = 0.0
+        while spent < budget and self.open_goals():
+            spent += colony.step()
+        return spent

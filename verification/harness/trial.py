@@ -39,15 +39,16 @@ class Trial:
     wary = False  # set once suspects have come to nothing
     exact = True  # a candidate's outcome does not depend on a random draw
 
-    def __init__(self, scope: Scope) -> None:
-        self.scope, self.evaluations = scope, scope.size
+    def __init__(self, scope: Scope, lenient: bool = True) -> None:
+        """When `lenient`, a hypothesis may be missed by round-off. The search would learn to exploit that."""
+        self.scope, self.lenient, self.evaluations = scope, lenient, scope.size
         self._excesses: dict[Any, Any] = {}
         self._noise: dict[Goal, Any] = {}
         self._outcomes: dict[Goal, tuple[Any, Any, Any]] = {}
 
     @classmethod
     def drawn(cls, goals: Sequence[Goal], owners: Any, space: Space, genes: Genes, seed: int) -> Trial:
-        return cls(Scope(goals, decoder(goals[0], space, genes), owners))
+        return cls(Scope(goals, decoder(goals[0], space, genes), owners), lenient=False)
 
     def instance(self, row: int) -> Instance:
         return {name: values[row : row + 1].copy() for name, values in self.scope.parameters.items()}
@@ -57,9 +58,9 @@ class Trial:
         instance = self.instance(row)
         candidates = [rounded(instance, digits, goal.setting.fixed) for digits in DIGITS]
         for candidate in list(compress(candidates, self.violating(goal, candidates)))[:2]:
-            if (ruling := judge(goal, candidate)).outcome == "violated":
+            if (ruling := judge(goal, candidate, thorough=False)).outcome == "violated":
                 return candidate, ruling
-        return instance, judge(goal, instance)
+        return instance, judge(goal, instance, thorough=not goal.change)  # for a mutant, another candidate is cheaper
 
     @staticmethod
     def violating(goal: Goal, candidates: Sequence[Instance]) -> Any:
@@ -84,7 +85,11 @@ class Trial:
             gap = self.scope.gap(hypothesis)
             small, great = self.scope.aligned(hypothesis, *hypothesis.sides)
             size = abs(small) + abs(great)
-            met = gap > 0 if hypothesis.op in STRICT else gap >= -_BOUNDARY * size
+            met = (
+                gap > 0
+                if hypothesis.op in STRICT
+                else gap >= -(_BOUNDARY if self.lenient or hypothesis.op == "==" else 0) * size
+            )
             met = met & (size < np.inf)
             if met.all():
                 self._excesses[hypothesis] = np.zeros(self.scope.size)

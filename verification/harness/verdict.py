@@ -11,12 +11,11 @@ from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness import witness
 from lemmacheck.verification.harness.confirm.judge import judge
 from lemmacheck.verification.harness.describe import row_of, sides
-from lemmacheck.verification.harness.finding import Finding
+from lemmacheck.verification.harness.finding import CONFIRMATIONS, Finding
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.mutation import Mutation
 from lemmacheck.verification.harness.result import Mutant, Result, Witness
 from lemmacheck.verification.harness.scope import Scope
-from lemmacheck.verification.harness.search import CONFIRMATIONS
 from lemmacheck.verification.harness.shrinking import simplest
 from lemmacheck.verification.harness.trial import Trial
 

@@ -32,8 +32,8 @@ class Ruling:
     sampling: dict[str, int] | None = None  # for a probability claim: the seed, the draws and the failures
 
 
-def judge(goal: Goal, instance: Instance) -> Ruling:
-    for bits, assume_ties in _LADDER:
+def judge(goal: Goal, instance: Instance, thorough: bool = True) -> Ruling:
+    for bits, assume_ties in _LADDER[: None if thorough else 1]:
         try:
             with precision(bits, assume_ties), np.errstate(all="ignore"):
                 ruling = _rule(goal, Scope.of(goal, instance, exact=True), bits)

@@ -6,11 +6,13 @@ from flint import arb
 
 from lemmacheck.verification.harness.confirm.ball import Ball, Undefined
 
-SUMMED_VARIANCE = 1e5
+SUMMED_VARIANCE = 1e4
 
 
 def _summed(k: int, trials: int, p: arb, q: arb) -> arb:
     """P(K >= k) for k above the mean, where the terms fall at least geometrically."""
+    if not (p > 0 and q > 0):  # a ball around 0 has no logarithm, and the sum would run to the last trial
+        return arb(0).union(trials * p / k)  # Markov's inequality
     choose = arb(trials + 1).lgamma() - arb(k + 1).lgamma() - arb(trials - k + 1).lgamma()
     total = term = (choose + k * p.log() + (trials - k) * q.log()).exp()
     for j in range(k, trials):

@@ -28,6 +28,7 @@ class Symbol:
     arguments: int = 0
     reduces: str = ""
     size: Any = None  # size(scope): the size of the terms that may cancel inside it, where any do
+    costly: bool = False  # its cost grows steeply with the size of an instance
     custom: bool = False  # defined by a user, so a witness needs their file
 
 
@@ -38,6 +39,7 @@ class Space:
     draw: Mapping[str, Callable[[Genes, Any], Any]]
     kind: str = ""  # the kind of W1, where there is one
     cost: float = 1.0  # of one evaluation, relative to a tiny instance
+    run_cost: float = 0.0  # the part of that which only a claim about the run pays
     draws: int = 1  # for a probability claim, how many random instances stand behind one set of genes
 
 

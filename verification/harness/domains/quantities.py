@@ -152,7 +152,10 @@ BETWEEN_POINTS = {
 
 
 def _travel(*states: State) -> Any:
-    return sum(s.norm(s.moves) for s in states) * lengths(states[0].inputs).max(-1)
+    """The gain of a smooth activation subtracts two values as large as the pre-activation."""
+    model = states[0].model
+    depth = lengths(model.origin).max(-1) if model.scope.setting.activation.leak is None else 0
+    return sum(s.norm(s.moves) for s in states) * lengths(states[0].inputs).max(-1) * (1 + depth)
 
 
 def _pull(s: State) -> Any:

@@ -73,6 +73,7 @@ RADEMACHER = {
         "a lower bound on the Rademacher complexity of the set (4.12), attained by members of it",
         _lower,
         arguments=1,
+        costly=True,
     ),
     "rademacher_upper": Symbol(
         r"\overline{\mathfrak{R}}_{S,n}(#1)", "an upper bound on that complexity", _upper, arguments=1

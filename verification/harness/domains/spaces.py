@@ -59,11 +59,16 @@ def _inputs(genes: Genes, name: str, n: int, d: int, previous: Any = None) -> An
 
 
 def task(n: int, d: int, steps: int, setting: Setting) -> dict[str, Draw]:
-    """Everything but the network: data, loss, step size and confidence."""
+    """Everything but the network: data, loss and step size."""
 
     def counts(genes: Genes, scope: Any) -> Any:
         repeated = np.round(genes.spread("counts", (1, 1, 3, 30, 1e3, 1e6), n))
         return np.where(genes.uniform("repeats", 1) < 0.5, 1.0, repeated)
+
+    def shift(genes: Genes, scope: Any) -> Any:
+        """At times the loss bends about where a run of full steps would end."""
+        far = steps * genes.spread("shift per step", (0.1, 0.8, 3.2))
+        return np.where(genes.uniform("shift kind") < 0.15, far, LOSS["loss_shift"](genes, scope))
 
     def batches(genes: Genes, scope: Any) -> Any:
         places = genes.uniform("batches", steps + 1, setting.optimiser.batch_size or 0) * BELOW
@@ -80,8 +85,8 @@ def task(n: int, d: int, steps: int, setting: Setting) -> dict[str, Draw]:
         "T": lambda genes, scope: np.full(scope.size, steps),
         "eta": lambda genes, scope: genes.spread("eta", _STEP_TIMES_L) / scope.view.smoothness[:, 0],
         **LOSS,
+        "loss_shift": shift,
         **spread("x_norm", 0.01, 0.3, 1, 3, 100),
-        **spread("log_inv_delta", 1e-3, 0.1, 1, 3, 10, 100, 700, 1e45),
     }
     return draw | {name: constant(values) for name, values in setting.fixed.items()}
 
@@ -93,13 +98,26 @@ def constant(values: Any) -> Draw:
 def _network(pairs: int, n: int, d: int, widest: float) -> dict[str, Draw]:
     """Row 0 holds the neurons that the others leave. Any row may sit at a set distance from one input's kink."""
 
+    def dead(genes: Genes, low: float = 0, high: float = 0.09) -> Any:
+        """Every neuron starts just below a kink. For some, R1 or delta is such that the budget C_R allows that."""
+        return (low <= genes.uniform("dead")) & (genes.uniform("dead") < high)
+
+    def confidence(genes: Genes, scope: Any) -> Any:
+        return np.where(
+            dead(genes, 0.03, 0.06), scope["m"], genes.spread("delta", (1e-3, 0.1, 1, 3, 10, 100, 700, 1e12))
+        )
+
     def width(genes: Genes, scope: Any) -> Any:
         knots = (2 * pairs, 2 * pairs, 30, 1e3, 1e5, 1e8, 1e12, 1e20, widest, widest)
         return 2 * np.round(genes.spread("m", knots) / 2)
 
     def band(genes: Genes, scope: Any) -> Any:
         moving = genes.spread("band per root", (1e-3, 0.3, 3, 30, 1e3, 1e7)) / np.sqrt(scope["m"])
-        return np.where(genes.uniform("band kind") < 0.5, moving, genes.spread("band", (1e-7, 1e-3, 0.01, 0.1, 1, 10)))
+        return np.where(
+            dead(genes, 0, 0.03),
+            1,
+            np.where(genes.uniform("band kind") < 0.5, moving, genes.spread("band", (1e-7, 1e-3, 0.01, 0.1, 1, 10))),
+        )
 
     def counts(genes: Genes, scope: Any) -> Any:
         m = scope["m"][:, None]
@@ -115,23 +133,20 @@ def _network(pairs: int, n: int, d: int, widest: float) -> dict[str, Draw]:
         size = genes.spread("size", (1e-3, 0.1, 1, 1, 1, 10, 1e3), pairs, 1)
         return size * (genes.spread("rows", _COMPONENT, pairs, d) + lean)
 
-    def dead(genes: Genes) -> Any:
-        """Every neuron starts just below a kink."""
-        return genes.uniform("dead", 1) < 0.08
-
     def normals(genes: Genes, scope: Any) -> Any:
         kinked = genes.uniform("kinked", pairs, 1) < np.where(np.arange(pairs) > 0, 0.6, 0.2)[:, None]
-        kinked |= dead(genes)[..., None]
+        kinked |= dead(genes)[:, None, None]
         return kinked * np.take_along_axis(scope["sample.inputs"], genes.choice("kink", range(n), pairs, 1), axis=1)
 
     def offsets(genes: Genes, scope: Any) -> Any:
         offset = genes.spread("offsets", signed(0, 1e-9, 1e-9, 1e-2, 0.3, 1, 10, 1e3), pairs)
         of_band = (genes.uniform("offset kind", pairs) < 0.25) & (abs(offset) > 1e-9)
         scale = np.where(of_band, (scope["net.band"] * np.sqrt(scope["m"]))[:, None], 1)
-        return np.where(dead(genes), -1e-9, offset * scale) * scope["net.normals"].any(-1)
+        return np.where(dead(genes)[:, None], -1e-9, offset * scale) * scope["net.normals"].any(-1)
 
     return {
         "m": width,
+        "log_inv_delta": confidence,
         "net.band": band,
         "R1": lambda genes, scope: scope["net.band"],
         "net.pairs": counts,
@@ -185,4 +200,5 @@ def space(pairs: int, n: int, d: int, steps: int, setting: Setting, widest: floa
     draw = task(n, d, steps, setting) | _network(pairs, n, d, widest) | {"reach": _reach}
     draw |= {f"{point}.direction": _direction(point, pairs, d) for point in ("star", "first", "prime")}
     draw |= {f"{point}.reach": _reach_within_band(point) for point in ("first", "prime")}
-    return Space(draw, "adversarial", cost=1 + (steps + 1) * (0.05 + pairs * (n + d) / 300))
+    run_cost = (steps + 1) * (0.025 + pairs * (n + d) / 400)
+    return Space(draw, "adversarial", 1 + pairs * n * d / 24 + run_cost, run_cost)
