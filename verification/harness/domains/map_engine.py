@@ -16,7 +16,6 @@ from lemmacheck.verification.harness.domains.map_state import Map, Point, norm
 from lemmacheck.verification.harness.domains.spaces import LOSS, Draw, constant, nonzero, spread
 
 _ENTRY = signed(0, 0.03, 0.5, BELOW, BELOW, 10)
-_LENGTH = signed(0, 0.1, 1, 3, 10, 30, 300)
 
 
 class FloatMap(FloatLoss, Map):
@@ -74,25 +73,33 @@ def _step_size(genes: Genes, scope: Any) -> Any:
 
 def space(n: int, p: int, steps: int) -> Space:
     def amplitudes(genes: Genes, scope: Any) -> Any:
-        return genes.spread("amplitudes", (1e-3, 0.1, 1, 30), n) * (genes.uniform("bent", 1) > 0.35)
+        """Often just large enough for the wave's slope to cancel that of the affine part."""
+        matched = norm(scope["map.matrix"]) / norm(scope["map.frequencies"])
+        return matched * genes.spread("amplitudes", (1e-3, 0.3, 1, 2, 5, 300), n) * (genes.uniform("bent", 1) > 0.3)
 
     def reference(genes: Genes, scope: Any) -> Any:
-        return nonzero(genes.spread("z", _LENGTH, p))
+        """Mostly on the side where the outputs' affine part rises, and so a decreasing loss falls."""
+        z = nonzero(genes.spread("z", signed(0, 0.1, 1, 3, 10, 300), p))
+        rise = (scope["map.matrix"].sum(1) * z).sum(-1, keepdims=True)
+        return np.where((rise < 0) & (genes.uniform("downhill", 1) < 0.7), -z, z)
 
     draw: dict[str, Draw] = {
-        "map.start": lambda genes, scope: genes.spread("start", _LENGTH, n),
+        "map.start": lambda genes, scope: genes.spread("start", signed(0, 0.1, 1, 10, 300), n),
         "map.matrix": lambda genes, scope: genes.spread("matrix", _ENTRY, n, p),
         "map.amplitudes": amplitudes,
-        "map.frequencies": lambda genes, scope: genes.spread("frequencies", signed(0, 0.1, 1, 30), n, p),
-        "map.phases": lambda genes, scope: 2 * np.pi * genes.uniform("phases", n),
+        "map.frequencies": lambda genes, scope: nonzero(genes.spread("frequencies", signed(0, 0.3, 3, 30, 300), n, p)),
+        "map.phases": lambda genes, scope: np.pi / 2 * genes.spread("phases", signed(0, 1, 1, 1, 2), n),
         "map.counts": lambda genes, scope: np.round(genes.spread("counts", (1, 1, 1, 30), n)),
         "z": reference,
         "radius": lambda genes, scope: norm(scope["z"]) * genes.spread("radius", (0.1, ABOVE, ABOVE, 3, 1e3)),
         "eta": _step_size,
         "T": constant(steps),
         **LOSS,
+        **spread("loss_steepness", 0.05, 1, 1, 5, 50),
+        "loss_shift": constant(0.0),  # map.start does its job
     }
-    return Space(draw, cost=2 + (steps + 1) * (0.1 + n * p / 20))
+    run_cost = (steps + 1) * (0.15 + n * p / 20)
+    return Space(draw, cost=2 + run_cost, run_cost=run_cost)
 
 
 def long_space(steps: int) -> Space:

@@ -65,7 +65,7 @@ def _space(width: int, n: int, d: int) -> Space:
         # Failures rarer than delta = 0.01 are beyond sampling.
         **spread("log_inv_delta", 0.01, 0.3, 1, 2.3, 4.6),
     }
-    return Space(draw, "gaussian", cost=DRAWS * (1 + width * n / 30), draws=DRAWS)
+    return Space(draw, "gaussian", cost=DRAWS * (2 + width * n / 15), draws=DRAWS)
 
 
 def _error(latex: str, meaning: str, name: str) -> Symbol:
