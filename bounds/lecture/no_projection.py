@@ -5,7 +5,7 @@ from dataclasses import replace
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Definition, Free, Hypothesis, Listed
 
-_R = {"R": Free("max(2*distance_z, sqrt(2*T*risk_z))", meaning="sets how near and how good z is")}
+_R = Free("max(2*distance_z, sqrt(2*T*risk_z))", meaning="sets how near and how good z is")
 _RHO = {"rho": Definition("sqrt(1 + 2*eta)*R", meaning="the radius of U")}
 _REFERENCE = Hypothesis("A good point nearby", "distance_z <= R/2 and risk_z <= R**2/(2*T)")
 _CONCLUSIONS = {
@@ -19,7 +19,7 @@ theorem = Claim(
     "lecture-no-projection",
     "The projection is never needed",
     over="maps",
-    free={"R": replace(_R["R"], near=f"max({_R['R'].near}, distance_z/(2*sqrt(eta)))")},
+    free={"R": replace(_R, near=f"max({_R.near}, distance_z/(2*sqrt(eta)))")},
     where={"rho": Definition("2*sqrt(eta)*R", meaning="the radius of U")},
     given=[
         notation.logistic_loss,
@@ -45,7 +45,7 @@ repaired = Claim(
     "lecture-no-projection-repaired",
     "The projection is never needed, on a larger ball",
     over="maps",
-    free=_R,
+    free={"R": _R},
     where={**_RHO, "in_U": Definition("step(rho - distance)", r"\mathbb{I}[w_t \in U]", "1 inside U, and 0 outside")},
     given=[
         notation.logistic_loss,
@@ -60,11 +60,13 @@ repaired = Claim(
     note="B and eps are assumed only at those iterates that lie in U, which is less than assuming them on all of U.",
 )
 
+_SIZES = ("eta > 0", "0 <= eps <= 1/4", "A == 1", "0 <= B <= 1")
+
 coefficient = Claim(
     "lecture-coefficient",
     "The coefficient of the risk is at least 1/2",
     over="scalars",
-    given=["eta > 0", "0 <= eps <= 1/4", "A == 1", "0 <= B <= 1"],
+    given=_SIZES,
     show="1 - eps - eta/2*A*B**2 >= 1/2",
     part_of=theorem.id,
     erratum="False as transcribed: it needs eta <= 1/2, which is not stated.",
@@ -74,7 +76,7 @@ coefficient_repaired = replace(
     coefficient,
     id="lecture-coefficient-repaired",
     title="The coefficient is at least 1/2 for eta <= 1/2",
-    given=[*coefficient.given, small_step],
+    given=[*_SIZES, small_step],
     erratum="",
     repairs=coefficient.id,
 )
@@ -113,7 +115,7 @@ last_bound_repaired = Claim(
 on_a_network = Claim(
     "lecture-no-projection-network",
     "The repaired theorem on a ReLU network of the width that it demands",
-    free={"R": replace(_R["R"], near="max(2*D, sqrt(2*T*risk_star))")},
+    free={"R": replace(_R, near="max(2*D, sqrt(2*T*risk_star))")},
     where={**_RHO, "r": Definition("rho**(2/3)/m**(1/3)", meaning="the radius at which kinks are counted")},
     given=[
         notation.logistic_loss,

@@ -8,8 +8,9 @@ _WHERE = {
     "B": Definition("max_before(row_norm)", meaning="the longest row of a Jacobian so far"),
     "G": Definition("max_before(pull_sum)", meaning="the largest gradient of L so far, in the l1 norm"),
     "eps": Definition("max_before(tangent_error)", meaning="the largest error of a tangent so far"),
-    "eps_0": Definition("max_before(transcribed_error)", meaning="the same, with the expansion at w_0"),
+    "eps_0": Definition("max_before(transcribed_error)", meaning="the largest error of the expansion at w_0 so far"),
 }
+_LETTERS = "r is the risk, a its slope towards z, g the norm of its gradient, and l the l1 norm of the loss's gradient."
 inside = Hypothesis("z is in U", "distance_z <= radius")
 
 
@@ -50,38 +51,6 @@ self_bounding = Claim(
     note="The mean over the outputs gives A = G = 1 in the l1 norm, which is the one that the proof needs.",
 )
 
-ingredients = Claim(
-    "lecture-one-step-parts",
-    "Projection, convexity and the size of the gradient",
-    over="projected_maps",
-    given=inside,
-    show={
-        "projection": "next(gap)**2 <= gap**2 + 2*eta*alignment + eta**2*gradient_norm**2",
-        "convexity": "alignment <= risk_z - risk + tangent_error*pull_sum",
-        "gradient": "gradient_norm <= row_norm*pull_sum",
-        "self-bounding": "pull_sum <= A*risk",
-    },
-    part_of=theorem.id,
-)
-
-one_step = Claim(
-    "lecture-one-step",
-    "The one-step inequality, which telescopes",
-    over="scalars",
-    given=[
-        "eta > 0 and eps >= 0 and g >= 0 and 0 <= l <= G",
-        "d_next**2 <= d**2 + 2*eta*a + eta**2*g**2",
-        "a <= r_z - r + eps*l",
-        "g <= B*l",
-        "l <= A*r",
-    ],
-    show="d_next**2/(2*eta) + (1 - A*eps - eta/2*A*G*B**2)*r <= d**2/(2*eta) + r_z",
-    part_of=theorem.id,
-    uses=[ingredients.id],
-    note="d is the distance to z, r the risk, a the slope towards z, g the norm of the objective's gradient, and l the "
-    "l1 norm of the loss's.",
-)
-
 without_lipschitz = Claim(
     "lecture-projected-gd-lipschitz",
     "The first fault alone: no Lipschitz constant",
@@ -94,6 +63,17 @@ without_lipschitz = Claim(
     "times the risk, and G may exceed 1.",
 )
 
+with_lipschitz = Claim(
+    "lecture-projected-gd-lipschitz-repaired",
+    "The squared gradient, with the Lipschitz constant",
+    over="scalars",
+    given=["0 <= l <= G", "0 <= g <= B*l", "l <= A*r"],
+    show="g**2 <= A*G*B**2*r",
+    part_of=theorem.id,
+    repairs=without_lipschitz.id,
+    note=_LETTERS,
+)
+
 without_factor = replace(
     without_lipschitz,
     id="lecture-projected-gd-factor",
@@ -103,6 +83,17 @@ without_factor = replace(
     "times the risk, and A may exceed 1.",
 )
 
+with_factor = Claim(
+    "lecture-projected-gd-factor-repaired",
+    "Convexity up to the error A eps",
+    over="scalars",
+    given=["eps >= 0", "a <= r_z - r + eps*l", "l <= A*r"],
+    show="a <= r_z - (1 - A*eps)*r",
+    part_of=theorem.id,
+    repairs=without_factor.id,
+    note=_LETTERS,
+)
+
 at_the_start = replace(
     without_lipschitz,
     id="lecture-projected-gd-expansion",
@@ -110,6 +101,32 @@ at_the_start = replace(
     show=_bound("1 - A*eps_0 - eta/2*A*G*B**2"),
     erratum="False as transcribed, even with the other two faults mended: step s follows the Jacobian at w_s, of which "
     "an expansion at w_0 says nothing.",
+)
+
+ingredients = Claim(
+    "lecture-projected-gd-expansion-repaired",
+    "The parts of one step, with the expansion at w_s",
+    over="projected_maps",
+    given=inside,
+    show={
+        "projection": "next(gap)**2 <= gap**2 + 2*eta*alignment + eta**2*gradient_norm**2",
+        "convexity": "alignment <= risk_z - risk + tangent_error*pull_sum",
+        "gradient": "gradient_norm <= row_norm*pull_sum",
+        "self-bounding": "pull_sum <= A*risk",
+    },
+    part_of=theorem.id,
+    repairs=at_the_start.id,
+)
+
+one_step = Claim(
+    "lecture-one-step",
+    "The one-step inequality, which telescopes",
+    over="scalars",
+    given=["eta > 0", "d_next**2 <= d**2 + 2*eta*a + eta**2*g**2", "a <= r_z - (1 - A*eps)*r", "g**2 <= A*G*B**2*r"],
+    show="d_next**2/(2*eta) + (1 - A*eps - eta/2*A*G*B**2)*r <= d**2/(2*eta) + r_z",
+    part_of=theorem.id,
+    uses=[ingredients.id, with_factor.id, with_lipschitz.id],
+    note=f"{_LETTERS} d is the distance to z.",
 )
 
 motivation = Listed(

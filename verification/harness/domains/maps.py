@@ -25,7 +25,7 @@ _AT_A_POINT: dict[str, tuple[str, str, Callable[[Point], Any]]] = {
     "output_norm": (r"\|H(@)\|", "norm of the outputs, their only singular value", lambda at: norm(at.outputs)),
     "gradient_norm": (r"\|\partial \hat{R}(@)\|", "norm of the objective's gradient", lambda at: norm(at.gradient)),
     "pull_norm": (r"\|\partial \mathcal{L}(H(@))\|_2", "norm of the loss's gradient", lambda at: norm(at.pull)),
-    "pull_sum": (r"\|\partial \mathcal{L}(H(@))\|_1", "its l1 norm", lambda at: abs(at.pull).sum(-1)),
+    "pull_sum": (r"\|\partial \mathcal{L}(H(@))\|_1", "the loss's gradient in l1", lambda at: abs(at.pull).sum(-1)),
     "row_norm": (r"\|\partial H(@)\|_{2,\infty}", "longest row of the Jacobian", lambda at: norm(at.jacobian).max(-1)),
     "sigma_max": (r"\sigma_1(\partial H(@))", "largest singular value", lambda at: at.singular_values[0]),
     "sigma_min": (r"\sigma_n(\partial H(@))", "n-th singular value; 0 when n > p", lambda at: at.singular_values[1]),
@@ -61,7 +61,7 @@ def _size(name: str, meaning: str, axis: int) -> Symbol:
 _OF_A_MAP = {
     "n": _size("n", "number of distinct outputs", 1),
     "p": _size("p", "number of parameters", 2),
-    "A": _symbol("A", "|dL|_1 <= A L everywhere", lambda model: model.self_bound),
+    "A": _symbol("A", "the self-bounding constant of L, in the l1 norm", lambda model: model.self_bound),
     "beta_L": _symbol(r"\beta_{\mathcal{L}}", "smoothness of L", lambda model: model.smoothness * model.shares.max(-1)),
     "lam": _symbol(
         r"\lambda",
@@ -69,17 +69,17 @@ _OF_A_MAP = {
         lambda model: _if_quadratic(model, model.smoothness * model.shares.min(-1)),
     ),
     "risk_min": _symbol(
-        r"\mathcal{L}(\bar{y})",
+        r"\mathcal{L}_*",
         "the infimum of L",
         lambda model: _if_quadratic(model, model.scope["loss_scale"][:, None]),
     ),
     "row_bound": _symbol(
-        r"\bar{B}",
+        r"B_{\mathrm{all}}",
         "a bound on the rows of the Jacobian at every w",
-        lambda model: sum(map(norm, model.jacobian_parts)).max(-1),
+        lambda model: (norm(model.jacobian_parts[0]) + norm(model.jacobian_parts[1])).max(-1),
     ),
     "jacobian_bound": _symbol(
-        r"\bar{\sigma}",
+        r"\sigma_{\mathrm{all}}",
         "a bound on the Jacobian's spectral norm at every w",
         lambda model: sum(model.singular_values(part)[0] for part in model.jacobian_parts),
     ),
@@ -106,7 +106,7 @@ _AGAINST_THE_REFERENCE = {
     ),
     "transcribed_error": _symbol(
         r"\|H(z) - H(w_0) - \partial H(w_0)(z - w_t)\|_\infty",
-        "the same error with H and its Jacobian taken at w_0",
+        "error at z of the expansion as transcribed, which takes H and its Jacobian at w_0",
         lambda model: model.initial.tangent_error(_to_reference(model)),
         "t",
     ),
