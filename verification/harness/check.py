@@ -84,8 +84,7 @@ def check(
                 )
             check_certain(job, result, goals, on)
     result.seconds = time.perf_counter() - started
-    if claim.part_of:
-        _recent[id(claim), seed, effort, id(setting), on] = ((claim, setting), replace(result))
-        while len(_recent) > 8:
-            del _recent[next(iter(_recent))]
+    _recent[id(claim), seed, effort, id(setting), on] = ((claim, setting), replace(result))  # ids last while these do
+    if len(_recent) > 4:
+        del _recent[next(iter(_recent))]
     return result

@@ -36,9 +36,12 @@ class Job:
         return BUDGET * self.share * EFFORTS[self.effort] * (STEP_SHARE if self.claim.part_of else 1)
 
     def mutations(self, goals: Sequence[Goal]) -> list[Mutation]:
-        """A proof step keeps its hypotheses, except at deep effort."""
-        whole = self.effort == "deep" or not self.claim.part_of
-        return [entry for entry in mutations(goals) if whole or not entry.dropped]
+        """A proof step gets a few that keep its hypotheses, except at deep effort."""
+        every = mutations(goals)
+        if self.effort == "deep" or not self.claim.part_of:
+            return every
+        kept = [entry for entry in every if not entry.dropped]
+        return kept[:: len(kept) // 5 + 1]
 
     def search(self, goals: Sequence[Goal], mutants: Sequence[Mutation], kind: type[Trial] = Trial) -> Search:
         """The stream of random numbers depends on the statement, and not on its id or on what ran before."""

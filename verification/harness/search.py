@@ -43,7 +43,7 @@ class Colony:
         weights = np.repeat(np.maximum(sizes, 1) ** -0.7, sizes)  # a lone switch jumps more often than a table's entry
 
         # Large batches spread NumPy's overhead, but leave a small budget few generations.
-        rows = min(budget / 60, 1600) / space.cost ** (0.3 if space.cost < 10 else 0.8)
+        rows = np.clip(budget / 60, 500, 1600) / space.cost ** (0.3 if space.cost < 10 else 0.8)
         brood = int(np.clip(rows / 12, 12, 96))
         self.islands = Islands(int(np.clip(rows / brood, 2, 16)), brood, weights / weights.sum(), rng)
         self.aims = [search.aim() for _ in self.islands.idle]
