@@ -6,7 +6,11 @@ from pathlib import Path
 
 from lemmacheck.bounds.catalogue import STATEMENTS
 from lemmacheck.verification import Claim, check
+from lemmacheck.verification.harness.describe import restate
+from lemmacheck.verification.harness.domains.registry import find
+from lemmacheck.verification.harness.goal import read
 from lemmacheck.verification.report.document import is_valid_id
+from lemmacheck.verification.report.maths import is_portable
 
 ROOT = Path(__file__).parents[2]
 
@@ -43,6 +47,13 @@ def test_the_catalogue_has_usable_ids_and_no_dangling_one():
     assert all(map(is_valid_id, ids))
     cited = {name for s in STATEMENTS for name in (s.part_of, getattr(s, "repairs", ""), *getattr(s, "uses", ()))}
     assert cited - {"", *ids} == set()
+
+
+def test_every_formula_of_the_catalogue_typesets():
+    results = [restate(claim, read(claim, find(claim.over))) for claim in STATEMENTS if isinstance(claim, Claim)]
+    formulas = {row.latex for result in results for row in (*result.conclusions, *result.hypotheses, *result.symbols)}
+    formulas |= {symbol.definition for result in results for symbol in result.symbols}
+    assert [latex for latex in formulas if latex and not is_portable(latex)] == []
 
 
 def test_the_installed_suite_runs_beside_a_users_own_verification_package(project):

@@ -22,8 +22,15 @@ def words(path):
     return Markup(path.read_text(encoding="utf-8")).striptags()
 
 
+def parts(report):
+    outline = Outline(report)
+    return graph.layout(outline, outline.named)
+
+
 def test_the_headline_leads_with_the_worst_news(site):
-    assert "2 checks fail; 1 check did not run; 4 statements pass; 1 is false as printed." in words(site / "index.html")
+    assert "2 checks fail; 1 check did not run. In the paper, 4 statements pass; 1 is false as printed." in words(
+        site / "index.html"
+    )
 
 
 def test_a_result_names_the_refuted_steps_it_rests_on(report, site):
@@ -38,7 +45,7 @@ def test_a_result_names_the_refuted_steps_it_rests_on(report, site):
         "eq-5.1-repaired": [],
         "lemma-28": [],
     }
-    assert "uses (5.1), which is refuted. The repair: (5.1), repaired ✓ proved" in words(site / "lemma-9.html")
+    assert "uses what is refuted: (5.1) (repair: ✓ proved)." in words(site / "lemma-9.html")
 
 
 @pytest.mark.parametrize("name", ["eq-5.1", "eq-5.1-repaired"])
@@ -116,22 +123,22 @@ def test_a_formula_breaks_only_at_its_outermost_signs():
 
 
 def test_the_graph_drops_implied_arrows_and_survives_cycles(report):
-    arrows = {(used.id, user.id) for used, user, _ in graph.layout(Outline(report)).arrows}
+    arrows = {(used.id, user.id) for used, user, _ in parts(report)[0].arrows}
     assert arrows == {("lemma-9", "theorem-12"), ("lemma-28", "theorem-12"), ("theorem-12", "theorem-14")}
 
     uses = {"a": "ab", "b": "a", "c": "b", "d": "ce", "e": "", "f": "", "g": "f"}
     tangle = [Result(name, "holds", uses=list(used)) for name, used in uses.items()]
     tangle += [Result("p", "holds", part_of="q"), Result("q", "holds", part_of="p")]
     tangle += [Result(f"step-{i}", "holds", part_of="ce"[i % 2]) for i in range(40)]
-    boxes = graph.layout(Outline(Report(tangle))).boxes
-    assert len(boxes) == 9
-    for one, other in combinations(sorted(boxes, key=lambda box: box.y), 2):
+    drawn = parts(Report(tangle))
+    assert [len(part.boxes) for part in drawn] == [5, 2, 1, 1]
+    for one, other in combinations(sorted(drawn[0].boxes, key=lambda box: box.y), 2):
         assert abs(one.x - other.x) > graph.WIDTH or one.y + one.height < other.y
 
 
 def test_a_repair_and_a_core_share_the_box_of_their_result():
     family = [Result("a-core", "holds", uses=["b"]), Result("a", "refuted"), Result("fixed", "holds", repairs="a")]
-    drawn = graph.layout(Outline(Report([*family, Result("b", "holds")])))
+    (drawn,) = parts(Report([*family, Result("b", "holds")]))
     assert {box.row.id: [chip[1] for chip in box.chips()] for box in drawn.boxes} == {
         "a": ["core", "repaired"],
         "b": [],
@@ -166,3 +173,9 @@ def test_two_sides_keep_the_digits_that_tell_them_apart():
     assert sides("1.00000012345", "1") == ("1.0000001", "1")
     assert sides(2.0, 1.69314718) == ("2", "1.693")
     assert sides(None, 0.5) == ("", "0.5")
+
+
+def test_a_refuted_extension_is_not_counted_against_the_paper():
+    results = [Result("lemma-2", "holds", source="paper"), Result("mine", "refuted", erratum="With momentum.")]
+    assert Outline(Report(results)).headline == "In the paper, 1 statement passes."
+    assert Outline(Report(results[1:])).headline == "1 statement is false as stated."

@@ -40,7 +40,7 @@ def slow_files_first(items: list[pytest.Item], checkers: Mapping[pytest.Item, li
     """The estimate uses declarations alone: every worker must arrive at the same order, also on a first run."""
     cost: Counter[Path] = Counter()
     for item, claims in checkers.items():
-        cost[item.path] += sum(1 if claim.over == "scalars" else 20 if claim.up_to else 5 for claim in claims)
+        cost[item.path] += sum(15 if c.probability or c.up_to else 1 if c.over == "scalars" else 5 for c in claims)
     items.sort(key=lambda item: -cost[item.path])
 
 

@@ -6,13 +6,13 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.report.outline import Outline, Row
 
 WIDTH, HEAD, CHIP, CHIPS_PER_ROW = 128, 26, 17, 7
-COLUMN, COLUMNS, GAP = WIDTH + 14, 7, 38  # GAP separates the layers
+COLUMN, GAP, SPREAD = WIDTH + 14, 38, 850  # across, between layers, and the width to aim for
 Edge = tuple[int, int]
 
 
@@ -57,10 +57,10 @@ class Graph:
     height: float = 0
 
 
-def _boxes(outline: Outline) -> list[Box]:
-    originals = {row.id for row in outline.named if not getattr(row, "repairs", "") and not row.id.endswith("-core")}
+def _boxes(outline: Outline, named: list[Row]) -> list[Box]:
+    originals = {row.id for row in named if not getattr(row, "repairs", "") and not row.id.endswith("-core")}
     boxes: dict[str, Box] = {}
-    for row in sorted(outline.named, key=lambda row: row.id not in originals):
+    for row in sorted(named, key=lambda row: row.id not in originals):
         home = getattr(row, "repairs", "") or row.id.removesuffix("-core")
         if isinstance(row, Result) and home != row.id and home in originals:
             boxes[home].variants.append(row)
@@ -82,8 +82,8 @@ def _edges(outline: Outline, index: dict[str, int]) -> list[Edge]:
 
     for result in sorted(outline.results, key=lambda result: result.id not in index):
         for name in filter(outline.rows.__contains__, result.uses):
-            used, user = index.get(outline.top(outline.rows[name]).id), index[outline.top(result).id]
-            if used is not None and not reaches(user, used):
+            used, user = index.get(outline.top(outline.rows[name]).id), index.get(outline.top(result).id)
+            if used is not None and user is not None and not reaches(user, used):
                 after[used].add(user)
     for used, user in sorted((a, b) for a in after for b in after[a]):
         after[used].remove(user)
@@ -92,43 +92,43 @@ def _edges(outline: Outline, index: dict[str, int]) -> list[Edge]:
     return sorted((used, user) for used in after for user in after[used])
 
 
-def layout(outline: Outline) -> Graph:
+def layout(outline: Outline, named: list[Row]) -> list[Graph]:
+    """The connected parts among `named`, the largest first."""
     from fast_sugiyama import from_edges
 
-    graph, placed = Graph(boxes := _boxes(outline)), set[int]()
+    boxes = _boxes(outline, named)
     edges = _edges(outline, {row.id: i for i, box in enumerate(boxes) for row in (box.row, *box.variants)})
     linked = sorted({node for edge in edges for node in edge})
     numbered = [(linked.index(a), linked.index(b)) for a, b in edges]  # the library numbers bends after the nodes
     parts = from_edges(numbered, vertex_spacing=100, dummy_vertices=True, dummy_size=0.05) if edges else []
-    for positions, _, _, links in sorted(parts, key=lambda part: min(node for node, _ in part[0])):
-        real = {int(node): boxes[linked[int(node)]] for node, _ in positions if int(node) < len(linked)}
-        slots: dict[int, Slot] = {}
-        left = min(x for _, (x, _) in positions)
-        squeeze = min(COLUMN / 100, (COLUMNS - 2) * COLUMN / max(1, *(x - left for _, (x, _) in positions)))
-        for _, group in groupby(sorted(positions, key=lambda at: (-at[1][1], at[1][0])), key=lambda at: at[1][1]):
-            layer, free = [(int(node), (x - left) * squeeze) for node, (x, _) in group], 0.0
-            bottom = graph.height + max((real[node].height for node, _ in layer if node in real), default=0)
-            for node, wished in layer:
-                width = WIDTH if node in real else 0
-                x = max(free, wished + (WIDTH - width) / 2)
-                slots[node], free = Slot(x + width / 2, graph.height, bottom), x + width + COLUMN - WIDTH
-                graph.width = max(graph.width, x + width)
-                if node in real:
-                    real[node].x, real[node].y = x, graph.height
-                    placed.add(linked[node])
-            graph.height = bottom + GAP
-        onward = {int(a): int(b) for a, b in links or () if a not in real}
-        for route in ([int(a), int(b)] for a, b in links or () if a in real):
-            while route[-1] not in real:
-                route.append(onward[route[-1]])
-            used, user = real[route[0]], real[route[-1]]
-            graph.arrows.append((used.row, user.row, _curve(used, [slots[node] for node in route])))
-    loose = [box for i, box in enumerate(boxes) if i not in placed]
-    for start in range(0, len(loose), COLUMNS):
-        for i, box in enumerate(line := loose[start : start + COLUMNS]):
-            box.x, box.y = i * COLUMN, graph.height
-            graph.width = max(graph.width, box.x + WIDTH)
-        graph.height += max(box.height for box in line) + COLUMN - WIDTH
+    graphs = [_part(positions, links, [boxes[i] for i in linked]) for positions, _, _, links in parts]
+    graphs += [Graph([box], width=WIDTH, height=box.height) for i, box in enumerate(boxes) if i not in linked]
+    return sorted(graphs, key=lambda graph: (-len(graph.boxes), named.index(graph.boxes[0].row)))
+
+
+def _part(positions: Any, links: Any, boxes: list[Box]) -> Graph:
+    """Keeps the library's layers and its order within each, and makes room for boxes of our sizes."""
+    real = {node: boxes[node] for node, _ in sorted(positions) if node < len(boxes)}
+    graph, slots, top = Graph(list(real.values())), dict[int, Slot](), 0.0
+    left = min(x for _, (x, _) in positions)
+    squeeze = min(COLUMN / 100, SPREAD / max(1, *(x - left for _, (x, _) in positions)))
+    for _, group in groupby(sorted(positions, key=lambda at: (-at[1][1], at[1][0])), key=lambda at: at[1][1]):
+        layer, free = [(node, (x - left) * squeeze) for node, (x, _) in group], 0.0
+        graph.height = top + max((real[node].height for node, _ in layer if node in real), default=0)
+        for node, wished in layer:
+            width = WIDTH if node in real else 0
+            x = max(free, wished + (WIDTH - width) / 2)
+            slots[node], free = Slot(x + width / 2, top, graph.height), x + width + COLUMN - WIDTH
+            graph.width = max(graph.width, x + width)
+            if node in real:
+                real[node].x, real[node].y = x, top
+        top = graph.height + GAP
+    onward = {a: b for a, b in links if a not in real}
+    for route in sorted([a, b] for a, b in links if a in real):
+        while route[-1] not in real:
+            route.append(onward[route[-1]])
+        used, user = real[route[0]], real[route[-1]]
+        graph.arrows.append((used.row, user.row, _curve(used, [slots[node] for node in route])))
     return graph
 
 

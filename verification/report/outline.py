@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.report.document import UNCHECKED, Entry, Report
-from lemmacheck.verification.report.wording import SECTIONS, counted
+from lemmacheck.verification.report.wording import SECTIONS, as_given, counted
 
 Row = Result | Entry
 
@@ -19,6 +19,16 @@ class Flaw:
 
     step: Row
     through: Row | None
+
+
+@dataclass(frozen=True)
+class Tally:
+    title: str
+    checked: int
+    passes: int
+    errata: list[Result]
+    steps: int  # errata that are only a step of a named result
+    repaired: int  # errata with a repair that passes
 
 
 class Outline:
@@ -87,22 +97,37 @@ class Outline:
         yield from self.steps.get(row.id, ())
         yield from (self.rows[name] for name in getattr(row, "uses", ()) if name in self.rows)
 
-    @property
-    def repaired(self) -> list[Result]:
-        return [row for row in self.errata if any(repair.status == "PASS" for repair in self.repairs[row.id])]
+    def tallies(self) -> list[Tally]:
+        """By source, so that a refuted extension is never counted against the paper."""
+        found = []
+        for title, named in self.sections():
+            rows = [row for row in self.results if row.source == named[0].source]
+            errata = [row for row in self.errata if row.source == named[0].source]
+            mended = [row for row in errata if any(repair.status == "PASS" for repair in self.repairs[row.id])]
+            steps = [row for row in errata if self.top(row) is not row]
+            passes = sum(row.status == "PASS" for row in rows)
+            found += [Tally(title, len(rows), passes, errata, len(steps), len(mended))] if rows else []
+        return found
 
     @property
     def headline(self) -> str:
-        """The run in one sentence, the worst news first."""
-        passes = sum(result.status == "PASS" for result in self.results)
-        parts = [
-            self.failures and counted(len(self.failures), "check fails", "checks fail"),
-            self.not_run and counted(len(self.not_run), "check did not run", "checks did not run"),
-            passes and counted(passes, "statement passes", "statements pass"),
-            self.errata and counted(len(self.errata), "is false as printed", "are false as printed"),
+        """The worst news of the whole run, then the state of its first source."""
+        trouble = [
+            counted(len(rows), *words)
+            for rows, words in [
+                (self.failures, ("check fails", "checks fail")),
+                (self.not_run, ("check did not run", "checks did not run")),
+            ]
+            if rows
         ]
-        text = "; ".join(str(part) for part in parts if part) or "Nothing was checked"
-        return (text if passes else text.replace(" is ", " statement is ").replace(" are ", " statements are ")) + "."
+        sentences = ["; ".join(trouble)]
+        for first in (tallies := self.tallies())[:1]:
+            news = [counted(first.passes, "statement passes", "statements pass")] if first.passes else []
+            if first.errata:
+                verbs = ("is", "are") if news else ("statement is", "statements are")
+                news.append(f"{counted(len(first.errata), *verbs)} false {as_given(first.errata[0])}")
+            sentences.append((f"In {first.title.lower()}, " if news and len(tallies) > 1 else "") + "; ".join(news))
+        return (". ".join(filter(None, sentences)) or "Nothing was checked") + "."
 
     @property
     def caveats(self) -> list[str]:

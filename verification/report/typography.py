@@ -39,7 +39,7 @@ def polish(report: Report) -> None:
             _rewrite(row, "erratum", "featured", "remarks", "trusted")
             if row.status == "KNOWN-FALSE" and row.witnesses and "about" in row.witnesses[0]:
                 row.summary = f"The counterexample below refutes it. {row.witnesses[0]['about']}"
-            elif row.status != "FAIL":  # a failure's remedy may quote code
+            if row.status != "FAIL":  # a failure's remedy may quote code
                 _rewrite(row, "summary")
             for hypothesis in row.hypotheses:
                 _rewrite(hypothesis, "name", "words")

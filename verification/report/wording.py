@@ -34,6 +34,11 @@ def label(row: Result | Entry) -> str:
     return ", ".join(filter(None, [head, step and step.replace("-", " "), repaired and "repaired"]))
 
 
+def as_given(row: Result | Entry) -> str:
+    """Only the paper's statements are false as printed. The lecture's notes are handwritten."""
+    return {"paper": "as printed", "lecture": "as transcribed"}.get(row.source, "as stated")
+
+
 def raised(digits: str) -> str:
     return digits.translate(_RAISED)
 
