@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from lemmacheck.bounds import Hypothesis
+from lemmacheck.bounds.formula import parse_expression
 from lemmacheck.verification.harness.confirm.maps import BallMap
 from lemmacheck.verification.harness.domains.domain import Domain, Space, Symbol, on_axes, parameter
 from lemmacheck.verification.harness.domains.loss_family import FAMILY
@@ -54,13 +55,13 @@ def _if_quadratic(model: Map, values: Any) -> Any:
     return (model.scope["loss_kind"] == _QUADRATIC).astype(int)[:, None] * values
 
 
-def _size(name: str, meaning: str, axis: int) -> Symbol:
+def _dimension(name: str, meaning: str, axis: int) -> Symbol:
     return Symbol(name, meaning, lambda scope: scope.constant([[[[scope["map.matrix"].shape[axis]]]]]))
 
 
 _OF_A_MAP = {
-    "n": _size("n", "number of distinct outputs", 1),
-    "p": _size("p", "number of parameters", 2),
+    "n": _dimension("n", "number of distinct outputs", 1),
+    "p": _dimension("p", "number of parameters", 2),
     "A": _symbol("A", "the self-bounding constant of L, in the l1 norm", lambda model: model.self_bound),
     "beta_L": _symbol(r"\beta_{\mathcal{L}}", "smoothness of L", lambda model: model.smoothness * model.shares.max(-1)),
     "lam": _symbol(
@@ -126,6 +127,33 @@ _FROM_ZERO = {
     },
 }
 
+_SYMBOLS = (
+    _OF_A_MAP
+    | _AGAINST_THE_REFERENCE
+    | _FROM_ZERO
+    | {
+        name + suffix: _symbol(latex.replace("@", where), meaning, _at(point, value), "" if suffix else "t")
+        for name, (latex, meaning, value) in _AT_A_POINT.items()
+        for suffix, (point, where) in _POINTS.items()
+    }
+)
+
+
+def _size_of(formula: str) -> Callable[[Any], Any]:
+    node = parse_expression(formula)
+    return lambda scope: scope.value(node)
+
+
+# The differences among them, with the size of what is subtracted.
+_SIZES = {
+    "jacobian_bound": [name + suffix for name in ("shift", "sigma_max", "sigma_min") for suffix in _POINTS],
+    "distance + distance_z": ["gap"],
+    "pull_sum*row_bound": ["gradient_norm"],
+    "pull_sum*row_bound*(distance + distance_z)": ["alignment"],
+    "output_norm_0 + row_bound*(1 + distance + distance_z)": ["tangent_error", "transcribed_error"],
+}
+_SYMBOLS |= {name: replace(_SYMBOLS[name], size=_size_of(size)) for size, own in _SIZES.items() for name in own}
+
 _OF_THE_LOSS = ("loss_kind", "loss_scale", "loss_shift", "loss_steepness")
 # (outputs, parameters, steps)
 _SHORT = [space(*shape) for shape in ((1, 1, 1), (2, 2, 1), (1, 1, 3), (2, 1, 4), (2, 3, 6))]
@@ -140,15 +168,7 @@ def _spaces(spaces: Sequence[Space], setting: Setting) -> Sequence[Space]:
 maps = Domain(
     "maps",
     "runs of gradient descent on L(H(w)), for a map H from R^p to R^n, each with a reference point z",
-    {name: runs.symbols[name] for name in ("eta", "T", *_OF_THE_LOSS)}
-    | _OF_A_MAP
-    | _AGAINST_THE_REFERENCE
-    | _FROM_ZERO
-    | {
-        name + suffix: _symbol(latex.replace("@", where), meaning, _at(point, value), "" if suffix else "t")
-        for name, (latex, meaning, value) in _AT_A_POINT.items()
-        for suffix, (point, where) in _POINTS.items()
-    },
+    {name: runs.symbols[name] for name in ("eta", "T", *_OF_THE_LOSS)} | _SYMBOLS,
     partial(_spaces, [*_SHORT, long_space(256)]),
     FloatMap,
     BallMap,
