@@ -13,7 +13,8 @@ _HOMES = {
     "Family": "verification.harness.families",
     "Rate": "verification.harness.rates",
     "measured": "verification.harness.custom",
-    "sweep": "verification.harness.sweep",
+    "along": "verification.harness.separable",
+    "sweep": "verification.sweeping",
 }
 __all__ = list(_HOMES)
 

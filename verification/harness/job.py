@@ -61,7 +61,10 @@ def replay(goal: Goal, stored: Witness) -> Ruling:
         return judge(goal, instance)
     if not draws:
         return Ruling("outside", "it has no draws")
-    return sampling.test(goal, witness.in_floats(instance), draws["seed"], draws["draws"])
+    try:
+        return sampling.test(goal, witness.in_floats(instance), draws["seed"], draws["draws"])
+    except KeyError as name:
+        raise MissingParameter(f"The instance has no parameter {name}.") from None
 
 
 def retry(goal: Goal, stored: Witness) -> Ruling | None:

@@ -41,7 +41,16 @@ _AXES = {
     "field.offset": ("1", "d"),
     "field.matrix": ("d", "d"),
 }
-_TABLE_AXES = {"f": ("j", "i"), "h": ("j", "i"), "u": ("j",), "c": ("i",), "phi.corners": ("2",), "phi.slopes": ("3",)}
+_MAP_AXES = {
+    **dict.fromkeys(("map.start", "map.amplitudes", "map.phases", "map.counts"), ("inputs",)),
+    **dict.fromkeys(("map.matrix", "map.frequencies"), ("inputs", "d")),
+    "z": ("d",),
+}
+_LAYOUTS: dict[str, Mapping[str, tuple[str, ...]]] = {
+    "arrays": {"f": ("j", "i"), "h": ("j", "i"), "u": ("j",), "c": ("i",), "phi.corners": ("2",), "phi.slopes": ("3",)},
+    "maps": _MAP_AXES,
+    "projected_maps": _MAP_AXES,
+}
 _MAX_COLUMNS = 12  # a Rademacher average runs over 2^i sign patterns
 
 
@@ -58,11 +67,13 @@ def require_valid(witness: Any) -> None:
         if not all(isinstance(entry, str) and entry.strip() for entry in entries):
             raise ValueError(f"every entry of {key!r} must be text")
     domain = find(witness["domain"])
-    sizes = _sizes(witness["instance"], _TABLE_AXES if domain.name == "arrays" else _AXES)
+    sizes = _sizes(witness["instance"], _LAYOUTS.get(domain.name, _AXES))
     if sizes.get("i", 0) > _MAX_COLUMNS:
         raise ValueError(f"its tables have {sizes['i']} columns, and the limit is {_MAX_COLUMNS}")
-    if "x_norm" in domain.symbols:
-        _require_affordable(witness["instance"], sizes, witness.get("sampling"))
+    if not domain.open:
+        _require_affordable(
+            witness["instance"], sizes, witness.get("sampling"), least_width=1 + ("x_norm" in domain.symbols)
+        )
 
 
 def _shape(name: str, values: Any) -> tuple[int, ...]:
@@ -92,7 +103,7 @@ def _sizes(instance: Mapping[str, Any], layout: Mapping[str, tuple[str, ...]]) -
     return sizes
 
 
-def _require_affordable(instance: Mapping[str, Any], sizes: Mapping[str, int], sampling: Any) -> None:
+def _require_affordable(instance: Mapping[str, Any], sizes: Mapping[str, int], sampling: Any, least_width: int) -> None:
     steps, width = (Fraction(str(instance.get(name, 1))) for name in ("T", "m"))
     rows = width if sampling else sizes.get("2*pairs", 1)
     size = rows * math.prod(sizes.get(axis, 1) for axis in ("inputs", "d"))
@@ -101,8 +112,8 @@ def _require_affordable(instance: Mapping[str, Any], sizes: Mapping[str, int], s
         for key, least in (("seed", 0), ("draws", 1)):
             if type(sampling.get(key)) is not int or sampling[key] < least:
                 raise ValueError(f"'sampling' needs a whole number {key!r} >= {least}")
-        if width < 2 or width % 2:
-            raise ValueError("a sampled witness needs an even 'm' >= 2")
+        if width < least_width or width % least_width:
+            raise ValueError(f"a sampled witness needs {'an even' if least_width == 2 else 'a whole'} 'm' > 0")
         limits["the number of draws"] = (sampling["draws"], MAX_DRAWS)
         limits["draws x m x inputs x dimension"] = (size * sampling["draws"], MAX_SAMPLED)
     for what, (value, limit) in limits.items():

@@ -1,0 +1,64 @@
+"""`lemmacheck sweep`: maps where a conclusion holds against where it is promised (docs/sweep.md)."""
+
+from __future__ import annotations
+
+import argparse
+import difflib
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+
+from lemmacheck.verification.commands import checker_file
+
+_AXES = {
+    "m": "even widths (default: ten from 2 to 1e20)",
+    "n": "sample sizes (default: 64)",
+    "gamma": "NTK margins, up to 0.4 (default: 0.1 0.2 0.4)",
+    "eta": "step sizes (default: 1)",
+}
+_NUMBERS = {
+    "seeds": "runs at each point of the grid (default: 3)",
+    "T": "steps (default: n / eta)",
+    "d": "input dimension (default: 4)",
+    "delta": "failure probability (default: 0.1)",
+    "gaussian_up_to": "the widest i.i.d. Gaussian network; wider ones are stratified (default: 1048576)",
+    "jobs": "processes (default: one for each core)",
+}
+
+
+def _number(text: str) -> float:
+    """1e30 is that very integer."""
+    try:
+        value = Decimal(text)
+        return int(value) if abs(value) < 1e300 and value == int(value) else float(value)
+    except InvalidOperation:
+        raise argparse.ArgumentTypeError(f"{text!r} is no number; separate values with spaces") from None
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("claim", metavar="ID", help="a claim of the paper, such as theorem-18-core, or of --checker")
+    for name, meaning in _AXES.items():
+        parser.add_argument(f"--{name}", type=_number, nargs="+", metavar="X", help=meaning)
+    for name, meaning in _NUMBERS.items():
+        parser.add_argument(f"--{name.replace('_', '-')}", type=_number, metavar="X", help=meaning)
+    parser.add_argument("--setting", action="append", default=[], metavar="KEY=VALUE", help="such as momentum=0.5")
+    parser.add_argument("--checker", type=Path, metavar="FILE.py", help="run this file first, for its claims")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="where to write and resume (default: sweeps/ID)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
+
+
+def run(args: argparse.Namespace) -> int:
+    from lemmacheck.bounds import Claim
+    from lemmacheck.bounds.catalogue import STATEMENTS
+    from lemmacheck.verification.harness.setting import Setting
+    from lemmacheck.verification.sweeping import sweep
+
+    defined = checker_file.definitions(args.checker)
+    claims = {claim.id: claim for claim in (*STATEMENTS, *defined) if isinstance(claim, Claim)}
+    if args.claim not in claims:
+        near = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(args.claim, claims, 1))
+        raise ValueError(f"There is no claim {args.claim!r}.{near} For one of your own, add --checker FILE.py.")
+    options = {name: value for name in (*_AXES, *_NUMBERS) if (value := getattr(args, name)) is not None}
+    setting, out = Setting.parse(args.setting, checker_file.own_parts(defined)), args.out or Path("sweeps", args.claim)
+    print(sweep(claims[args.claim], **options, setting=setting, out=out, scheduler=args.scheduler))
+    print(f"Picture: {out / 'sweep.png'}")
+    return 0
