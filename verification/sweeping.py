@@ -27,8 +27,9 @@ from lemmacheck.verification.harness.setting import PAPER, Setting
 from lemmacheck.verification.report import sweep_map
 from lemmacheck.verification.report.folder import publish
 
-WIDTHS = (2, 8, 32, 128, 1024, 16384, 10**8, 10**12, 10**16, 10**20)
+WIDTHS = (2, 16, 128, 1024, 4096, 16384, 10**8, 10**13, 10**18, 10**23)
 MAX_CELLS, MAX_PANELS = 100_000, 24
+CONNECT_SECONDS = 5
 Task = tuple[SeparableRun, int]
 Axis = float | Sequence[float]
 
@@ -51,7 +52,7 @@ def sweep(
     *,
     m: Axis = WIDTHS,
     n: Axis = 64,
-    gamma: Axis = (0.1, 0.2, 0.4),
+    gamma: Axis = (0.05, 0.1, 0.2),
     eta: Axis = 1.0,
     seeds: int = 3,
     T: int = 0,
@@ -73,14 +74,14 @@ def sweep(
     seeds, jobs = whole("seeds", seeds), joblib.cpu_count() if jobs is None else whole("jobs", jobs)
     if (size := seeds * math.prod(map(len, grid.values()))) > MAX_CELLS:
         raise ValueError(f"The grid has {size:,} cells, and the limit is {MAX_CELLS:,}. Split it.")
-    if math.prod(len(grid[axis]) for axis in sweep_map.panel_axes(grid)[1]) > MAX_PANELS:
+    if math.prod([len(grid[axis]) for axis in sweep_map.panel_axes(grid)[1]]) > MAX_PANELS:
         raise ValueError(f"The picture would have over {MAX_PANELS} panels. Give n, gamma or eta fewer values.")
     if T and "eta" in experiment.goals[0].pins:
         raise ValueError(f"{claim.id} fixes eta by an equality, so T and eta cannot both be chosen. Leave T out.")
     runs = [SeparableRun(*place, T=T, d=d) for place in product(*grid.values())]  # type: ignore[misc]
     tasks = {(run.m, run.n, run.gamma, run.eta, seed): (run, seed) for run in runs for seed in range(seeds)}
     if not scheduler:
-        for run in {(run.m, run.T): run for run in runs}.values():
+        for run in {(run.m, run.T, run.bulk): run for run in runs}.values():
             experiment.require_memory(run, min(jobs, size))
 
     folder, done = None if out is None else Path(out), {}
@@ -166,6 +167,6 @@ def _client(address: str) -> Any:
     except ImportError:
         raise ValueError("A scheduler needs Dask: pip install 'lemmacheck[cluster]'.") from None
     try:
-        return Client(address, timeout=5)
+        return Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise ValueError(f"No Dask scheduler answers at {address} ({error}). Check the address.") from None

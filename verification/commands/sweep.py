@@ -10,9 +10,9 @@ from pathlib import Path
 from lemmacheck.verification.commands import checker_file
 
 _AXES = {
-    "m": "even widths (default: ten from 2 to 1e20)",
+    "m": "even widths (default: ten from 2 to 1e23)",
     "n": "sample sizes (default: 64)",
-    "gamma": "NTK margins, up to 0.4 (default: 0.1 0.2 0.4)",
+    "gamma": "NTK margins, up to 0.2 (default: 0.05 0.1 0.2)",
     "eta": "step sizes (default: 1)",
 }
 _NUMBERS = {

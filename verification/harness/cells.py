@@ -19,7 +19,7 @@ from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.examples import Example
 from lemmacheck.verification.harness.goal import Goal, read
 from lemmacheck.verification.harness.scope import Scope
-from lemmacheck.verification.harness.separable import SUPPORT, SeparableRun
+from lemmacheck.verification.harness.separable import SUPPORT, SeparableRun, limiting_margin
 from lemmacheck.verification.harness.setting import Setting
 from lemmacheck.verification.harness.trial import Trial
 from lemmacheck.verification.harness.width import demands
@@ -66,7 +66,7 @@ class Experiment:
 
     def require_memory(self, run: SeparableRun, at_once: int) -> None:
         """A symbol with a value for each step and neuron is held whole."""
-        goal, rows = self.goals[0], run.m if run.m <= self.gaussian_up_to else 2500
+        goal, rows = self.goals[0], run.m if run.m <= self.gaussian_up_to else 2 * run.bulk + 400
         used = [
             goal.domain.symbols[name] for each in self.goals for name in each.symbols if name in goal.domain.symbols
         ]
@@ -100,12 +100,12 @@ class Experiment:
 
     def _at_infinite_width(self, run: SeparableRun, example: Example, scope: Scope) -> dict[str, float | str]:
         """The symbols that hypotheses on the width are made of. There the network is linear along W_*."""
-        loss, sample, reach = self.setting.loss or logistic, example.sample, scope["reach"].item()
-        margins = reach * sample.labels * sample.inputs[:, 0] * (1 + (self.setting.activation.leak or 0)) / 2
+        loss, reach = self.setting.loss or logistic, scope["reach"].item()
+        margin = np.float64(reach * limiting_margin(example.sample, self.setting.activation))
         return {
             **{"n": run.n, "d": run.d, "T": run.T, "eta": scope["eta"].item(), "L": loss.smoothness},
             **{"delta": self.delta, "gamma": run.gamma, "eps": 1 / run.T, "g": reach, "distance_star": reach},
             **{"beta": "1/sqrt(m)", "drift_star": "distance_star/sqrt(m)"},
-            "risk_star": float(sample.shares @ loss.value(margins)),
-            "C_tilde": float(sample.shares @ abs(loss.slope(margins))),
+            "risk_star": float(loss.value(margin)),
+            "C_tilde": float(abs(loss.slope(margin))),
         }

@@ -7,7 +7,7 @@ import io
 import math
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -37,7 +37,7 @@ def _held_from(cells: Sequence[Cell]) -> float:
 
 
 def summary(cells: Sequence[Cell]) -> str:
-    rows = [(*AXES[1:], "T", "held from m", "hypotheses met from m", "promised from m")]
+    rows: list[tuple[str, ...]] = [(*AXES[1:], "T", "held from m", "hypotheses met from m", "promised from m")]
     for place, group in _grouped(cells, *AXES[1:], "T").items():
         unmet = max((cell.m for cell in group if cell.unmet), default=0)
         met = min((cell.m for cell in group if cell.m > unmet), default=math.inf)
@@ -47,6 +47,8 @@ def summary(cells: Sequence[Cell]) -> str:
     lines = ["  ".join(map(str.rjust, row, sizes)) for row in rows]
     for (kind,), group in _grouped(cells, "network").items():
         lines.append(f"{_MARKERS[kind][1]}: m = {min(c.m for c in group):g} to {max(c.m for c in group):g}")
+    if missed := sorted({name for cell in cells if cell.m >= _promised_from([cell]) for name in cell.unmet}):
+        lines.append(f"Not met by some runs of a promised width: {'; '.join(missed)}")
     if undecided := sum(cell.held is None for cell in cells):
         lines.append(f"{undecided} runs overflowed or gave NaN. They do not count as held.")
     if inside := sum(cell.held is False and not cell.unmet for cell in cells):
@@ -64,7 +66,7 @@ def table(cells: Sequence[Cell]) -> str:
     return out.getvalue()
 
 
-def panel_axes(grid: dict[str, Sequence[Any]]) -> tuple[str, list[str]]:
+def panel_axes(grid: Mapping[str, Sequence[Any]]) -> tuple[str, list[str]]:
     """The axis with the most values runs up each panel, and there is a panel for each choice of the other two."""
     up = max(("gamma", "n", "eta"), key=lambda axis: len(grid[axis]))
     return up, [axis for axis in AXES[1:] if axis != up]
