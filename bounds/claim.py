@@ -66,7 +66,7 @@ class Claim:
     title: str = ""
     _: KW_ONLY
     over: str = "runs"
-    given: Sequence[Hypothesis | str] | Hypothesis | str = ()
+    given: Sequence[Hypothesis | str] = ()
     show: str | Mapping[str, str] = ""
     where: Mapping[str, Definition | str] = field(default_factory=dict)
     free: Mapping[str, Free | str] = field(default_factory=dict)

@@ -104,6 +104,10 @@ def latex(node: Expression | Comparison, symbols: Mapping[str, str] | None = Non
                 return left + (r" \cdot " if re.match(r"\d|\\frac", right) else r" \, ") + right
             case "**":
                 base = show(first)
+                if isinstance(first, Call) and first.op == "log" and isinstance(last, Number):
+                    return base.replace(r"\log", rf"\log^{{{show(last)}}}", 1)
+                if re.fullmatch(r"\\\|[^|]*\\\|_(2|\{[^}]*\})", base):  # a norm takes its power above its index
+                    return f"{base}^{{{show(last)}}}"
                 wide = _binding(first) < _ATOM or open_ended(first) or base.startswith(r"\frac") or "10^" in base
                 base = rf"\left({base}\right)" if wide else f"{{{base}}}" if "^" in base or "'" in base else base
                 return f"{base}^{{{show(last)}}}"

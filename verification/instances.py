@@ -30,7 +30,7 @@ def separable_run(
     """The setting of Theorem 18 at the least width that it admits: eta T = n, and W* = W^(1/T) of Lemma 16."""
     rng, steps = np.random.default_rng(seed), math.ceil(n / 3.2)
     alpha, sample = 2 * math.log(steps) / gamma, data.draw(n, rng)
-    known = {"gamma": gamma, "beta": "1/sqrt(m)", "L": 0.25, "T": steps, "n": n, "delta": 0.1}
+    known: dict[str, float | str] = {"gamma": gamma, "beta": "1/sqrt(m)", "L": 0.25, "T": steps, "n": n, "delta": 0.1}
     width = 2 * math.ceil(0.505 * demands(read(theorem_18.core, find("runs"))[0], known)[0].width)
     radius = (12 + alpha**2) / math.sqrt(width)
     if adversarial:

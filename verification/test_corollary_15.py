@@ -25,7 +25,8 @@ FLAT_LOSS = Family(
     {"n": "k", "L": "4/k", "g": "12"},
     at=(100, 400, 1600),
     lower="16/k*log(1 + exp(-8))",
-    reason="The loss is (16/n) log(1 + exp(-a)), with eta = 1 and T = n. For every W1 the margin stays nonnegative and gains at most 8/n a step, so it never passes 8.",
+    reason="The loss is (16/n) log(1 + exp(-a)), with eta = 1 and T = n. For every W1 the margin stays nonnegative and "
+    "gains at most 8/n a step, so it never passes 8.",
     member=member,
 )
 

@@ -39,8 +39,10 @@ UNSEEN_POINT = Family(
     },
     at=(10, 20, 40),
     lower="(T - 1)/(16*k*(1 + exp(1/2)))",
-    reason="Every neuron stays active, so the network is linear. With s = 1/k, the training margin u grows by eta s^2 |l'(u)| a step and stays below 1/2, "
-    "where |l'| >= 1/(1 + sqrt(e)). The unseen point has margin -u/s and probability 1/2. The first display of E3 holds with constant 1, since the risk is at most b and log(2/delta) >= n.",
+    reason="Every neuron stays active, so the network is linear. With s = 1/k, the training margin u grows by eta s^2 "
+    "|l'(u)| a step and stays below 1/2, "
+    "where |l'| >= 1/(1 + sqrt(e)). The unseen point has margin -u/s and probability 1/2. The first display of E3 "
+    "holds with constant 1, since the risk is at most b and log(2/delta) >= n.",
     member=member,
 )
 SMALL_DELTA = Family({"L": "1", "b_star": "1", "C": "k", "tau": "k", "n": "k**2", "lg": "k**2"}, at=(1e2, 1e3, 1e4))

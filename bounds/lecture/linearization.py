@@ -11,7 +11,7 @@ lemma = Claim(
     "lecture-linearization",
     "Linearisation of a ReLU network",
     over="tangents",
-    given=one_input,
+    given=[one_input],
     show=f"eps_0 <= ({_TRANSCRIBED})/sqrt(m)",
     probability="1 - delta",
     erratum="False as transcribed: the error falls like m^(-1/6) and not m^(-1/2), once the neurons nearest their "
@@ -34,12 +34,14 @@ count = Claim(
     "lecture-linearization-count",
     "Few independent neurons start near a kink",
     over="scalars",
-    given=Hypothesis(
-        "Parameters",
-        "m >= 1 and n >= 1 and r > 0 and 0 < delta < 1",
-        "m >= 1, n >= 1, r > 0, and delta is in (0, 1).",
-        "construction",
-    ),
+    given=[
+        Hypothesis(
+            "Parameters",
+            "m >= 1 and n >= 1 and r > 0 and 0 < delta < 1",
+            "m >= 1, n >= 1, r > 0, and delta is in (0, 1).",
+            "construction",
+        )
+    ],
     show="N <= r*m + sqrt(m*log(n/delta))",
     probability="1 - delta/n",
     law=Binomial("N", "m", "erf(r/sqrt(2))"),

@@ -23,7 +23,7 @@ theorem = Claim(
     "Projected gradient descent",
     over="projected_maps",
     where=_WHERE,
-    given=inside,
+    given=[inside],
     show=_bound("1 - eps_0 - eta/2*A*B**2"),
     erratum="False as transcribed, in three independent ways: the loss must also be Lipschitz, eps needs the factor A, "
     "and the expansion must be at w_s. The first two vanish for the logistic loss, which is the lecture's case.",
@@ -56,7 +56,7 @@ without_lipschitz = Claim(
     "The first fault alone: no Lipschitz constant",
     over="projected_maps",
     where=_WHERE,
-    given=inside,
+    given=[inside],
     show=_bound("1 - A*eps - eta/2*A*B**2"),
     part_of=theorem.id,
     erratum="False as transcribed, even with the other two faults mended: the squared gradient is at most A G B^2 "
@@ -107,7 +107,7 @@ ingredients = Claim(
     "lecture-projected-gd-expansion-repaired",
     "The parts of one step, with the expansion at w_s",
     over="projected_maps",
-    given=inside,
+    given=[inside],
     show={
         "projection": "next(gap)**2 <= gap**2 + 2*eta*alignment + eta**2*gradient_norm**2",
         "convexity": "alignment <= risk_z - risk + tangent_error*pull_sum",

@@ -25,7 +25,7 @@ repaired = replace(
     lemma,
     id="lecture-singular-values-repaired",
     title="Singular values of a Jacobian that moves little",
-    given=Hypothesis("The Jacobian moves little", "shift_z <= sigma_min_0/2"),
+    given=[Hypothesis("The Jacobian moves little", "shift_z <= sigma_min_0/2")],
     show={"largest": "sigma_max_z <= 3/2*sigma_max_0", "smallest": "sigma_min_z >= sigma_min_0/2"},
     erratum="",
     repairs=lemma.id,

@@ -16,7 +16,8 @@ corollary = Claim(
     probability="1 - delta",
     up_to="log(n)**3",
     uses=["theorem-14", "corollary-7"],
-    erratum="The factor L should be 1 + L, as in the last display of the proof. Only the dependence on L is wrong; for a fixed loss nothing changes.",
+    erratum="The factor L should be 1 + L, as in the last display of the proof. Only the dependence on L is wrong; for "
+    "a fixed loss nothing changes.",
 )
 
 repaired = replace(

@@ -24,7 +24,8 @@ example = Claim(
     given=[*_SEPARABLE, Hypothesis("Width", "m >= 64*log(n/delta)/gamma**2")],
     show="risk_star <= eps",
     probability="1 - delta",
-    erratum="It is stated for any eps > 0, but for eps > 1 the step alpha is negative and the model is worse than W1. Only eps = 1/T is ever used.",
+    erratum="It is stated for any eps > 0, but for eps > 1 the step alpha is negative and the model is worse than W1. "
+    "Only eps = 1/T is ever used.",
 )
 
 repaired = replace(
@@ -77,7 +78,8 @@ eq_4_19 = Claim(
         ),
     },
     show="mean == alpha*u",
-    erratum="The probability that |z| <= c is left out, for y = -1 too, so the true mean is far smaller. But xi itself has mean exactly alpha u, and Example 1 stands.",
+    erratum="The probability that |z| <= c is left out, for y = -1 too, so the true mean is far smaller. But xi itself "
+    "has mean exactly alpha u, and Example 1 stands.",
 )
 
 eq_4_19_repaired = replace(

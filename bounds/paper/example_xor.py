@@ -9,7 +9,8 @@ example = Claim(
     show="ntk_margin >= 1/(60*d) - 2*sqrt(log(n/delta))/sqrt(m)",
     probability="1 - delta",
     uses=["eq-4.27"],
-    note="The sample is the whole support. The bound holds at every width, and example-xor-width turns it into gamma = 1/(120 d).",
+    note="The sample is the whole support. The bound holds at every width, and example-xor-width turns it into gamma = "
+    "1/(120 d).",
 )
 
 eq_4_27 = Claim(
@@ -19,7 +20,9 @@ eq_4_27 = Claim(
     given=["d >= 3", "angle >= 1/sqrt(2*(d - 1))"],
     show="angle/(pi*sqrt(d - 1)) >= 1/(60*d)",
     part_of="example-xor",
-    note="For the field that follows the larger of w_1 and w_2, the integral is a solid angle, and equals the left side at angle = arcsin(1/sqrt(2 (d - 1))), which is at least its argument. That is over 0.225/d, or 13 times the printed margin.",
+    note="For the field that follows the larger of w_1 and w_2, the integral is a solid angle, and equals the left "
+    "side at angle = arcsin(1/sqrt(2 (d - 1))), which is at least its argument. That is over 0.225/d, or 13 times the "
+    "printed margin.",
 )
 
 width = Claim(

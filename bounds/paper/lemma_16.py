@@ -32,7 +32,8 @@ lemma = Claim(
     show="loss_star <= eps",
     probability="1 - delta",
     uses=["lemma-2"],
-    erratum="It is stated for any eps > 0, but for eps > 1 the step alpha is negative and the model is worse than W1. Only eps = 1/T is ever used.",
+    erratum="It is stated for any eps > 0, but for eps > 1 the step alpha is negative and the model is worse than W1. "
+    "Only eps = 1/T is ever used.",
 )
 
 repaired = replace(
@@ -144,13 +145,15 @@ independence = Listed(
     "lemma-16-independence",
     "W^eps is independent of the sample",
     "gap",
-    "Assumption 4 chooses W_* after the sample, so independence does not follow; nor does it for v* in Example 1. Assume the margin almost surely, with W_* a function of W1 alone. Corollary 20 does so.",
+    "Assumption 4 chooses W_* after the sample, so independence does not follow; nor does it for v* in Example 1. "
+    "Assume the margin almost surely, with W_* a function of W1 alone. Corollary 20 does so.",
     "lemma-16",
 )
 every_eps = Listed(
     "lemma-16-every-eps",
     "Assumption 3 asks for every eps",
     "gap",
-    "The bound on alpha beta^2 admits only some eps, and the mutants show that it is needed. Asking for Assumption 3 at eps = 1/T alone closes the gap.",
+    "The bound on alpha beta^2 admits only some eps, and the mutants show that it is needed. Asking for Assumption 3 "
+    "at eps = 1/T alone closes the gap.",
     "lemma-16",
 )

@@ -16,7 +16,8 @@ lemma = Claim(
     probability="1 - delta",
     law=count_law("R1", "n"),
     uses=["eq-4.1"],
-    note="The law is exact for orthogonal inputs; eq-4.1 and a union bound cover all others. The lemma does not list Assumption 2, but needs it.",
+    note="The law is exact for orthogonal inputs; eq-4.1 and a union bound cover all others. The lemma does not list "
+    "Assumption 2, but needs it.",
 )
 
 eq_4_1 = Claim(

@@ -55,7 +55,7 @@ eq_5_7 = Claim(
     "eq-5.7",
     "A neuron flips only if it moves past its kink",
     over="scalars",
-    given="abs(z - z2) <= r < abs(z)",
+    given=["abs(z - z2) <= r < abs(z)"],
     show="step(z2) == step(z)",
     part_of="lemma-22",
     note="z and z2 are the two pre-activations, and r the distance between the rows.",
@@ -65,7 +65,7 @@ eq_5_8 = Claim(
     "eq-5.8",
     "Inside the ball only neurons near a kink flip",
     over="pairs",
-    given="drift <= R1",
+    given=["drift <= R1"],
     show={"movement": "abs(preactivation - preactivation_1) <= move", "flips": "flipped*abs(preactivation_1) <= R1"},
     part_of="lemma-22",
 )

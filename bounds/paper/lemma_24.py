@@ -58,5 +58,6 @@ eq_5_10 = Claim(
     show="eta**2*G**2 - 2*eta*P <= -2*eta*(F - F2) + 2*eta*E + 5*eta**2*C_tilde**2",
     part_of="lemma-24",
     uses=["lemma-22", "lemma-24-gradient", "lemma-24-young", "lemma-24-jensen"],
-    note="G is the gradient's norm, P its inner product with W - W', E the error term of Lemma 22, F and F2 the two risks, and A and Q the mean absolute and mean squared difference of slopes.",
+    note="G is the gradient's norm, P its inner product with W - W', E the error term of Lemma 22, F and F2 the two "
+    "risks, and A and Q the mean absolute and mean squared difference of slopes.",
 )

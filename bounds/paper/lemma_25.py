@@ -6,7 +6,7 @@ lemma = Claim(
     "lemma-25",
     "Contraction of Rademacher averages",
     over="arrays",
-    given="Lip <= 1",
+    given=["Lip <= 1"],
     show="rademacher(phi(f)) <= rademacher(f)",
     note="Cited from Bartlett and Mendelson (2002). Checked on finite classes, over every sign pattern.",
 )

@@ -23,7 +23,8 @@ lemma = Claim(
     given=[notation.bounded_reference, *notation.event_2],
     show=f"rademacher_lower(C) <= {BOUND}",
     uses=["lemma-25"],
-    note="The complexity is bracketed: this claim takes the lower end, which can refute, and eq-4.13 the upper end, which can confirm. The denominator is transcribed with a misplaced root, and is read as sqrt(n) m^(1/4).",
+    note="The complexity is bracketed: this claim takes the lower end, which can refute, and eq-4.13 the upper end, "
+    "which can confirm. The denominator is transcribed with a misplaced root, and is read as sqrt(n) m^(1/4).",
 )
 
 eq_4_13 = replace(
@@ -48,7 +49,7 @@ eq_5_16 = Claim(
     "eq-5.16",
     "Away from its kink a neuron is linear",
     over="scalars",
-    given="abs(e) <= R < abs(z)",
+    given=["abs(e) <= R < abs(z)"],
     show="max(z + e, 0) - max(z, 0) == step(z)*e",
     part_of="lemma-9",
     uses=["eq-4.15"],
@@ -68,7 +69,7 @@ eq_5_18 = Claim(
     "A signed sum of n unit vectors has mean norm at most sqrt(n)",
     over="arrays",
     where={"x": Definition("f/sqrt(sum_j(f**2))", "x_i", "column i, scaled to norm 1")},
-    given="sum_j(f**2) > 0",
+    given=["sum_j(f**2) > 0"],
     show="signed_norm(x) <= sqrt(n)",
     part_of="lemma-9",
 )
@@ -98,7 +99,8 @@ ball_step = replace(
     part_of="lemma-9",
     uses=[],
     note="",
-    erratum="The ball is centred at W*, so a member can be 2 sqrt(C) from W1. Centring the linear term at W* instead gives the same bound, and Lemma 9 stands unchanged.",
+    erratum="The ball is centred at W*, so a member can be 2 sqrt(C) from W1. Centring the linear term at W* instead "
+    "gives the same bound, and Lemma 9 stands unchanged.",
 )
 
 ball_step_repaired = replace(

@@ -17,7 +17,8 @@ remark = Claim(
     given=["C > 0", "n >= 1", "m > 0", "0 <= lg <= C**2"],
     show="B <= 3*max(sqrt(C)/m**(1/4), 1/sqrt(C))*C/sqrt(n)",
     uses=["lemma-9"],
-    note="The hidden constant is 3. The remark ignores the term lg^(1/4), which is fair when lg <= C^2; the factor is a gain only for 1 < C < sqrt(m).",
+    note="The hidden constant is 3. The remark ignores the term lg^(1/4), which is fair when lg <= C^2; the factor is "
+    "a gain only for 1 < C < sqrt(m).",
 )
 
 eq_4_14 = Claim(

@@ -18,7 +18,8 @@ remark = replace(
     show="n*rademacher_lower(C) <= sqrt(C)/sqrt(n)",
     uses=["lemma-9"],
     note="",
-    erratum="I1 and I2 are sums over the sample, and the bounds quoted are those of I1/n and I2/n. The proof of Lemma 9 has the right factor.",
+    erratum="I1 and I2 are sums over the sample, and the bounds quoted are those of I1/n and I2/n. The proof of Lemma "
+    "9 has the right factor.",
 )
 
 repaired = replace(

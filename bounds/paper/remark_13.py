@@ -22,7 +22,8 @@ first_display = Claim(
     "C from C_S",
     over="scalars",
     given=[theorem_12.BERNSTEIN, "eta > 0", "T >= 1"],
-    show="3*eta*T*(2*F + 7*b_star*lg/(6*n)) + D**2 <= 3*eta*T*(4*F_S + 8*b_star*lg/n) + D**2 <= 4*(3*eta*T*F_S + D**2) + 24*eta*T*b_star*lg/n",
+    show="3*eta*T*(2*F + 7*b_star*lg/(6*n)) + D**2 <= 3*eta*T*(4*F_S + 8*b_star*lg/n) + D**2 <= 4*(3*eta*T*F_S + D**2) "
+    "+ 24*eta*T*b_star*lg/n",
     part_of="remark-13",
     uses=["eq-5.27"],
 )

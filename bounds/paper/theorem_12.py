@@ -35,7 +35,8 @@ theorem = Claim(
     show=f"mean_t(population_risk) <= {_COMPLEXITY} + b_star*log(2/delta)/n + C/(eta*T)",
     up_to="1",
     uses=["theorem-3", "lemma-9", "lemma-26", "lemma-27"],
-    erratum="The proof has b log(2/delta)/n with b = 2 b_* + L C, and the statement keeps only b_*. It matters when log(2/delta) exceeds log^3 n. The later results hide log(1/delta), and stand.",
+    erratum="The proof has b log(2/delta)/n with b = 2 b_* + L C, and the statement keeps only b_*. It matters when "
+    "log(2/delta) exceeds log^3 n. The later results hide log(1/delta), and stand.",
 )
 
 repaired = replace(
@@ -63,7 +64,7 @@ eq_5_19 = Claim(
     "eq-5.19",
     "The variance of a bounded loss",
     free={"b_star": notation.FREE_OF_GENERALISATION["b_star"]},
-    given=notation.bounded_reference,
+    given=[notation.bounded_reference],
     show="loss_variance_star <= b_star*population_risk_star",
     part_of="theorem-12",
 )
@@ -76,14 +77,15 @@ eq_5_20 = Claim(
     show="F - 2*F_S <= (k**2/2 + k)*(A**2 + B**2)",
     part_of="theorem-12",
     uses=["lemma-27"],
-    note="A^2 is L log^3(n) R^2, B^2 is b log(2/delta)/n, and k is the constant of E3, read with the complexity R outside the root.",
+    note="A^2 is L log^3(n) R^2, B^2 is b log(2/delta)/n, and k is the constant of E3, read with the complexity R "
+    "outside the root.",
 )
 
 eq_5_21 = Claim(
     "eq-5.21",
     "The training risk of W* from its population risk",
     over="scalars",
-    given=BERNSTEIN,
+    given=[BERNSTEIN],
     show="F_S <= 2*F + 7*b_star*lg/(6*n)",
     part_of="theorem-12",
     uses=["lemma-26"],
@@ -118,7 +120,7 @@ training_risk = Claim(
     "theorem-12-training-risk",
     "The same for the training risk",
     over="pairs",
-    given="eta <= 1/L",
+    given=["eta <= 1/L"],
     show="risk <= 2*risk_prime + gap**2/eta",
     part_of="theorem-12",
     uses=["eq-5.23"],
@@ -190,6 +192,7 @@ probability = Listed(
     "event-3-probability",
     "The probability of E3",
     "gap",
-    "E3 is claimed with probability 1 - delta. Lemmas 26 and 27 give 1 - 3 delta/2, and later proofs use 1 - 2 delta. Rescaling delta closes the gap.",
+    "E3 is claimed with probability 1 - delta. Lemmas 26 and 27 give 1 - 3 delta/2, and later proofs use 1 - 2 delta. "
+    "Rescaling delta closes the gap.",
     "theorem-12",
 )

@@ -6,7 +6,9 @@ from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Definition, Hypothesis
 from lemmacheck.bounds.paper import theorem_6, theorem_12
 
-lipschitz_loss = Hypothesis("Lipschitz loss", "loss_kind != 2", "Every loss of the family but the quadratic one.")
+lipschitz_loss = Hypothesis(
+    "Lipschitz loss", "loss_kind != 2", "Every loss of the family but the quadratic one.", "construction"
+)
 
 theorem = Claim(
     "theorem-14",
@@ -29,7 +31,8 @@ theorem = Claim(
     show="mean_t(population_risk) <= L*sqrt(m)*R2/n + g**2/n",
     up_to="log(n)**3",
     uses=["theorem-12", "lemma-28"],
-    note="The step size is printed as 4L/5 and read as 4/(5L). The O~ is read as hiding log(1/delta), l(0) and the loss's Lipschitz constant.",
+    note="The step size is printed as 4L/5 and read as 4/(5L). The O~ is read as hiding log(1/delta), l(0) and the "
+    "loss's Lipschitz constant.",
 )
 
 step_size = replace(
@@ -41,7 +44,8 @@ step_size = replace(
     trivial={},
     part_of="theorem-14",
     uses=[],
-    erratum="eta <= 4L/5 is printed for 4/(5L), by the authors or by the transcription. For L > 1 it is too weak for Theorem 3. The conclusion of Theorem 14 is not refuted.",
+    erratum="eta <= 4L/5 is printed for 4/(5L), by the authors or by the transcription. For L > 1 it is too weak for "
+    "Theorem 3. The conclusion of Theorem 14 is not refuted.",
 )
 
 step_size_repaired = replace(
@@ -60,14 +64,15 @@ eq_5_26 = Claim(
     given=["D <= g", lipschitz_loss],
     show="loss_sup_star <= g + log(2)",
     part_of="theorem-14",
-    erratum="It assumes a 1-Lipschitz loss with l(0) = log 2. It is right for the logistic loss; in general b_* = 2 l(0) + L g^2 serves, and changes constants only.",
+    erratum="It assumes a 1-Lipschitz loss with l(0) = log 2. It is right for the logistic loss; in general b_* = 2 "
+    "l(0) + L g^2 serves, and changes constants only.",
 )
 
 eq_5_26_repaired = replace(
     eq_5_26,
     id="eq-5.26-repaired",
     title="A bound for every loss",
-    given="D <= g",
+    given=["D <= g"],
     show="loss_sup_star <= 2*ell(0) + L*g**2",
     erratum="",
     repairs="eq-5.26",
@@ -97,7 +102,8 @@ eq_5_28 = Claim(
     "C of the interpolating model",
     over="scalars",
     given=["eta > 0", "T >= 1", "n >= 1", "b_star > 0", "lg > 0", "F <= 2/T + 10*b_star*lg/(3*n)"],
-    show="3*eta*T*(2*F + 7*b_star*lg/(6*n)) + D**2 <= 3*eta*T*(4/T + 20*b_star*lg/(3*n) + 7*b_star*lg/(6*n)) + D**2 <= 12*eta + 24*b_star*eta*T*lg/n + D**2",
+    show="3*eta*T*(2*F + 7*b_star*lg/(6*n)) + D**2 <= 3*eta*T*(4/T + 20*b_star*lg/(3*n) + 7*b_star*lg/(6*n)) + D**2 <= "
+    "12*eta + 24*b_star*eta*T*lg/n + D**2",
     part_of="theorem-14",
     uses=["eq-5.27"],
     note="lg is log(2/delta). The final <~ is eq-5.28-last-step.",
@@ -114,7 +120,8 @@ last_step = Claim(
     show="12*eta + 24*b_star*log(2/delta) + g**2 <= b_star*log(1/delta) + g**2",
     up_to="1",
     part_of="theorem-14",
-    erratum="The constant is not universal: it grows with eta, which is up to 4/(5L), and as delta tends to 1. For a fixed loss and delta <= 1/2 the step is right.",
+    erratum="The constant is not universal: it grows with eta, which is up to 4/(5L), and as delta tends to 1. For a "
+    "fixed loss and delta <= 1/2 the step is right.",
 )
 
 last_step_repaired = replace(
@@ -138,7 +145,8 @@ width_step = Claim(
     up_to="1",
     part_of="theorem-14",
     note="lg is log(1/delta).",
-    erratum="The left side grows with log(1/delta) at the least legal width. It is a logarithmic factor, which the O~ of Theorem 14 and Remark 13 may hide.",
+    erratum="The left side grows with log(1/delta) at the least legal width. It is a logarithmic factor, which the O~ "
+    "of Theorem 14 and Remark 13 may hide.",
 )
 
 width_step_repaired = replace(

@@ -32,7 +32,8 @@ theorem = Claim(
     probability="1 - delta",
     up_to="log(n)**5",
     uses=["lemma-16", "theorem-14", "theorem-18-core"],
-    note="The proof's logarithms are log^3 n from Lemma 27 and log^2 T from alpha^2. The rows about R1 and the kinks are its events.",
+    note="The proof's logarithms are log^3 n from Lemma 27 and log^2 T from alpha^2. The rows about R1 and the kinks "
+    "are its events.",
 )
 
 core = Claim(
@@ -57,7 +58,8 @@ eq_4_22 = Claim(
     "C_S and C of the model of Lemma 16",
     over="scalars",
     given=[theorem_12.BERNSTEIN, "eta > 0", "T >= 1", "eta*T == n", "F_S <= 1/T"],
-    show="3*eta*T*F_S + alpha**2 <= 3*eta + alpha**2 and 3*eta*T*(2*F + 7*b_star*lg/(6*n)) + alpha**2 <= 12*eta + 24*b_star*lg + alpha**2",
+    show="3*eta*T*F_S + alpha**2 <= 3*eta + alpha**2 and 3*eta*T*(2*F + 7*b_star*lg/(6*n)) + alpha**2 <= 12*eta + "
+    "24*b_star*lg + alpha**2",
     part_of="theorem-18",
     uses=["eq-5.28"],
     note="E3 needs W* to be independent of the sample: see lemma-16-independence.",
@@ -86,6 +88,7 @@ probability = Listed(
     "theorem-18-probability",
     "The union bound",
     "gap",
-    "The statement has 1 - delta, and the events of the proof add up to 6 delta; Corollary 20 adds one more. Rescaling delta, also in the conditions on m and beta, closes the gap.",
+    "The statement has 1 - delta, and the events of the proof add up to 6 delta; Corollary 20 adds one more. Rescaling "
+    "delta, also in the conditions on m and beta, closes the gap.",
     "theorem-18",
 )

@@ -55,7 +55,8 @@ eq_5_12 = Claim(
     "eq-5.12",
     "Lemma 24, summed along the run",
     given=["kink_count(R1) <= C_R", "drift <= R1", "D_inf <= R1", notation.small_step],
-    show="gap**2 + 2*eta*risk_sum*(1 - sqrt(C_R)*max_before(gap)/sqrt(m)) <= (2 + 5*eta*C_tilde)*eta*(t - 1)*risk_star + D**2",
+    show="gap**2 + 2*eta*risk_sum*(1 - sqrt(C_R)*max_before(gap)/sqrt(m)) <= (2 + 5*eta*C_tilde)*eta*(t - 1)*risk_star "
+    "+ D**2",
     part_of="theorem-3",
     uses=["lemma-24"],
 )

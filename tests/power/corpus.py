@@ -1,6 +1,6 @@
-"""Bare claims of known truth, with no witness and no hint. Their labels are model-labelled, each by an argument or a run.
+"""Bare claims of known truth, with no witness and no hint. They are model-labelled, by an argument or a run.
 
-VARIANTS are near misses of the paper's statements. CONJECTURES are false and FACTS are true, about other aspects of a run.
+VARIANTS are near misses of the paper's statements. CONJECTURES (false) and FACTS (true) are about runs.
 """
 
 from dataclasses import replace
@@ -27,7 +27,7 @@ def variant(claim, name, *edits, show=None, drop="", also=(), **fields):
     for old, new in zip(edits[::2], edits[1::2], strict=True):
         assert old in formula
         formula = formula.replace(old, new)
-    given = [claim.given] if not isinstance(claim.given, list | tuple) else claim.given
+    given = claim.given
     if drop:
         parts = [part for entry in given for part in getattr(entry, "formula", entry).split(" and ")]
         assert any(drop in part for part in parts)

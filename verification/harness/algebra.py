@@ -81,7 +81,7 @@ def counterexample(given: Sequence[Comparison], show: Sequence[Comparison], seed
     claim = Claim("statement", over="scalars", given=list(map(text, given)), show=" and ".join(map(text, show)))
     job, goals = Job(claim, seed, "default", share=0.3), read(claim, scalars)
     search = job.search(goals, [])
-    search.run(scalars.spaces(goals[0].setting), job.budget)
+    job.run(search, scalars.spaces(goals[0].setting))
     result = Result(claim.id, "not-run")
     if not (broken := [finding for finding in search.findings.values() if finding.violation]):
         return None

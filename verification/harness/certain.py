@@ -31,7 +31,7 @@ def check_certain(job: Job, result: Result, goals: Sequence[Goal], on: Examples 
     findings = [search.findings[goal] for goal in goals]
     if on and domain.name != "runs":
         raise ValueError(f"on= takes runs of gradient descent, and {job.claim.id} is over {domain.name}. Remove it.")
-    search.run(priced(domain.spaces(goals[0].setting), goals), job.budget)
+    job.run(search, priced(domain.spaces(goals[0].setting), goals))
     featured = None
     if domain.name == "runs" and not goals[0].setting.data:
         featured = run_examples(job, result, findings, (on or ordinary)(job.seed, job.effort), required=on is not None)

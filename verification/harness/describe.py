@@ -32,8 +32,8 @@ def _quantifier(claim: Claim, goals: Sequence[Goal]) -> str:
     steps = "every step but the last" if ahead else f"every {goals[0].domain.steps}"
     each = [{"t": steps, **_EACH}[axis] for axis in "tij" if axis in axes]
     parts = [
-        f"for {' and '.join(each)}" if each else "",
         f"with probability at least {claim.probability}" if claim.probability else "",
+        f"for {' and '.join(each)}" + " at once" * bool(claim.probability) if each else "",
         "up to a constant factor" + f" times {claim.up_to}" * (claim.up_to != "1") if claim.up_to else "",
     ]
     return ", ".join(filter(None, parts))
@@ -65,7 +65,8 @@ def restate(claim: Claim, goals: Sequence[Goal]) -> Result:
     used = names(*(goal.show for goal in goals), *shown, *([parse_expression(claim.up_to)] if claim.up_to else []))
     for name in used:  # grows as it is read
         if name in first.where:
-            notation[name].definition = latex(first.where[name], written)
+            spelt_out = notation[name].latex.startswith(r"\sum")
+            notation[name].definition = "" if spelt_out else latex(first.where[name], written)
             used += [inner for inner in names(first.where[name]) if inner not in used]
     symbols = [notation[name] for name in used if name in notation]
     for entry in symbols:

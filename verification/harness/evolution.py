@@ -33,7 +33,7 @@ class Islands:
                 (children[dealt] * len(self.admitted)).astype(int) * width + np.arange(width)
             )
 
-        # The difference of two parents follows a ridge. Plateaus and switches give it no slope, so genes also jump and creep.
+        # A difference of two parents follows a ridge. Plateaus give it no slope, so genes also jump and creep.
         bred = (mode[..., 0] < 0.92) & (self.scores[:, :1] < np.inf)
         island, fresh = np.nonzero(bred)[0], children[bred]
         mode, pull, rate, reach = mode[bred], pull[bred], rate[bred], reach[bred]

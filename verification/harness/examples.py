@@ -28,7 +28,7 @@ _DEFAULTS = {"log_inv_delta": "log(10)", "R1": f"{ABOVE}*max(C_S/sqrt(m), D_inf)
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """W* is W1 + reach * W_*, where W_* is the unit vector whose rows are proportional to a_j * `direction` (rows or 1, d).
+    """W* is W1 + reach * W_*, for the unit vector W_* with rows proportional to a_j * `direction` (rows or 1, d).
 
     `values` sets R1, log_inv_delta and the claim's free variables, as numbers or formulas.
     `merged_within` is the reach with which `net` was merged; no neuron may move that far.

@@ -73,10 +73,10 @@ def check_family(job: Job, result: Result, goals: Sequence[Goal], family: Family
     measure_hypotheses(result, goal, scope, f"the member at k = {index:g}")
     result.instances = result.evaluations = len(rows)
     result.tables.append(
-        Table("Members of the family", ["k", "left", "right", "ratio", "ratio by formula"], [[*r] for r in rows])
+        Table("Members of the family", ["k", "left", "right", "ratio", "its lower bound"], [[*r] for r in rows])
     )
     table = np.array(rows).T
-    lines = [series("measured", table[0], table[3], True), series("by formula", table[0], table[4])]
+    lines = [series("measured", table[0], table[3], True), series("lower bound", table[0], table[4])]
     result.plots.append(Plot("The ratio along the family", "k", "left / right", lines, True, True))
     result.certificate = [
         "Family: " + ", ".join(f"{name} = {formula}" for name, formula in family.values.items()),
@@ -88,6 +88,7 @@ def check_family(job: Job, result: Result, goals: Sequence[Goal], family: Family
     result.summary = (
         f"Not settled: {'; '.join(problems)}."
         if problems
-        else f"No constant works: along a family inside the hypotheses the ratio of the sides has an infinite limit, "
-        f"and the {len(rows)} members that were run agree (ratio {rows[0][3]:.3g} to {rows[-1][3]:.3g})."
+        else "No constant works: along a family inside the hypotheses, a lower bound on the ratio of the sides has an "
+        f"infinite limit. On the {len(rows)} members that were run the ratio is at least that bound, and goes from "
+        f"{rows[0][3]:.3g} to {rows[-1][3]:.3g}."
     )

@@ -12,8 +12,9 @@ from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.scope import Instance
 from lemmacheck.verification.harness.trial import STRICT, Trial
 
+_PLAIN = 1e-4  # floats that are wrong by this share of the terms, time and again, leave a claim inconclusive
 # What one goal may spend on suspects that come to nothing, by why floats flagged them.
-CONFIRMATIONS = {"violation": 12, "tie": 6, "not finite": 4}
+CONFIRMATIONS = {"violation": 12, "near tie": 12, "tie": 6, "not finite": 4}
 
 
 @dataclass
@@ -67,7 +68,10 @@ class Finding:
             rows = rows[np.argsort(trial.slack(goal)[rows], kind="stable")]
             clear = trial.clearly_violated(goal)[rows] if goal.conclusion.op in STRICT else np.ones(len(rows), bool)
             # The worst may be too wild to confirm, so a middling one is next.
-            suspects += [("violation", row) for row in rows[clear][:: clear.sum() // 2 + 1]]
+            suspects += [
+                ("violation" if trial.slack(goal)[row] < -_PLAIN else "near tie", row)
+                for row in rows[clear][:: clear.sum() // 2 + 1]
+            ]
             suspects += [] if clear.all() else [("tie", rng.choice(rows[~clear]))]
         if broken.any() and not goal.change and self.cleared["not finite"] < CONFIRMATIONS["not finite"]:
             rows = np.flatnonzero(broken)

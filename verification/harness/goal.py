@@ -61,7 +61,7 @@ class Goal:
         if node not in (known := vars(self).setdefault("expanded", {})):
             expanded = substitute(node, self.where)
             known[node] = _prepared(expanded, "log_inv_delta" in self.domain.symbols)
-        return known[node]  # type: ignore[no-any-return]
+        return known[node]
 
     def expand_comparison(self, comparison: Comparison) -> Comparison:
         return _one_of(comparison.map(self.expand))

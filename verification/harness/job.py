@@ -10,6 +10,7 @@ from pathlib import Path
 from lemmacheck.bounds import Claim
 from lemmacheck.verification.harness import sampling, witness
 from lemmacheck.verification.harness.confirm.judge import Ruling, judge
+from lemmacheck.verification.harness.domains.domain import Space
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.mutation import Mutation, mutations
 from lemmacheck.verification.harness.result import Witness
@@ -20,6 +21,7 @@ from lemmacheck.verification.harness.trial import Trial
 # In evaluations of a tiny instance, never in seconds, so that a busy machine gives the same verdicts.
 BUDGET = 240_000
 EFFORTS = {"quick": 0.1, "default": 1.0, "deep": 10.0}
+ERRATUM_ATTEMPTS = 8
 STEP_SHARE = 0.1  # of the budget, for a proof step: the result that it belongs to is searched in full
 
 
@@ -42,6 +44,13 @@ class Job:
             return every
         kept = [entry for entry in every if not entry.dropped]
         return kept[:: len(kept) // 5 + 1]
+
+    def run(self, search: Search, spaces: Sequence[Space], share: float = 1.0) -> None:
+        """A declared erratum is searched again if need be: failing to refute it would fail the run."""
+        for _ in range(ERRATUM_ATTEMPTS if self.claim.erratum else 1):
+            search.run(spaces, share * self.budget)
+            if any(search.findings[goal].violation for goal in search.goals):
+                return
 
     def search(self, goals: Sequence[Goal], mutants: Sequence[Mutation], kind: type[Trial] = Trial) -> Search:
         """The stream of random numbers depends on the statement, and not on its id or on what ran before."""

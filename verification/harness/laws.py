@@ -1,4 +1,4 @@
-"""A probability claim with a declared law becomes a certain one: its exact failure probability is at most the stated."""
+"""With a declared law a probability claim becomes a certain one: a bound on its exact failure probability."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def quantile(goal: Goal, law: Binomial) -> Goal | None:
 
 
 def require_agreement(goal: Goal, law: Binomial, instance: Instance, seed: int, draws: int = 2000) -> float:
-    """The distance between the declared law and real draws on one input, within the Dvoretzky-Kiefer-Wolfowitz bound."""
+    """How far the declared law is from real draws on one input, within the Dvoretzky-Kiefer-Wolfowitz bound."""
     (trial,) = fresh_trials(goal, instance, draws, seed)
     seen = np.sort(trial.scope.value(goal.expand(parse_expression(law.symbol))).reshape(draws, -1)[:, 0])
     levels = {**{name: values[:1].repeat(draws, 0) for name, values in instance.items()}, _LEVEL.name: seen + 1e-9}

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
-from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number
+from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, substitute
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.goal import ZERO, Condition, Goal
 
@@ -52,16 +53,17 @@ def _edits(node: Expression, sign: int) -> Iterator[Edit]:
             yield f"drop the term {text(first)}", second if node.op == "+" else Call("neg", (second,))
         if signs[1] > 0:
             yield f"drop the term {text(second)}", first
-    if node.op == "sqrt" or (node.op == "**" and isinstance(node.args[1], Number)):
-        power = node.args[1].value if isinstance(node.args[-1], Number) and node.op == "**" else Fraction(1, 2)
+    exponent = node.args[1] if node.op == "**" else Number(Fraction(1, 2)) if node.op == "sqrt" else None
+    if isinstance(exponent, Number):
+        power = exponent.value
         power = power / 2 if sign > 0 else power * 2
         changed = first if power == 1 else Call("**", (first, Number(power)))
         if not isinstance(first, Number) and first != Name("pi"):
             yield f"{text(node)} -> {text(changed)}", changed
     for index, (arg, inner) in enumerate(zip(node.args, signs, strict=True)):
         for change, new_arg in _edits(arg, inner):
-            new = Call(node.op, (*node.args[:index], new_arg, *node.args[index + 1 :]))
-            yield (f"{change} in {text(node)}" if isinstance(arg, Number) else change), new
+            whole = Call(node.op, (*node.args[:index], new_arg, *node.args[index + 1 :]))
+            yield (f"{change} in {text(node)}" if isinstance(arg, Number) else change), whole
 
 
 def _defined(node: Expression, sign: int, goal: Goal) -> Iterator[tuple[str, int]]:
@@ -105,9 +107,10 @@ def mutations(goals: Sequence[Goal]) -> list[Mutation]:
     ]
     first = goals[0]
     sides = [pair for goal in goals for pair in zip(goal.show.sides, (-1, 1), strict=True)]
-    for name, sign in dict(entry for side, sign in sides for entry in _defined(side, sign, first)).items():
+    for name, sign in dict(entry for side, way in sides for entry in _defined(side, way, first)).items():
         for change, new in _edits(first.where[name], sign):
-            found.append(Mutation(f"in {name}, {change}", [replace(g, where={**g.where, name: new}) for g in goals]))
+            changed = [replace(goal, show=goal.show.map(partial(substitute, values={name: new}))) for goal in goals]
+            found.append(Mutation(f"in the conclusion's {name}, {change}", changed))
 
     # What holds by construction goes as a whole, and anything else one comparison at a time.
     groups: dict[object, list[Condition]] = {}

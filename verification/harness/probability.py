@@ -54,7 +54,7 @@ def _jointly(goals: Sequence[Goal]) -> Goal:
 
 def _sampled(job: Job, goal: Goal, mutants: Sequence[Mutation]) -> tuple[Finding, dict[Goal, Finding]]:
     search = job.search([goal], mutants, SampledTrial)
-    search.run(goal.domain.spaces(goal.setting), job.budget / 2)
+    job.run(search, goal.domain.spaces(goal.setting))
     return search.findings[goal], search.findings
 
 
@@ -70,7 +70,8 @@ def _retest(job: Job, result: Result, finding: Finding) -> None:
     budget = float(ruling.values["allowed failure probability"])
     result.remarks.append(
         f"On the most suspect parameters {ruling.reason}. That test detects a failure probability of "
-        f"{sampling.detectable(budget, draws):.2g} nine times in ten; smaller excesses, and any at delta < 0.01, escape sampling."
+        f"{sampling.detectable(budget, draws):.2g} nine times in ten; smaller excesses, and any at delta < 0.01, "
+        "escape sampling."
     )
     finding.tightness = sampling.failure_ratio(ruling)
 
@@ -81,7 +82,8 @@ def _frequencies(goal: Goal, instance: Instance, seed: int) -> list[Plot]:
     deltas, seen, allowed = np.array([0.01, 0.03, 0.1, 0.3, 0.6, 0.9]), [], []
     for delta in deltas:
         trials = sampling.fresh_trials(goal, {**instance, "log_inv_delta": np.array([-np.log(delta)])}, 100, seed)
-        seen.append(np.concatenate([trial.outcome(goal)[1] for trial in trials]).mean())
+        inside = any((trial.excess(goal) == 0).any() for trial in trials)
+        seen.append(np.concatenate([trial.outcome(goal)[1] for trial in trials]).mean() if inside else np.nan)
         allowed.append(sampling.allowed(goal, trials[0].scope)[0])
     lines = [plots.series("share of 100 draws that fail", deltas, seen, True), plots.series("allowed", deltas, allowed)]
     return [Plot("Failures on the featured parameters", "delta", "probability", lines, log_x=True)]
@@ -121,12 +123,12 @@ def _by_law(job: Job, result: Result, goals: Sequence[Goal], law: Binomial, gaus
     if gaussian:
         _compare_with_draws(job, result, goal, law)
     search = job.search([exact], mutants)
-    search.run(space, job.budget / 5)
+    job.run(search, space, 1 / 5)
     finding = search.findings[exact]
     best = confirm_tightest(result, [finding])
     findings = [finding]
     if gaussian and not finding.violation and (lawless or not job.claim.part_of):
-        drawn, sampled = _sampled(replace(job, share=0.3), goal, lawless)
+        drawn, sampled = _sampled(replace(job, share=0.15), goal, lawless)
         mutants, search.findings = mutants + lawless, search.findings | sampled
         _retest(job, result, drawn)
         findings += [drawn] if drawn.met or drawn.violation else []
@@ -140,7 +142,7 @@ def _by_law(job: Job, result: Result, goals: Sequence[Goal], law: Binomial, gaus
     ratios = {"failure probability / allowed": finding.tightness}
     if not job.claim.part_of and (level := laws.quantile(goal, law)):
         search = job.search([level], [])
-        search.run(space, job.budget / 16)
+        job.run(search, space, 1 / 16)
         ratios["quantile / bound"] = search.findings[level].tightness
     rows: list[list[str | float | None]] = [[name, ratio] for name, ratio in ratios.items() if ratio > -np.inf]
     result.tables.append(Table("Tightness under the exact law", ["ratio", "largest found"], rows))
@@ -183,11 +185,9 @@ def join_halves(result: Result, halves: Sequence[Result]) -> None:
         "plots",
     ):
         setattr(result, name, getattr(core, name))
-    for mine in (*result.hypotheses, *result.conclusions):
-        theirs = next(
-            (row for row in (*core.hypotheses, *core.conclusions) if mine.text and row.text == mine.text), None
-        )
-        vars(mine).update(vars(theirs) if theirs else {})
+    measured = {row.text: row for row in core.hypotheses if row.text}
+    result.hypotheses = [measured.get(row.text, row) for row in result.hypotheses]
+    result.conclusions = core.conclusions
     result.mutants = [replace(mutant, change=f"of the core: {mutant.change}") for mutant in core.mutants]
     result.verdict = "holds"
     result.summary = (

@@ -114,11 +114,13 @@ def check_rates(job: Job, result: Result, goals: Sequence[Goal], rates: Sequence
     result.tables.append(table)
     result.instances, result.evaluations, result.networks = kinds.total(), kinds.total(), dict(kinds)
     result.verdict = result.conclusions[0].verdict = "inconclusive" if problems else "consistent"
+    along = " or ".join(dict.fromkeys(rate.along for rate in rates))
     result.summary = (
         f"Not settled: {'; '.join(problems)}. Only a family with an infinite limit refutes a hidden constant."
         if problems
-        else f"On {kinds.total()} runs inside the hypotheses (W1: {', '.join(kinds)}; width up to {result.max_width:.2g}) the "
-        f"ratio of the sides does not grow along {' or '.join(dict.fromkeys(rate.along for rate in rates))}, and each "
+        else f"On {kinds.total()} runs inside the hypotheses (W1: {', '.join(kinds)}; "
+        f"width up to {result.max_width:.2g}) the "
+        f"ratio of the sides does not grow along {along}, and each "
         "control is rejected. No finite run settles a hidden constant."
     )
     if job.claim.probability:

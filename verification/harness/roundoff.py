@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.bounds.formula import Comparison, Expression, Name, Number
+from lemmacheck.verification.harness.domains.domain import AXES
 from lemmacheck.verification.harness.scope import FLOATS, Scope
 
 UNIT = 1e-13  # some hundred units in the last place, for errors that add up along a run
@@ -46,7 +47,8 @@ def _scale(scope: Scope, node: Expression, wary: bool) -> Any:
         return sum(errors)
     assert symbol is not None
     if symbol.reduces or node.op in ("next", "sum_before", "max_before"):
-        return value + abs(symbol.measure(scope, errors[0], *sizes[1:]))
+        axes = tuple(AXES.index(axis) + 1 for axis in symbol.reduces)
+        return value + abs(symbol.measure(scope, errors[0], *sizes[1:])) + errors[0].max(axes, keepdims=True)
     return value * (1 + errors[0] * (node.op in ("ell", "dell")))
 
 

@@ -108,11 +108,15 @@ class SampledTrial(Trial):
         return {name: values for name, values in self.each.instance(row * self.draws).items() if not _is_random(name)}
 
     def confirm(self, goal: Goal, row: int) -> tuple[Instance, Ruling]:
-        instance = rounded(self.instance(row), 4, goal.setting.fixed)
+        instance = self.instance(row)
         for draws in FRESH_DRAWS[: 1 if goal.change else 2]:
-            ruling = test(goal, instance, (self.seed + row + draws) % 2**32, draws)
+            ruling = test(goal, instance, seed := (self.seed + row + draws) % 2**32, draws)
             if ruling.outcome != "satisfied" or failure_ratio(ruling) <= 1:
                 break
+        if ruling.outcome == "violated" and not goal.change:
+            simpler = rounded(instance, 3, goal.setting.fixed)
+            if (again := test(goal, simpler, seed, draws)).outcome == "violated":
+                return simpler, again
         return instance, ruling
 
     def clearly_violated(self, goal: Goal) -> Any:
@@ -138,7 +142,7 @@ class SampledTrial(Trial):
 
     def outcome(self, goal: Goal) -> tuple[Any, Any, Any]:
         passed, _, broken = (self._by_candidate(part).any(1) for part in self.each.outcome(goal))
-        suspect = self.slack(goal) < -3
+        suspect = self.slack(goal) < -np.sqrt(0.75 * self.draws)
         return passed & ~suspect & ~broken, suspect, broken
 
     def tightness(self, goal: Goal, rows: Any = slice(None)) -> Any:

@@ -58,7 +58,7 @@ _BALLS = {op: partial(_in_balls, op) for op in ball.OPERATIONS}
 
 
 class Scope:
-    """`source(name, scope)` gives a parameter of the instances. `owners[k]` is the goal whose equalities row k meets."""
+    """`source(name, scope)` gives a parameter of the instances. Row k meets the equalities of goals[owners[k]]."""
 
     def __init__(self, goals: Sequence[Goal], source: Source, owners: Any, exact: bool = False) -> None:
         self.goals, self.source, self.owners, self.exact = goals, source, np.asarray(owners), exact
@@ -128,8 +128,10 @@ class Scope:
         if node == Name("pi"):
             return self.constant([[[[ball.pi() if self.exact else np.pi]]]])
         if isinstance(node, Name):
-            symbol = self.domain.symbols.get(node.name)
-            return self.remember(symbol, lambda: symbol.measure(self)) if symbol else self.number(node.name)
+            if node.name not in self.domain.symbols:
+                return self.number(node.name)
+            symbol = self.domain.symbols[node.name]
+            return self.remember(symbol, lambda: symbol.measure(self))
         args = [self.value(arg) for arg in node.args]
         if node.op in FLOATS:
             return (_BALLS if self.exact else FLOATS)[node.op](*args)

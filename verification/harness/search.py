@@ -47,12 +47,13 @@ class Colony:
         brood = int(np.clip(rows / 12, 12, 96))
         self.islands = Islands(int(np.clip(rows / brood, 2, 16)), brood, weights / weights.sum(), rng)
         self.aims = [search.aim() for _ in self.islands.idle]
+        self.promising = True  # some random members meet the hypotheses, or nearly
         self.generations, self.arrivals = 0, dict[int, Any]()
 
     def trial(self, goals: Sequence[Goal], owners: Any, table: Any) -> Trial:
         search = self.search
         trial = search.kind.drawn(goals, owners, self.space, Genes(table, self.columns), self.seed)
-        trial.wary = any(search.findings[goal].cleared["violation"] > 2 for goal in search.goals)
+        trial.wary = any(search.findings[goal].cleared.total() > 2 for goal in search.goals)
         return trial
 
     def step(self) -> float:
@@ -66,9 +67,12 @@ class Colony:
         for goal in search.open_goals():
             if not goal.change:
                 search.findings[goal].record(trial, self.space.kind)
+            elif any(search.findings[own].violation for own in search.goals):
+                break
             if not goal.change or goal in owners or self.generations % 6 == 1:
                 search.findings[goal].examine(trial, search.rng)
         if not self.generations:
+            self.promising = bool(np.quantile(trial.excess(search.goals[0]), 0.01) < 0.3)
             islands.admitted = table[trial.excess(search.goals[0]) == 0]
         elif still_open := set(search.open_goals()):
             for index, aim in enumerate(self.aims):
@@ -151,15 +155,16 @@ class Search:
             self.records[aim] = record
 
     def run(self, spaces: Sequence[Space], budget: float) -> None:
-        """Every space gets a like share of a third of the budget. Most of the rest goes where records were set."""
+        """Every promising space gets a like share of a third of the budget; then the records lead."""
         with np.errstate(all="ignore"):
             colonies = []
             for space in spaces:
                 if self.open_goals():
                     colonies.append(Colony(self, space, budget / len(spaces) ** 0.3))
                     self._spend(colonies[-1], 1)
+            colonies = [colony for colony in colonies if colony.promising] or colonies
             for colony in colonies:
-                self._spend(colony, 0.3 * budget / len(spaces))
+                self._spend(colony, 0.3 * budget / len(colonies))
             self._attention, left = 0.5, 0.45 * budget
             while left > 0 and (still_open := set(self.open_goals())):
                 leaders = [record.colony for (goal, _), record in self.records.items() if goal in still_open]
@@ -168,12 +173,12 @@ class Search:
             self._refine(colonies, 0.25 * budget)
 
     def _refine(self, colonies: Sequence[Colony], budget: float) -> None:
-        """Climb from each tightest instance that has room left: in its own space, and in the last, whose runs are longest."""
+        """Climb from each tightest instance with room left: in its own space, and in the last, the longest."""
         aims: list[Aim] = [
             (goal, None) for goal in self.open_goals() if not goal.change and (goal, None) in self.records
         ]
         aims = [aim for aim in aims if 1e-3 < self.records[aim].score < UNSCORED]
-        homes = list(dict.fromkeys([*(self.records[aim].colony for aim in aims), *colonies[-1:] * bool(aims)]))
+        homes = list(dict.fromkeys([*(self.records[aim].colony for aim in aims), *(colonies[-1:] if aims else ())]))
         for colony in homes:
             colony.refine([aim for aim in aims if colony in (self.records[aim].colony, colonies[-1])] or aims)
             self._spend(colony, budget * colony.space.cost / sum(home.space.cost for home in homes))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,7 +36,7 @@ def rounded(instance: Instance, digits: int, fixed: Collection[str] = ()) -> Ins
 def simplest(
     instance: Instance,
     positive: Collection[str],
-    violating: Callable[[list[Instance]], Any],
+    violating: Callable[[Sequence[Instance]], Any],
     confirmed: Callable[[Instance], bool],
     fixed: Collection[str] = (),
 ) -> Instance:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.bounds.formula import Comparison, Expression, Name, names
+from lemmacheck.bounds.formula import Comparison, Expression, Name, names, parse_expression, substitute
 from lemmacheck.verification.harness.confirm.judge import Ruling, judge
 from lemmacheck.verification.harness.domains.domain import Space
 from lemmacheck.verification.harness.domains.genes import Genes
@@ -22,6 +22,8 @@ TOLERANCE = 1e-9  # of the sum of the absolute values of a conclusion's terms
 _BOUNDARY = 1e-13  # the same for a hypothesis, which may be met with equality
 _RESOLVED = 1e-7  # an error term below this share of the terms is mostly round-off, and gives no ratio
 STRICT = ("<", ">", "!=")
+# Dividing the gap by this compares the sides' logarithms, which suits bounds such as loss <= eps.
+_IN_LOGS = parse_expression("(side_b - side_a)*(abs(log(side_a)) + abs(log(side_b)))/log(side_b/side_a)")
 UNSCORED, INFEASIBLE = 900.0, 1000.0
 
 
@@ -176,5 +178,6 @@ def divisors(goal: Goal) -> list[Expression]:
         for name in names(goal.conclusion)
         if not getattr(goal.domain.symbols.get(name), "arguments", 0)
     ]
-    parts = [*terms(goal.conclusion), *terms(goal.conclusion), *symbols]
+    in_logs = shared(substitute(_IN_LOGS, dict(zip(("side_a", "side_b"), goal.conclusion.sides, strict=True))))
+    parts = [*terms(goal.conclusion), *terms(goal.conclusion), *symbols, in_logs, in_logs]
     return [part for part in parts if set(goal.axes(part)) <= set(goal.axes(goal.conclusion))]

@@ -13,7 +13,7 @@ from lemmacheck.verification.harness.domains.genes import ABOVE, BELOW, Genes, s
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.scope import Scope, Source
 
-_AROUND = (1e-8, 1e-2, 0.3, 0.8, BELOW, BELOW, ABOVE, ABOVE, 1.25, 3, 1e2, 1e8)
+_AROUND = (1e-60, 1e-8, 1e-2, 0.3, 0.8, BELOW, BELOW, ABOVE, ABOVE, 1.25, 3, 1e2, 1e8)
 _UNDER, _OVER = (0.03, 0.5, BELOW, BELOW, BELOW), (ABOVE, ABOVE, 2, 100)
 _DISTANCE = (0, 0, 1e-12, 1e-4, 0.01, 0.1, 0.5, 1, 1, 2, 2, 5, 20, 300, 1e5, 1e12, 1e30)
 _FRACTION = (0, 1e-300, 1e-30, 1e-9, 1e-4, 0.01, 0.1, 0.3, 0.5, 0.5, 0.7, 0.9, 0.99, 1 - 1e-6, 1, 1)
@@ -30,7 +30,7 @@ def decoder(goal: Goal, space: Space, genes: Genes) -> Source:
             values = space.draw[name](genes, scope)
         for index, (bound, factors) in enumerate(_bounds(goal, name)):
             edge = scope.value(bound).max((1, 2, 3)) * genes.spread(f"{name} room {index}", factors)
-            chosen = genes.uniform(f"{name} at bound {index}") < (0.8 if near else 0.5) / (1 + index)
+            chosen = genes.uniform(f"{name} at bound {index}") < (0.7 if near else 0.5) / (1 + index)
             values = np.where(chosen & (edge > 0) & (edge < np.inf), edge, values)
         return values
 
@@ -43,7 +43,7 @@ def _bounds(goal: Goal, name: str) -> list[tuple[Expression, tuple[float, ...]]]
 
     A bound on the step size serves only if it can be computed before the run.
     """
-    near, found = goal.free.get(name), []
+    near, found = goal.free.get(name), list[tuple[Expression, tuple[float, ...]]]()
     for small, great in (part.sides for part in goal.comparisons if part.op not in ("==", "!=")):
         if Name(name) not in (small, great) or name not in goal.positive or name == "m":
             continue
@@ -63,7 +63,7 @@ def _bounds(goal: Goal, name: str) -> list[tuple[Expression, tuple[float, ...]]]
 
 
 def _variable(goal: Goal, name: str, genes: Genes) -> Any:
-    """Mostly within the numbers that the hypotheses put beside it, and at times anywhere, for mutants that drop them."""
+    """Mostly within the numbers that the hypotheses put beside it; at times anywhere, for mutants that drop them."""
     low = high = None
     for small, great in (part.comparison.sides for part in goal.given if part.comparison.op not in ("==", "!=")):
         if isinstance(small, Number) and great == Name(name) and abs(small.value) < 1e300:

@@ -96,7 +96,10 @@ def _explain(result: Result, finding: Finding) -> str:
         )
     kinds = [f"{count:,} {kind}" for kind, count in result.networks.items()]
     networks = f" (W1: {', '.join(kinds)}; width up to {result.max_width:.2g})" if kinds else ""
-    return f"No violation on the {result.instances:,} instances that met every hypothesis{networks}. This is evidence, not proof."
+    return (
+        f"No violation on the {result.instances:,} instances that met every hypothesis{networks}. "
+        "This is evidence, not proof."
+    )
 
 
 def conclude(result: Result, findings: Sequence[Finding]) -> None:
@@ -119,7 +122,7 @@ def conclude(result: Result, findings: Sequence[Finding]) -> None:
         result.remarks.append(
             f"{overflowed:,} instances are beyond the range of float64. They are not counted as passes."
         )
-    if cleared := sum(finding.cleared["violation"] + finding.cleared["tie"] for finding in findings):
+    if cleared := sum(finding.cleared.total() - finding.cleared["not finite"] for finding in findings):
         result.remarks.append(f"{cleared} suspects were examined again and are no violations.")
 
 

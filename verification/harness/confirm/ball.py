@@ -141,7 +141,7 @@ class Ball:
     __pow__, __rpow__ = _binary(_power), _binary(_power, True)
     __lt__, __le__ = _relation(operator.lt), _relation(operator.le)
     __gt__, __ge__ = _relation(operator.gt), _relation(operator.ge)
-    __eq__, __ne__ = _relation(operator.eq), _relation(operator.ne)  # type: ignore[assignment]
+    __eq__, __ne__ = _relation(operator.eq), _relation(operator.ne)
 
     def __neg__(self) -> Ball:
         return Ball(-self.value)

@@ -81,7 +81,8 @@ def _conclude(conclusion: Comparison, scope: Scope, bits: int, allowance: float)
     """The outcome, and the index where the conclusion has least room."""
     gaps, sizes = np.broadcast_arrays(scope.gap(conclusion), scope.magnitude(conclusion))
     strict = conclusion.op in ("<", ">", "!=")
-    worst, undecided = (np.inf, None), False
+    worst: tuple[float, tuple[int, ...] | None] = (np.inf, None)
+    undecided = False
     for place, gap in np.ndenumerate(gaps):
         size = Ball(sizes[place]).enclosure
         if allowance and not strict:
@@ -106,8 +107,10 @@ def _at(values: Any, place: tuple[int, ...]) -> Ball:
 
 def _values(goal: Goal, scope: Scope, place: tuple[int, ...]) -> dict[str, str]:
     """Each named number at that index. One that varies along an axis that the conclusion does not is left out."""
-    written = names(goal.show, *(part.comparison for part in goal.given if part.hypothesis not in goal.domain.standing))
+    own = [part.comparison for part in goal.given if part.hypothesis.known != "construction"]
+    written = names(goal.show, *own)
     inner = names(*(substitute(Name(name), goal.where) for name in written))
+    inner += [name for name in ("m", "T", "eta") if name in scope.parameters and name in goal.domain.symbols]
     axes = goal.axes(goal.conclusion)
     values = {"t": str(place[1] + goal.domain.first_step)} if "t" in axes else {}
     for name in dict.fromkeys(written + inner):
@@ -118,4 +121,6 @@ def _values(goal: Goal, scope: Scope, place: tuple[int, ...]) -> dict[str, str]:
             values[name] = _at(scope.value(node), place).digits(7)
         except (Undefined, Undecided):
             values[name] = "undefined"
+    if "loss_kind" in scope.parameters:
+        values["l(a)"] = scope.view.formula
     return values

@@ -53,13 +53,21 @@ class BallLoss:
     def ell(self) -> tuple[Curve, Curve, Ball, Any]:
         """l, l', L and L~."""
         if own := self.scope.setting.loss:
-            if LOSSES.get(own.name) is not own:
+            if not any(own is shipped for shipped in LOSSES.values()):
                 return users(own.value), users(own.slope), Ball(own.smoothness), own.self_bound
             return *_LOSSES[own.name][:2], Ball(_LOSSES[own.name][2]), own.self_bound
         kind, c, s, k = (self.read(f"loss_{part}") for part in ("kind", "scale", "shift", "steepness"))
         require(whole(kind, 0) and kind < 4 and c > 0 and k > 0, "the loss is outside the family")
         value, slope, smoothness = list(_LOSSES.values())[kind.floor()]
         return lambda a: c * value(k * (a - s)), lambda a: c * k * slope(k * (a - s)), c * k * k * Ball(smoothness), k
+
+    @property
+    def formula(self) -> str:
+        """The member of the family, for a reader."""
+        kind, c, s, k = (float(self.read(f"loss_{part}")) for part in ("kind", "scale", "shift", "steepness"))
+        argument = f"a {'-+'[s < 0]} {abs(s):.7g}" if s else "a"
+        argument = argument if k == 1 else f"{k:.7g}*({argument})"
+        return f"{c:.7g}*" * (c != 1) + f"{list(_LOSSES)[int(kind)]}({argument})"
 
     def loss(self, margins: Any) -> Any:
         return np.frompyfunc(self.ell[0], 1, 1)(margins)

@@ -39,7 +39,12 @@ def _signed_sums(scope: Any, values: Any) -> Any:
 def _phi(scope: Any, x: Any) -> Any:
     a, b = (corner.reshape(-1, 1, 1, 1) for corner in scope["phi.corners"].T)
     low, high = np.minimum(a, b), np.maximum(a, b)
-    pieces = (np.minimum(x, low), np.minimum(np.maximum(x, low), high), np.maximum(x, high))
+    clips = (
+        lambda v: np.minimum(v, low),
+        lambda v: np.minimum(np.maximum(v, low), high),
+        lambda v: np.maximum(v, high),
+    )
+    pieces = [clip(x) - clip(0) for clip in clips]
     return sum(slope.reshape(-1, 1, 1, 1) * piece for slope, piece in zip(scope["phi.slopes"].T, pieces, strict=True))
 
 
@@ -60,7 +65,7 @@ arrays = Domain(
         "c": _table("c", "c_i", "a number for each column", "i"),
         "m": Symbol("m", "number of rows", lambda scope: scope.constant([[[[scope["f"].shape[1]]]]])),
         "n": Symbol("n", "number of columns", lambda scope: scope.constant([[[[scope["f"].shape[2]]]]])),
-        "phi": Symbol(r"\phi\left(#1\right)", "a piecewise linear function", _phi, arguments=1),
+        "phi": Symbol(r"\phi\left(#1\right)", "a piecewise linear function through 0", _phi, arguments=1),
         "Lip": Symbol(
             r"\mathrm{Lip}(\phi)",
             "its Lipschitz constant",

@@ -68,7 +68,8 @@ def space(width: int, n: int, d: int, setting: Setting) -> Space:
         # Failures rarer than delta = 0.01 are beyond sampling.
         **spread("log_inv_delta", 0.01, 0.3, 1, 2.3, 4.6),
     }
-    return Space(draw, "gaussian", cost=DRAWS * (0.3 + width * (n + d) / 250), draws=DRAWS)
+    draws = DRAWS if width < 100 else DRAWS // 2  # a wide network varies less from draw to draw
+    return Space(draw, "gaussian", cost=draws * (0.3 + width * (n + d) / 250), draws=draws)
 
 
 def xor_space(width: int, d: int, setting: Setting) -> Space:

@@ -1,4 +1,4 @@
-"""What is measured on a network: one small function of a State each. In LaTeX, @ stands for the point and & for the other."""
+"""What is measured on a network: one small function of a State each. In LaTeX, @ is the point and & the other."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def _feature_norm(s: State) -> Any:
 
 
 def _applied(s: State, other: State) -> Any:
-    """<grad Phi(W; x_i), W'>. The part that twins cancel in W1 is left out, since at large m it would swamp the rest."""
+    """<grad Phi(W; x_i), W'>. The part that twins cancel in W1 is left out, or at large m it would swamp the rest."""
     return s.tangent(other.moves) + s.readout((s.activations - s.initial.activations) * s.initial.preactivations)
 
 

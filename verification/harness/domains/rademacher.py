@@ -20,7 +20,7 @@ def sign_patterns(count: int) -> Any:
 
 
 def _member(model: Model, direction: Any, C: Any) -> tuple[State, Any]:
-    """From W* along `direction` to the Euclidean ball's edge, then row by row into the other; and if that is in both."""
+    """From W* along `direction` to one ball's edge, then row by row into the other; and whether that is in both."""
     star = model.point("star")
     moves = star.moves + direction * (_INSIDE * np.sqrt(C) / (star.norm(direction)[..., None, None] + 1e-30))
     moves = moves / np.maximum(lengths(moves)[..., None] * np.sqrt(model.m)[..., None, None] / (_INSIDE * C), 1)

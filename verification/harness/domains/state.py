@@ -26,9 +26,9 @@ class Model(ABC):
     batch_shares: Any  # each input's share of the mini-batch of step t: (batch, t, n)
     smoothness: Any  # L: (batch, 1)
     self_bound: Any  # L~: (batch, 1)
-    iterates: State  # W_t for t = 1..T+1
-    population: Model  # the same networks on the support of the distribution
-    neighbour: Model  # the same networks on a sample whose first example is replaced
+    iterates: Any  # the State of W_t for t = 1..T+1
+    population: Any  # a Model of the same networks on the support of the distribution
+    neighbour: Any  # a Model of the same networks on a sample whose first example is replaced
 
     @abstractmethod
     def at(self, moves: Any) -> State:

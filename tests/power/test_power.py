@@ -1,0 +1,21 @@
+"""One seed of the corpus. `make measure` gives the rates over several."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+
+from lemmacheck.verification.harness.check import check
+
+CORPUS = runpy.run_path(str(Path(__file__).with_name("corpus.py")))
+
+
+@pytest.mark.parametrize("group", ["VARIANTS", "CONJECTURES"])
+def test_search_refutes_false_claims_unaided(group):
+    missed = [claim.id for claim in CORPUS[group] if check(claim).verdict != "refuted"]
+    assert len(missed) <= 0.05 * len(CORPUS[group]), missed
+
+
+@pytest.mark.parametrize("claim", CORPUS["FACTS"], ids=lambda claim: claim.id)
+def test_true_claim_holds(claim):
+    assert check(claim, effort="quick").verdict == "holds"
