@@ -71,6 +71,7 @@ class Claim:
     where: Mapping[str, Definition | str] = field(default_factory=dict)
     free: Mapping[str, Free | str] = field(default_factory=dict)
     without: Sequence[Hypothesis] = ()  # standing hypotheses of the domain that this claim does not assume
+    under: Sequence[str] = ()  # a setting that is part of the statement, such as ["activation=softplus"]
 
     probability: str = ""  # "1 - delta": the conclusions hold with at least this probability
     law: Binomial | None = None

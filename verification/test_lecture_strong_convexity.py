@@ -1,8 +1,8 @@
 import numpy as np
 
 from lemmacheck.bounds.lecture import strong_convexity
-from lemmacheck.network import Network, Sample, linearly_separable, softplus, squared
-from lemmacheck.verification import Example, Setting
+from lemmacheck.network import Network, Sample, linearly_separable
+from lemmacheck.verification import Example
 from lemmacheck.verification.cases import each_claim
 from lemmacheck.verification.harness.setting import PAPER
 
@@ -16,7 +16,7 @@ def interpolating(seed, effort):
 
 
 def test_network(verify):
-    verify(strong_convexity.on_a_network, setting=Setting(activation=softplus, loss=squared), on=interpolating)
+    verify(strong_convexity.on_a_network, on=interpolating)
 
 
 @each_claim(strong_convexity, strong_convexity.on_a_network)

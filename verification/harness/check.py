@@ -52,7 +52,7 @@ def check(
         raise ValueError(f"effort is {effort!r}; choose one of {', '.join(EFFORTS)}.")
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise ValueError(f"seed is {seed!r}; pass a whole number >= 0.")
-    started, setting = time.perf_counter(), setting or PAPER
+    started, setting = time.perf_counter(), Setting.parse(claim.under) if claim.under else setting or PAPER
     if not isinstance(setting, Setting):
         raise ValueError(f"setting is {setting!r:.60}; pass a Setting(optimiser, activation, loss, data).")
     claim = guarded(claim, setting)

@@ -19,10 +19,10 @@ from lemmacheck.verification.harness.search import Search
 from lemmacheck.verification.harness.trial import Trial
 
 # In evaluations of a tiny instance, never in seconds, so that a busy machine gives the same verdicts.
-BUDGET = 240_000
-EFFORTS = {"quick": 0.1, "default": 1.0, "deep": 10.0}
-ERRATUM_ATTEMPTS = 8
-STEP_SHARE = 0.1  # of the budget, for a proof step: the result that it belongs to is searched in full
+BUDGET = 320_000
+EFFORTS = {"quick": (0.08, 1), "default": (1.0, 1), "deep": (1.5, 12)}  # the share of it, and how many searches
+ERRATUM_ATTEMPTS = 20
+STEP_SHARE = 0.08  # of the budget, for a proof step: the result that it belongs to is searched in full
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Job:
 
     @property
     def budget(self) -> float:
-        return BUDGET * self.share * EFFORTS[self.effort] * (STEP_SHARE if self.claim.part_of else 1)
+        return BUDGET * self.share * EFFORTS[self.effort][0] * (STEP_SHARE if self.claim.part_of else 1)
 
     def mutations(self, goals: Sequence[Goal]) -> list[Mutation]:
         """A proof step gets a few that keep its hypotheses, except at deep effort."""
@@ -47,7 +47,7 @@ class Job:
 
     def run(self, search: Search, spaces: Sequence[Space], share: float = 1.0) -> None:
         """A declared erratum is searched again if need be: failing to refute it would fail the run."""
-        for _ in range(ERRATUM_ATTEMPTS if self.claim.erratum else 1):
+        for _ in range(ERRATUM_ATTEMPTS if self.claim.erratum else EFFORTS[self.effort][1]):
             search.run(spaces, share * self.budget)
             if any(search.findings[goal].violation for goal in search.goals):
                 return

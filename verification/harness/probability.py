@@ -54,7 +54,7 @@ def _jointly(goals: Sequence[Goal]) -> Goal:
 
 def _sampled(job: Job, goal: Goal, mutants: Sequence[Mutation]) -> tuple[Finding, dict[Goal, Finding]]:
     search = job.search([goal], mutants, SampledTrial)
-    job.run(search, goal.domain.spaces(goal.setting))
+    job.run(search, goal.domain.spaces(goal.setting), 0.75)
     return search.findings[goal], search.findings
 
 

@@ -165,22 +165,22 @@ class Search:
             colonies = [colony for colony in colonies if colony.promising] or colonies
             for colony in colonies:
                 self._spend(colony, 0.3 * budget / len(colonies))
-            self._attention, left = 0.5, 0.45 * budget
+            self._attention, left = 0.5, 0.37 * budget
             while left > 0 and (still_open := set(self.open_goals())):
                 leaders = [record.colony for (goal, _), record in self.records.items() if goal in still_open]
                 pool = leaders if len(leaders) > 2 and self.rng.random() < 0.7 else colonies
-                left -= self._spend(pool[self.rng.integers(len(pool))], 0.45 * budget / _ROUNDS)
-            self._refine(colonies, 0.25 * budget)
+                left -= self._spend(pool[self.rng.integers(len(pool))], 0.37 * budget / _ROUNDS)
+            own = [aim for aim, record in self.records.items() if not aim[0].change and record.score < UNSCORED]
+            others = [aim for aim in own if aim[1]]
+            self._refine([aim for aim in own if not aim[1] and self.records[aim].score > 1e-3], colonies, 0.25 * budget)
+            self._refine([others[index] for index in self.rng.permutation(len(others))[:2]], [], 0.08 * budget)
 
-    def _refine(self, colonies: Sequence[Colony], budget: float) -> None:
-        """Climb from each tightest instance with room left: in its own space, and in the last, the longest."""
-        aims: list[Aim] = [
-            (goal, None) for goal in self.open_goals() if not goal.change and (goal, None) in self.records
-        ]
-        aims = [aim for aim in aims if 1e-3 < self.records[aim].score < UNSCORED]
+    def _refine(self, aims: Sequence[Aim], colonies: Sequence[Colony], budget: float) -> None:
+        """Climb from these aims' records: in their own spaces, and in the last of `colonies`, the longest."""
+        aims = [aim for aim in aims if not self.findings[aim[0]].violation]
         homes = list(dict.fromkeys([*(self.records[aim].colony for aim in aims), *(colonies[-1:] if aims else ())]))
         for colony in homes:
-            colony.refine([aim for aim in aims if colony in (self.records[aim].colony, colonies[-1])] or aims)
+            colony.refine([aim for aim in aims if colony in (self.records[aim].colony, *colonies[-1:])])
             self._spend(colony, budget * colony.space.cost / sum(home.space.cost for home in homes))
 
     def _spend(self, colony: Colony, budget: float) -> float:

@@ -35,7 +35,7 @@ def limiting_margin(sample: Sample, activation: Activation) -> float:
     """The NTK margin that every point has along W_* at infinite width, by quadrature over w_1 and the noise."""
     from scipy.special import erf, ndtri
 
-    s, nodes = min(math.hypot(*sample.inputs[0, :2]), 1.0), ndtri((np.arange(400) + 0.5) / 400)
+    s, nodes = float(np.clip(np.hypot(*sample.inputs[0, :2]), 0, 1)), ndtri((np.arange(400) + 0.5) / 400)
     gates = activation.slope(s * nodes + math.sqrt(1 - s * s) * nodes[:, None])
     return float(s * (gates * erf(nodes / math.sqrt(2))).mean())
 

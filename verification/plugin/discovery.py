@@ -36,7 +36,8 @@ def declared(item: pytest.Item) -> list[Claim]:
 def _read(function: Callable[..., object]) -> tuple[list[ast.expr], dict[str, list[ast.expr]]]:
     """The first argument of each call of `verify`, and the expressions that each local name is taken from."""
     try:
-        nodes = list(ast.walk(ast.parse(textwrap.dedent(inspect.getsource(function)))))
+        (definition, *_) = ast.parse(textwrap.dedent(inspect.getsource(function))).body
+        nodes = [node for statement in getattr(definition, "body", []) for node in ast.walk(statement)]
     except (OSError, TypeError, SyntaxError):
         return [], {}
     verified: list[ast.expr] = []
