@@ -7,13 +7,13 @@ _HOMES = {
     **dict.fromkeys(["Binomial", "Claim", "Definition", "Free", "Hypothesis"], "bounds.claim"),
     "Result": "verification.harness.result",
     "Setting": "verification.harness.setting",
-    "applies": "verification.harness.applicability",
+    "applies": "verification.harness.studies.applicability",
     "check": "verification.notebook",
     "Example": "verification.harness.examples",
-    "Family": "verification.harness.families",
-    "Rate": "verification.harness.rates",
+    "Family": "verification.harness.evidence.families",
+    "Rate": "verification.harness.evidence.rates",
     "measured": "verification.harness.custom",
-    "along": "verification.harness.separable",
+    "along": "verification.harness.studies.separable",
     "sweep": "verification.sweeping",
 }
 __all__ = list(_HOMES)

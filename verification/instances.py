@@ -14,7 +14,7 @@ from lemmacheck.network import Distribution, Network, Sample, linearly_separable
 from lemmacheck.verification.harness.domains.gaussian import xor_field
 from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.examples import Example
-from lemmacheck.verification.harness.goal import read
+from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.width import demands
 
 Field = Callable[[Any], Any]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from lemmacheck.bounds import Claim
 from lemmacheck.verification import instances
-from lemmacheck.verification.harness.rates import Rate
+from lemmacheck.verification.harness.evidence.rates import Rate
 
 Rates = Callable[[int, str], list[Rate]]
 

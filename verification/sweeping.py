@@ -17,13 +17,13 @@ from lemmacheck.bounds import Claim
 from lemmacheck.bounds.formula import substitute
 from lemmacheck.bounds.printing import text
 from lemmacheck.network.validation import positive, whole
-from lemmacheck.verification.harness import journal
-from lemmacheck.verification.harness.cells import AXES, Cell, Experiment
 from lemmacheck.verification.harness.custom import guarded, measurements
 from lemmacheck.verification.harness.domains.registry import find
-from lemmacheck.verification.harness.goal import read
-from lemmacheck.verification.harness.separable import GAUSSIAN_UP_TO, SeparableRun
+from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.setting import PAPER, Setting
+from lemmacheck.verification.harness.studies import journal
+from lemmacheck.verification.harness.studies.cells import AXES, Cell, Experiment
+from lemmacheck.verification.harness.studies.separable import GAUSSIAN_UP_TO, SeparableRun
 from lemmacheck.verification.report import sweep_map
 from lemmacheck.verification.report.folder import publish
 

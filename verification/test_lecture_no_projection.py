@@ -7,7 +7,7 @@ from lemmacheck.network import Network, linearly_separable
 from lemmacheck.verification import Example
 from lemmacheck.verification.cases import each_claim
 from lemmacheck.verification.harness.domains.registry import find
-from lemmacheck.verification.harness.goal import read
+from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.setting import PAPER
 from lemmacheck.verification.harness.width import demands
 

@@ -153,7 +153,7 @@ every_eps = Listed(
     "lemma-16-every-eps",
     "Assumption 3 asks for every eps",
     "gap",
-    "The bound on alpha beta^2 admits only some eps, and the mutants show that it is needed. Asking for Assumption 3 "
+    "The bound on alpha beta^2 admits only some eps, and the construction fails beyond it. Asking for Assumption 3 "
     "at eps = 1/T alone closes the gap.",
     "lemma-16",
 )

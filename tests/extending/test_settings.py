@@ -10,7 +10,7 @@ from lemmacheck.network import Activation, Loss, Optimiser, Sample, logistic, re
 from lemmacheck.verification import Claim, Setting, check
 from lemmacheck.verification.harness.confirm.ball import precision
 from lemmacheck.verification.harness.domains.registry import find
-from lemmacheck.verification.harness.goal import read
+from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.scope import Scope
 
 LOG_COSH = Loss("log-cosh", lambda a: np.logaddexp(a - 1, 1 - a) + 1, lambda a: np.tanh(a - 1), smoothness=1)

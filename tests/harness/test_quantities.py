@@ -10,10 +10,10 @@ from lemmacheck.bounds.formula import Name, parse_expression
 from lemmacheck.verification.harness.confirm.ball import Undecided, precision
 from lemmacheck.verification.harness.domains.genes import Genes
 from lemmacheck.verification.harness.domains.registry import find
-from lemmacheck.verification.harness.goal import read
-from lemmacheck.verification.harness.roundoff import UNIT
+from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.scope import Scope
-from lemmacheck.verification.harness.trial import Trial
+from lemmacheck.verification.harness.search.roundoff import UNIT
+from lemmacheck.verification.harness.search.trial import Trial
 
 RNG = np.random.default_rng(3)
 X = RNG.standard_normal((3, 2))

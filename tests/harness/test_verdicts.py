@@ -68,6 +68,12 @@ def test_the_seed_decides_every_number_and_the_id_none():
     assert numbers(lemma_21.lemma, 1) == numbers(replace(lemma_21.lemma, id="other"), 1) != numbers(lemma_21.lemma, 2)
 
 
+def test_the_search_takes_the_sizes_that_the_hypotheses_ask_for():
+    result = quick("risk <= ell(0)", "T == 150", "d >= 6")
+    instance = result.witnesses[0]["instance"]
+    assert (instance["T"], len(instance["sample.inputs"][0])) == (150, 6)
+
+
 def test_mutants_mark_what_is_needed():
     result = quick("distance <= 2*eta*(t - 1)", logistic_loss, "m >= 4")
     needed = {row.name or row.text: row.needed for row in result.hypotheses}
@@ -135,9 +141,20 @@ def test_only_an_infinite_limit_inside_the_hypotheses_refutes_a_hidden_constant(
 
 
 def test_theorem_6_fails_on_a_run_that_goes_on_past_its_horizon():
-    given = [logistic_loss, "eta <= 16/5", "16 <= H", "risk_star <= 1/H", "m >= 1e9"]
-    claim = Claim("past T", free={"H": "16"}, given=given, show="gap**2 <= 3*eta + D**2")
+    """Its hypotheses, with a horizon H of its own in the place of T."""
+    given = [
+        logistic_loss,
+        "eta <= 16/5",
+        "H >= 16",
+        "risk_star <= 1/H",
+        *event_1,
+        "m >= 64*log(n/delta)*(12 + D**2)**2",
+    ]
+    where = {"C_S": "3*eta*H*risk_star + D**2"}
+    claim = Claim("past T", free={"H": "16"}, where=where, given=given, show="gap**2 <= 3*eta + D**2")
     net = Network([[1.0], [1.0]], [1, -1], [10**10, 10**10], kind="adversarial")
     run = Example("long", net, Sample([[1.0]], [1]), step_size=3.2, steps=400, direction=[1.0], reach=np.log(16))
     result = check(claim, effort="quick", on=lambda seed, effort: [run])
-    assert result.verdict == "refuted" and int(result.witnesses[0]["values"]["t"]) > 17
+    assert (
+        result.verdict == "refuted" and float((values := result.witnesses[0]["values"])["t"]) > float(values["H"]) + 1
+    )

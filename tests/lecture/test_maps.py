@@ -13,7 +13,7 @@ from lemmacheck.verification.harness.check import check
 from lemmacheck.verification.harness.confirm.ball import precision
 from lemmacheck.verification.harness.confirm.judge import judge
 from lemmacheck.verification.harness.domains.maps import maps, projected_maps
-from lemmacheck.verification.harness.goal import read
+from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.scope import Scope
 
 SHAPES = [(1, 1), (1, 3), (2, 1), (2, 2), (2, 3)]

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lemmacheck.bounds.catalogue import STATEMENTS
 from lemmacheck.verification import Claim, check
-from lemmacheck.verification.harness.describe import restate
 from lemmacheck.verification.harness.domains.registry import find
-from lemmacheck.verification.harness.goal import read
+from lemmacheck.verification.harness.evidence.describe import restate
+from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.report.document import is_valid_id
 from lemmacheck.verification.report.maths import is_portable
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from lemmacheck.verification.harness.domains.registry import find
-from lemmacheck.verification.harness.goal import read
+from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.scope import Scope
-from lemmacheck.verification.harness.trial import Trial
+from lemmacheck.verification.harness.search.trial import Trial
 
 
 class Stop(BaseException):

@@ -12,17 +12,17 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.bounds import Claim
-from lemmacheck.verification.harness.algebra import check_algebra
-from lemmacheck.verification.harness.certain import check_certain
 from lemmacheck.verification.harness.custom import guarded
-from lemmacheck.verification.harness.describe import restate
 from lemmacheck.verification.harness.domains.registry import find
+from lemmacheck.verification.harness.evidence.algebra import check_algebra
+from lemmacheck.verification.harness.evidence.certain import check_certain
+from lemmacheck.verification.harness.evidence.describe import restate
+from lemmacheck.verification.harness.evidence.families import Family, check_family
+from lemmacheck.verification.harness.evidence.probability import check_probability, join_halves
+from lemmacheck.verification.harness.evidence.rates import Rate, check_rates
 from lemmacheck.verification.harness.examples import Examples
-from lemmacheck.verification.harness.families import Family, check_family
-from lemmacheck.verification.harness.goal import read
 from lemmacheck.verification.harness.job import EFFORTS, Job
-from lemmacheck.verification.harness.probability import check_probability, join_halves
-from lemmacheck.verification.harness.rates import Rate, check_rates
+from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.harness.setting import PAPER, Setting
 

@@ -18,7 +18,8 @@ from lemmacheck.verification.harness.domains.genes import Genes
 from lemmacheck.verification.harness.domains.quantities import Quantity
 from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.domains.state import State
-from lemmacheck.verification.harness.goal import Goal, read
+from lemmacheck.verification.harness.goal import Goal
+from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.scope import Instance, Scope
 from lemmacheck.verification.harness.setting import Setting
 

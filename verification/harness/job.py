@@ -8,15 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lemmacheck.bounds import Claim
-from lemmacheck.verification.harness import sampling, witness
+from lemmacheck.verification.harness import witness
 from lemmacheck.verification.harness.confirm.judge import Ruling, judge
 from lemmacheck.verification.harness.domains.domain import Space
+from lemmacheck.verification.harness.evidence import sampling
 from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.mutation import Mutation, mutations
 from lemmacheck.verification.harness.result import Witness
 from lemmacheck.verification.harness.scope import MissingParameter
-from lemmacheck.verification.harness.search import Search
-from lemmacheck.verification.harness.trial import Trial
+from lemmacheck.verification.harness.search.driver import Search
+from lemmacheck.verification.harness.search.mutation import Mutation, mutations
+from lemmacheck.verification.harness.search.trial import Trial
 
 # In evaluations of a tiny instance, never in seconds, so that a busy machine gives the same verdicts.
 BUDGET = 320_000

@@ -11,7 +11,8 @@ import numpy as np
 from lemmacheck.bounds.formula import Comparison, Expression, Name, Number
 from lemmacheck.verification.harness.confirm import ball
 from lemmacheck.verification.harness.confirm.arrays import balls
-from lemmacheck.verification.harness.goal import Goal, lookahead, terms
+from lemmacheck.verification.harness.goal import Goal
+from lemmacheck.verification.harness.rewriting import lookahead, terms
 
 Source = Callable[[str, "Scope"], Any]
 Instance = Mapping[str, Any]  # parameter -> array (batch, ...)

@@ -12,7 +12,7 @@ from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.domains.scalars import scalars
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.scope import Scope
-from lemmacheck.verification.harness.trial import Trial
+from lemmacheck.verification.harness.search.trial import Trial
 
 _WIDEST = 1e150
 

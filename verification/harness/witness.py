@@ -17,7 +17,8 @@ from lemmacheck.bounds.printing import text
 from lemmacheck.network import Activation, Loss
 from lemmacheck.verification.harness.confirm.judge import Ruling
 from lemmacheck.verification.harness.domains.registry import find
-from lemmacheck.verification.harness.goal import Goal, read
+from lemmacheck.verification.harness.goal import Goal
+from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.result import Witness
 from lemmacheck.verification.harness.scope import Instance
 from lemmacheck.verification.harness.setting import Setting

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
-from lemmacheck.verification.harness.cells import AXES, Cell
+from lemmacheck.verification.harness.studies.cells import AXES, Cell
 from lemmacheck.verification.report.escaping import spreadsheet
 
 _MARKERS = {"gaussian": ("o", "i.i.d. Gaussian W1"), "stratified": ("s", "stratified W1")}

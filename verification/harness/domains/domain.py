@@ -41,6 +41,8 @@ class Space:
     cost: float = 1.0  # of one evaluation, relative to a tiny instance
     run_cost: float = 0.0  # the part of that which only a claim about the run pays
     draws: int = 1  # for a probability claim, how many random instances stand behind one set of genes
+    sizes: Mapping[str, int] = field(default_factory=dict)  # the symbols that this shape fixes, such as T
+    resized: Any = None  # resized(sizes) is the same space at other sizes
 
 
 @dataclass(frozen=True, eq=False)

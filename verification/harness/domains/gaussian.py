@@ -69,7 +69,14 @@ def space(width: int, n: int, d: int, setting: Setting) -> Space:
         **spread("log_inv_delta", 0.01, 0.3, 1, 2.3, 4.6),
     }
     draws = DRAWS if width < 100 else DRAWS // 2  # a wide network varies less from draw to draw
-    return Space(draw, "gaussian", cost=draws * (0.3 + width * (n + d) / 250), draws=draws)
+    return Space(
+        draw,
+        "gaussian",
+        draws * (0.3 + width * (n + d) / 250),
+        draws=draws,
+        sizes={"m": width, "d": d},
+        resized=lambda sizes: space(sizes["m"], n, sizes["d"], setting),
+    )
 
 
 def xor_space(width: int, d: int, setting: Setting) -> Space:

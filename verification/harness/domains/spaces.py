@@ -201,4 +201,11 @@ def space(pairs: int, n: int, d: int, steps: int, setting: Setting, widest: floa
     draw |= {f"{point}.direction": _direction(point, pairs, d) for point in ("star", "first", "prime")}
     draw |= {f"{point}.reach": _reach_within_band(point) for point in ("first", "prime")}
     run_cost = (steps + 1) * (0.025 + pairs * (n + d) / 400)
-    return Space(draw, "adversarial", 1 + pairs * n * d / 24 + run_cost, run_cost)
+    return Space(
+        draw,
+        "adversarial",
+        1 + pairs * n * d / 24 + run_cost,
+        run_cost,
+        sizes={"T": steps, "d": d},
+        resized=lambda sizes: space(pairs, n, sizes["d"], sizes["T"], setting, widest),
+    )

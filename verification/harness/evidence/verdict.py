@@ -10,14 +10,14 @@ import numpy as np
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness import witness
 from lemmacheck.verification.harness.confirm.judge import judge
-from lemmacheck.verification.harness.describe import row_of, sides
-from lemmacheck.verification.harness.finding import CONFIRMATIONS, Finding
+from lemmacheck.verification.harness.evidence.describe import row_of, sides
 from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.mutation import Mutation
 from lemmacheck.verification.harness.result import Mutant, Result, Witness
 from lemmacheck.verification.harness.scope import Scope
-from lemmacheck.verification.harness.shrinking import simplest
-from lemmacheck.verification.harness.trial import Trial
+from lemmacheck.verification.harness.search.finding import CONFIRMATIONS, Finding
+from lemmacheck.verification.harness.search.mutation import Mutation
+from lemmacheck.verification.harness.search.shrinking import simplest
+from lemmacheck.verification.harness.search.trial import Trial
 
 _WORST_FIRST = ("refuted", "inconclusive", "vacuous", "holds")
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from lemmacheck.bounds import Binomial, Hypothesis
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, names, parse_expression
+from lemmacheck.verification.harness.evidence.sampling import LEVEL, fresh_trials
 from lemmacheck.verification.harness.goal import Condition, Goal
-from lemmacheck.verification.harness.sampling import LEVEL, fresh_trials
 from lemmacheck.verification.harness.scope import Instance, Scope
 
 _LEVEL = Name("quantile")

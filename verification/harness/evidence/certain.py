@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from lemmacheck.bounds.formula import parse_expression
-from lemmacheck.verification.harness import plots, witness
+from lemmacheck.verification.harness import witness
 from lemmacheck.verification.harness.confirm.judge import Ruling, judge
-from lemmacheck.verification.harness.describe import measure_hypotheses
-from lemmacheck.verification.harness.domains.domain import Space
+from lemmacheck.verification.harness.evidence import plots
+from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
+from lemmacheck.verification.harness.evidence.verdict import blocked_by, conclude, tabulate_mutants, verdict_of
 from lemmacheck.verification.harness.examples import Example, Examples, ordinary
-from lemmacheck.verification.harness.finding import Finding
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.job import Job
 from lemmacheck.verification.harness.result import Result, Table
 from lemmacheck.verification.harness.scope import Instance, Scope
+from lemmacheck.verification.harness.search.finding import Finding
+from lemmacheck.verification.harness.search.shapes import shapes
+from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.harness.setting import PAPER
-from lemmacheck.verification.harness.trial import Trial
-from lemmacheck.verification.harness.verdict import blocked_by, conclude, tabulate_mutants, verdict_of
 
 _CONFIRMABLE = 3e6  # rows x inputs x dimension x steps
 
@@ -31,7 +31,7 @@ def check_certain(job: Job, result: Result, goals: Sequence[Goal], on: Examples 
     findings = [search.findings[goal] for goal in goals]
     if on and domain.name != "runs":
         raise ValueError(f"on= takes runs of gradient descent, and {job.claim.id} is over {domain.name}. Remove it.")
-    job.run(search, priced(domain.spaces(goals[0].setting), goals))
+    job.run(search, shapes(goals, job.effort))
     featured = None
     if domain.name == "runs" and not goals[0].setting.data:
         featured = run_examples(job, result, findings, (on or ordinary)(job.seed, job.effort), required=on is not None)
@@ -138,14 +138,3 @@ def illustrate(
     result.plots += [plot for finding in drawn if finding for plot in plots.against_time(finding.goal, *featured)]
     if not broken and not result.part_of:
         result.plots += plots.against_width(findings, featured[0])
-
-
-def priced(spaces: Sequence[Space], goals: Sequence[Goal]) -> list[Space]:
-    """What an instance costs depends on the symbols that are measured on it."""
-    used = [goal.domain.symbols[name] for goal in goals for name in goal.symbols if name in goal.domain.symbols]
-    if not any("t" in symbol.per for symbol in used):
-        spaces = [replace(space, cost=space.cost - space.run_cost) for space in spaces]
-    return [
-        replace(space, cost=2.5 * space.cost**2.5) if any(symbol.costly for symbol in used) else space
-        for space in spaces
-    ]

@@ -9,7 +9,7 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
-from lemmacheck.verification.harness.cells import Cell
+from lemmacheck.verification.harness.studies.cells import Cell
 
 FORMAT = 1
 NAME = "cells.jsonl"

@@ -9,10 +9,10 @@ import numpy as np
 
 from lemmacheck.bounds.formula import Name
 from lemmacheck.bounds.printing import text
-from lemmacheck.verification.harness.finding import Finding
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.result import Plot, Series
 from lemmacheck.verification.harness.scope import Instance, Scope
+from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.width import demands
 
 _POINTS = 120

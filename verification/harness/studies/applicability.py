@@ -29,8 +29,9 @@ from lemmacheck.network.cleaning import clean
 from lemmacheck.network.margin import TangentModel, best_reference, ntk_margin
 from lemmacheck.network.validation import positive, whole
 from lemmacheck.verification.harness.domains.registry import find
-from lemmacheck.verification.harness.goal import Goal, read
-from lemmacheck.verification.harness.observation import least_width_held, scope_with
+from lemmacheck.verification.harness.goal import Goal
+from lemmacheck.verification.harness.reading import read
+from lemmacheck.verification.harness.studies.observation import least_width_held, scope_with
 from lemmacheck.verification.harness.width import demands
 
 MOST_ROWS = 5000

@@ -9,7 +9,8 @@ from functools import partial
 
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, substitute
 from lemmacheck.bounds.printing import text
-from lemmacheck.verification.harness.goal import ZERO, Condition, Goal
+from lemmacheck.verification.harness.goal import Condition, Goal
+from lemmacheck.verification.harness.rewriting import ZERO
 
 _INCREASING = ("+", "*", "sqrt", "exp", "log", "erf", "min", "max", "mean_i", "sum_j", "sum_i", "sum_before", "mean_t")
 Edit = tuple[str, Expression]  # what was done, and the whole expression after it

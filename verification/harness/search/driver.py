@@ -13,10 +13,10 @@ import numpy as np
 from lemmacheck.bounds.formula import Expression
 from lemmacheck.verification.harness.domains.domain import Space
 from lemmacheck.verification.harness.domains.genes import Genes
-from lemmacheck.verification.harness.evolution import PATIENCE, Islands
-from lemmacheck.verification.harness.finding import Finding
 from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.trial import INFEASIBLE, UNSCORED, Trial, divisors
+from lemmacheck.verification.harness.search.evolution import PATIENCE, Islands
+from lemmacheck.verification.harness.search.finding import Finding
+from lemmacheck.verification.harness.search.trial import INFEASIBLE, UNSCORED, Trial, divisors
 
 Aim = tuple[Goal, Expression | None]  # a goal, and what its gap is divided by; None aims at its tightness
 _MAX_GENES = 6000

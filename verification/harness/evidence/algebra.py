@@ -11,15 +11,17 @@ from lemmacheck.bounds import Claim
 from lemmacheck.bounds.formula import Comparison, Name
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness import witness
-from lemmacheck.verification.harness.certain import check_certain, illustrate
 from lemmacheck.verification.harness.confirm.judge import judge
 from lemmacheck.verification.harness.domains.scalars import scalars
-from lemmacheck.verification.harness.finding import Finding
-from lemmacheck.verification.harness.goal import ZERO, Goal, read
+from lemmacheck.verification.harness.evidence.certain import check_certain, illustrate
+from lemmacheck.verification.harness.evidence.verdict import conclude
+from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.job import Job
 from lemmacheck.verification.harness.prover import Proof, certify, prove
+from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.result import Result
-from lemmacheck.verification.harness.verdict import conclude
+from lemmacheck.verification.harness.rewriting import ZERO
+from lemmacheck.verification.harness.search.finding import Finding
 
 
 def _attempt(goals: Sequence[Goal], certificate: str) -> Proof:

@@ -17,7 +17,7 @@ from lemmacheck.network.margin import TangentModel
 from lemmacheck.network.optimisers import descend
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.scope import Scope
-from lemmacheck.verification.harness.trial import TOLERANCE, Trial
+from lemmacheck.verification.harness.search.trial import TOLERANCE, Trial
 
 LARGEST = 2**24  # entries in one array
 WORK = 2e11  # multiplications at one width, at effort 1

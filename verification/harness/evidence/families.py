@@ -9,16 +9,16 @@ import numpy as np
 
 from lemmacheck.bounds.formula import Call, Expression, Name, names, parse_expression, substitute
 from lemmacheck.bounds.printing import text
-from lemmacheck.verification.harness.describe import measure_hypotheses
+from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
+from lemmacheck.verification.harness.evidence.plots import series
+from lemmacheck.verification.harness.evidence.rates import with_logs, worst_sides
+from lemmacheck.verification.harness.evidence.verdict import blocked_by
 from lemmacheck.verification.harness.examples import Example
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.job import Job
-from lemmacheck.verification.harness.plots import series
-from lemmacheck.verification.harness.rates import with_logs, worst_sides
 from lemmacheck.verification.harness.result import Plot, Result, Table
 from lemmacheck.verification.harness.scope import Scope
-from lemmacheck.verification.harness.trial import Trial
-from lemmacheck.verification.harness.verdict import blocked_by
+from lemmacheck.verification.harness.search.trial import Trial
 
 
 @dataclass(frozen=True)

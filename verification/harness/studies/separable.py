@@ -13,8 +13,8 @@ from lemmacheck.network import Activation, Distribution, Network, Sample
 from lemmacheck.network.validation import even_width, positive, whole
 from lemmacheck.verification.harness.domains.engine import unit
 from lemmacheck.verification.harness.domains.gaussian import xor_field
+from lemmacheck.verification.harness.evidence.rates import Rate
 from lemmacheck.verification.harness.examples import Example
-from lemmacheck.verification.harness.rates import Rate
 
 SUPPORT = 16  # points of the distribution
 GAUSSIAN_UP_TO = 2**20  # such a run holds arrays of 128 MB

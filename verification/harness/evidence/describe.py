@@ -9,8 +9,10 @@ import numpy as np
 from lemmacheck.bounds import Claim, Free
 from lemmacheck.bounds.formula import Comparison, names, parse_expression
 from lemmacheck.bounds.printing import latex, latex_name, text
-from lemmacheck.verification.harness.goal import Condition, Goal, definitions, hypotheses, lookahead
+from lemmacheck.verification.harness.goal import Condition, Goal
+from lemmacheck.verification.harness.reading import definitions, hypotheses
 from lemmacheck.verification.harness.result import Conclusion, HypothesisRow, Result, SymbolEntry
+from lemmacheck.verification.harness.rewriting import lookahead
 from lemmacheck.verification.harness.scope import Scope
 
 _EACH = {"j": "every neuron j", "i": "every example i"}
@@ -108,7 +110,7 @@ def sides(scope: Scope, comparison: Comparison) -> tuple[float, float]:
 
 
 def measure_hypotheses(result: Result, goal: Goal, scope: Scope, featured: str) -> None:
-    """Fill in the table, and mark the inequality with the least room as the one that binds."""
+    """Fill in the table, and mark as binding the inequalities with no room, and the one with the least."""
     result.featured, room = featured, {}
     for part in goal.given:
         row = row_of(result, part)
@@ -117,5 +119,6 @@ def measure_hypotheses(result: Result, goal: Goal, scope: Scope, featured: str) 
             row.left, row.right = (value if np.isfinite(value) else None for value in (left, right))
             if part.comparison.op not in ("==", "!=") and row.known == "measured" and left * right > 0:
                 room[id(row)] = np.log(right / left) * (1 if part.comparison.op[0] == "<" else -1) * np.sign(left)
+    least = min((value for value in room.values() if value > 1e-6), default=0)
     for row in result.hypotheses:
-        row.binds = id(row) in room and bool(room[id(row)] <= max(min(room.values()), 0) + 1e-6)
+        row.binds = bool(room.get(id(row), np.inf) <= max(least, 1e-6))

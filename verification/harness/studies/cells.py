@@ -17,11 +17,12 @@ from lemmacheck.network.validation import require_memory
 from lemmacheck.verification.harness.custom import Measurement
 from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.examples import Example
-from lemmacheck.verification.harness.goal import Goal, read
+from lemmacheck.verification.harness.goal import Goal
+from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.scope import Scope
-from lemmacheck.verification.harness.separable import SUPPORT, SeparableRun, limiting_margin
+from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.harness.setting import Setting
-from lemmacheck.verification.harness.trial import Trial
+from lemmacheck.verification.harness.studies.separable import SUPPORT, SeparableRun, limiting_margin
 from lemmacheck.verification.harness.width import demands
 
 AXES = ("m", "n", "gamma", "eta")

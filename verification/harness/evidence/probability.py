@@ -10,18 +10,20 @@ import numpy as np
 
 from lemmacheck.bounds import Binomial
 from lemmacheck.bounds.formula import Call, Comparison
-from lemmacheck.verification.harness import laws, plots, sampling
-from lemmacheck.verification.harness.certain import confirm_tightest, illustrate
-from lemmacheck.verification.harness.describe import measure_hypotheses
 from lemmacheck.verification.harness.domains import spaces
-from lemmacheck.verification.harness.finding import Finding
-from lemmacheck.verification.harness.goal import ZERO, Goal
+from lemmacheck.verification.harness.evidence import laws, plots, sampling
+from lemmacheck.verification.harness.evidence.certain import confirm_tightest, illustrate
+from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
+from lemmacheck.verification.harness.evidence.sampling import SampledTrial
+from lemmacheck.verification.harness.evidence.verdict import conclude, tabulate_mutants
+from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.job import Job
-from lemmacheck.verification.harness.mutation import Mutation
 from lemmacheck.verification.harness.result import PASSING, Plot, Result, Table
-from lemmacheck.verification.harness.sampling import SampledTrial
+from lemmacheck.verification.harness.rewriting import ZERO
 from lemmacheck.verification.harness.scope import Instance
-from lemmacheck.verification.harness.verdict import conclude, tabulate_mutants
+from lemmacheck.verification.harness.search.finding import Finding
+from lemmacheck.verification.harness.search.mutation import Mutation
+from lemmacheck.verification.harness.search.shapes import shapes
 
 _WIDEST = 1e24  # beyond it a float no longer resolves a binomial's standard deviation well
 
@@ -54,7 +56,7 @@ def _jointly(goals: Sequence[Goal]) -> Goal:
 
 def _sampled(job: Job, goal: Goal, mutants: Sequence[Mutation]) -> tuple[Finding, dict[Goal, Finding]]:
     search = job.search([goal], mutants, SampledTrial)
-    job.run(search, goal.domain.spaces(goal.setting), 0.75)
+    job.run(search, shapes([goal], job.effort), 0.75)
     return search.findings[goal], search.findings
 
 

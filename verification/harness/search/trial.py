@@ -12,11 +12,12 @@ from lemmacheck.bounds.formula import Comparison, Expression, Name, names, parse
 from lemmacheck.verification.harness.confirm.judge import Ruling, judge
 from lemmacheck.verification.harness.domains.domain import Space
 from lemmacheck.verification.harness.domains.genes import Genes
-from lemmacheck.verification.harness.goal import Goal, lookahead, shared, terms
-from lemmacheck.verification.harness.roundoff import roundoff
+from lemmacheck.verification.harness.goal import Goal
+from lemmacheck.verification.harness.rewriting import lookahead, shared, terms
 from lemmacheck.verification.harness.scope import Instance, Scope
-from lemmacheck.verification.harness.shrinking import DIGITS, rounded
-from lemmacheck.verification.harness.variables import decoder
+from lemmacheck.verification.harness.search.roundoff import roundoff
+from lemmacheck.verification.harness.search.shrinking import DIGITS, rounded
+from lemmacheck.verification.harness.search.variables import decoder
 
 TOLERANCE = 1e-9  # of the sum of the absolute values of a conclusion's terms
 _BOUNDARY = 1e-13  # the same for a hypothesis, which may be met with equality

@@ -15,9 +15,9 @@ from lemmacheck.verification.harness.domains.gaussian import random_parts
 from lemmacheck.verification.harness.domains.genes import Genes
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.scope import Instance, Scope
-from lemmacheck.verification.harness.shrinking import rounded
-from lemmacheck.verification.harness.trial import UNSCORED, Trial
-from lemmacheck.verification.harness.variables import decoder
+from lemmacheck.verification.harness.search.shrinking import rounded
+from lemmacheck.verification.harness.search.trial import UNSCORED, Trial
+from lemmacheck.verification.harness.search.variables import decoder
 
 LEVEL = 1e-9  # the chance that one test refutes a true claim
 FRESH_DRAWS = (400, 4000)  # the second only for a suspect that the first leaves in doubt

@@ -1,0 +1,1 @@
+"""The counterexample search, and the mutants that it is tried on."""
