@@ -61,6 +61,8 @@ def run_examples(
     table = Table("Full-size runs inside the hypotheses", ["run", "W1", "m", "n", "T", "flips", *names], [])
     informative = dict.fromkeys(job.claim.trivial, False)
     for example in examples:
+        if example.merged_within < np.inf and goal.setting != PAPER:
+            continue  # merging is exact for plain descent with a ReLU
         trial = Trial(scope := example.scope(goal))
         if trial.excess(goal)[0] > 0:
             if required and goal.setting == PAPER:
