@@ -13,7 +13,8 @@ eq_4_12 = Listed(
 )
 event_2 = Listed("event-2", "The event E2", "definition", part_of="lemma-9")
 
-BOUND = "C*(m**(1/4)*sqrt(2*R2) + log(n/delta)**(1/4))/(sqrt(n)*m**(1/4)) + sqrt(C)/sqrt(n)"
+_FIRST_TERM = "C*(m**(1/4)*sqrt(2*R2) + log(n/delta)**(1/4))/(sqrt(n)*m**(1/4))"
+BOUND = f"{_FIRST_TERM} + sqrt(C)/sqrt(n)"
 
 lemma = Claim(
     "lemma-9",
@@ -81,6 +82,17 @@ contraction = Claim(
     show="rademacher(max(f, 0) - max(c, 0)) <= rademacher(f - c)",
     part_of="lemma-9",
     uses=["lemma-25"],
+)
+
+first_term = replace(
+    lemma,
+    id="lemma-9-first-term",
+    title="When every neuron is near every kink, the first term alone is a bound",
+    given=[*lemma.given, "kink_count(C/sqrt(m)) >= m"],
+    show=f"rademacher_lower(C) <= {_FIRST_TERM}",
+    part_of="lemma-9",
+    uses=["lemma-9-contraction", "eq-5.17", "eq-5.18"],
+    note="The linear term of (5.16) is empty here, so these instances test the first term and nothing else.",
 )
 
 signs = Listed(

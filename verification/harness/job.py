@@ -44,7 +44,7 @@ class Job:
         if self.effort == "deep" or not self.claim.part_of:
             return every
         kept = [entry for entry in every if not entry.dropped]
-        return kept[:: len(kept) // 5 + 1]
+        return kept[:3] + kept[3 :: len(kept) // 3 + 1]
 
     def run(self, search: Search, spaces: Sequence[Space], share: float = 1.0) -> None:
         """A declared erratum is searched again if need be: failing to refute it would fail the run."""

@@ -120,7 +120,7 @@ def conclude(result: Result, findings: Sequence[Finding]) -> None:
     result.summary = _explain(result, deciding)
     if overflowed := max(finding.overflowed for finding in findings):
         result.remarks.append(
-            f"{overflowed:,} instances are beyond the range of float64. They are not counted as passes."
+            f"{overflowed:,} instances gave NaN or infinity in floats, and are not counted as passes."
         )
     if cleared := sum(finding.cleared.total() - finding.cleared["not finite"] for finding in findings):
         result.remarks.append(f"{cleared} suspects were examined again and are no violations.")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
 
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, substitute
 from lemmacheck.bounds.printing import text
@@ -100,6 +100,13 @@ def _of_a_conclusion(goal: Goal) -> Iterator[tuple[str, Goal]]:
     yield "reverse the inequality", stated(great, small)
 
 
+def _with_definition(goal: Goal, name: str, formula: Expression) -> Comparison:
+    """On the side that it is a factor or a term of. Where it is only an argument, it says what is measured."""
+    return goal.show.map(
+        lambda side: substitute(side, {name: formula}) if name in dict(_defined(side, 1, goal)) else side
+    )
+
+
 def mutations(goals: Sequence[Goal]) -> list[Mutation]:
     found = [
         Mutation(f"{goal.name}: {change}" if goal.name and len(goals) > 1 else change, [mutant])
@@ -110,7 +117,7 @@ def mutations(goals: Sequence[Goal]) -> list[Mutation]:
     sides = [pair for goal in goals for pair in zip(goal.show.sides, (-1, 1), strict=True)]
     for name, sign in dict(entry for side, way in sides for entry in _defined(side, way, first)).items():
         for change, new in _edits(first.where[name], sign):
-            changed = [replace(goal, show=goal.show.map(partial(substitute, values={name: new}))) for goal in goals]
+            changed = [replace(goal, show=_with_definition(goal, name, new)) for goal in goals]
             found.append(Mutation(f"in the conclusion's {name}, {change}", changed))
 
     # What holds by construction goes as a whole, and anything else one comparison at a time.
@@ -122,12 +129,12 @@ def mutations(goals: Sequence[Goal]) -> list[Mutation]:
         kept = tuple(part for part in first.given if part not in dropped)
         found.append(Mutation(f"drop the hypothesis {what}", [replace(goal, given=kept) for goal in goals], dropped))
 
-    distinct = {
-        (entry.goals[0].conclusion, entry.goals[-1].conclusion, entry.goals[0].conditions): entry
-        for entry in reversed(found)
-    }
-    return [
-        replace(entry, goals=[replace(goal, change=entry.change) for goal in entry.goals])
-        for entry in found
-        if any(entry is kept for kept in distinct.values())
-    ]
+    distinct: dict[object, Mutation] = {}
+    for entry in found:
+        distinct.setdefault((*(goal.conclusion for goal in entry.goals), entry.goals[0].conditions), entry)
+    seen, named = Counter[str](), []
+    for entry in distinct.values():
+        seen[entry.change] += 1
+        change = entry.change + f" (occurrence {seen[entry.change]})" * (seen[entry.change] > 1)
+        named.append(Mutation(change, [replace(goal, change=change) for goal in entry.goals], entry.dropped))
+    return named
