@@ -107,6 +107,12 @@ class Scope:
             values = pinned if values is None else np.where(rows, pinned, values)
         return values
 
+    def release(self) -> None:
+        """Free the arrays now. A view and its states refer to each other, so they would wait for the collector."""
+        getattr(vars(self).pop("view", None), "__dict__", {}).clear()
+        self._values.clear()
+        self.parameters.clear()
+
     def number(self, name: str) -> Any:
         return self[name].reshape(-1, 1, 1, 1) * 1.0
 

@@ -43,7 +43,7 @@ def precision(bits: int, assume_ties: bool = False) -> Iterator[None]:
 def _binary(rule: Callable[[Ball, Ball], Any], reflected: bool = False) -> Callable[[Ball, Any], Any]:
     def method(self: Ball, other: Any) -> Any:
         if type(other) is not Ball:
-            if not isinstance(other, Real):
+            if type(other) is not int and not isinstance(other, Real):
                 return NotImplemented
             other = Ball(other)
         return rule(other, self) if reflected else rule(self, other)
@@ -51,16 +51,25 @@ def _binary(rule: Callable[[Ball, Ball], Any], reflected: bool = False) -> Calla
     return method
 
 
+def _of(value: Any) -> Ball:
+    """Ball(value) for the result of Arb or rational arithmetic, without the conversions: this is the inner loop."""
+    if type(value) is not arb:
+        return Ball(value)
+    ball = object.__new__(Ball)
+    ball.value, ball.exact, ball.is_zero = value, False, False
+    return ball
+
+
 def _add(a: Ball, b: Ball) -> Ball:
-    return b if a.is_zero else a if b.is_zero else Ball(a.value + b.value)
+    return b if a.is_zero else a if b.is_zero else _of(a.value + b.value)
 
 
 def _subtract(a: Ball, b: Ball) -> Ball:
-    return Ball(0) if a is b else a if b.is_zero else Ball(a.value - b.value)
+    return Ball(0) if a is b else a if b.is_zero else _of(a.value - b.value)
 
 
 def _multiply(a: Ball, b: Ball) -> Ball:
-    return a if a.is_zero else b if b.is_zero else Ball(a.value * b.value)
+    return a if a.is_zero else b if b.is_zero else _of(a.value * b.value)
 
 
 def _divide(a: Ball, b: Ball) -> Ball:
@@ -114,11 +123,13 @@ class Ball:
         kind = type(value)
         if kind is Ball:
             value = value.value
+        elif kind is int:
+            value = fmpq(value)
         elif kind is not arb and kind is not fmpq:
             ratio = Fraction(int(value)) if isinstance(value, Integral) else Fraction(str(value))
             value = fmpq(ratio.numerator, ratio.denominator)
         self.exact = type(value) is fmpq and value.height_bits() <= _EXACT_BITS
-        self.value = value if self.exact else arb(value)
+        self.value = value if self.exact or kind is arb else arb(value)
         self.is_zero = self.exact and not value
 
     @property

@@ -200,7 +200,7 @@ def space(pairs: int, n: int, d: int, steps: int, setting: Setting, widest: floa
     draw = task(n, d, steps, setting) | _network(pairs, n, d, widest) | {"reach": _reach}
     draw |= {f"{point}.direction": _direction(point, pairs, d) for point in ("star", "first", "prime")}
     draw |= {f"{point}.reach": _reach_within_band(point) for point in ("first", "prime")}
-    run_cost = (steps + 1) * (0.025 + pairs * (n + d) / 400)
+    run_cost = (steps + 1) * (0.04 + pairs * (n + d) / 400)
     return Space(
         draw,
         "adversarial",

@@ -144,7 +144,7 @@ def _by_law(job: Job, result: Result, goals: Sequence[Goal], law: Binomial, gaus
     ratios = {"failure probability / allowed": finding.tightness}
     if not job.claim.part_of and (level := laws.quantile(goal, law)):
         search = job.search([level], [])
-        job.run(search, space, 1 / 16)
+        job.run(search, space, 1 / 5)
         ratios["quantile / bound"] = search.findings[level].tightness
     rows: list[list[str | float | None]] = [[name, ratio] for name, ratio in ratios.items() if ratio > -np.inf]
     result.tables.append(Table("Tightness under the exact law", ["ratio", "largest found"], rows))

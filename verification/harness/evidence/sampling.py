@@ -96,6 +96,10 @@ class SampledTrial(Trial):
 
         return cls(Scope(goals, source, owners), space.draws, seed)
 
+    def release(self) -> None:
+        self.scope.release()
+        self.each.release()
+
     def _by_candidate(self, values: Any) -> Any:
         return values.reshape(-1, self.draws)
 

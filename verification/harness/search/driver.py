@@ -83,6 +83,7 @@ class Colony:
                 else:
                     self._restart(index, trial, table)
         self.generations += 1
+        trial.release()
         return len(table) * self.space.cost
 
     def _restart(self, index: int, trial: Trial, table: Any) -> None:

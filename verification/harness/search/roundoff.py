@@ -34,9 +34,8 @@ def _scale(scope: Scope, node: Expression, wary: bool) -> Any:
         case "log":
             return value + errors[0] / sizes[0]
         case "sqrt" | "**":
-            power = sizes[1] if node.op == "**" else 0.5
-            shifted = ((sizes[0] + UNIT * errors[0]) ** power - sizes[0] ** power) / UNIT
-            return value + np.where(sizes[0] > 0, value * shifted / sizes[0] ** power, shifted)
+            power = scope.value(node.args[1]) if node.op == "**" else 0.5
+            return value + abs((sizes[0] + UNIT * errors[0]) ** power - value) / UNIT
         case "step":
             return value
     if node.op in ("min", "max"):

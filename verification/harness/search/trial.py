@@ -53,6 +53,9 @@ class Trial:
     def drawn(cls, goals: Sequence[Goal], owners: Any, space: Space, genes: Genes, seed: int) -> Trial:
         return cls(Scope(goals, decoder(goals[0], space, genes), owners), lenient=False)
 
+    def release(self) -> None:
+        self.scope.release()
+
     def instance(self, row: int) -> Instance:
         return {name: values[row : row + 1].copy() for name, values in self.scope.parameters.items()}
 
