@@ -123,7 +123,9 @@ def xor_growing_sample(seed: int, effort: str) -> list[Example]:
 
 @cache
 def xor_growing_dimension(seed: int, effort: str) -> list[Example]:
-    return [_xor(dim, 16384 if effort == "deep" else 512, seed) for dim in range(3, 9)]
+    """The margin goes like 1/(d - 1), so at a large n the risk over d^2 first rises: d must range past that."""
+    n, largest = (4096, 10) if effort == "deep" else (512, 8)
+    return [_xor(dim, n, seed) for dim in range(3, largest + 1)]
 
 
 @cache

@@ -179,9 +179,12 @@ class Search:
     def _refine(self, aims: Sequence[Aim], colonies: Sequence[Colony], budget: float) -> None:
         """Climb from these aims' records: in their own spaces, and in the last of `colonies`, the longest."""
         aims = [aim for aim in aims if not self.findings[aim[0]].violation]
-        homes = list(dict.fromkeys([*(self.records[aim].colony for aim in aims), *(colonies[-1:] if aims else ())]))
-        for colony in homes:
-            colony.refine([aim for aim in aims if colony in (self.records[aim].colony, *colonies[-1:])])
+        homes = {colony: list(aims) for colony in colonies[-1:] if aims}
+        for aim in aims:
+            if aim not in (residents := homes.setdefault(self.records[aim].colony, [])):
+                residents.append(aim)
+        for colony, residents in reversed(homes.items()):
+            colony.refine(residents)
             self._spend(colony, budget * colony.space.cost / sum(home.space.cost for home in homes))
 
     def _spend(self, colony: Colony, budget: float) -> float:
