@@ -114,6 +114,12 @@ def test_a_wrong_law_is_refused():
         check(replace(lemma_2.lemma, law=independent), effort="quick")
 
 
+def test_a_law_cannot_serve_a_hypothesis_about_the_draw():
+    claim = replace(lemma_2.lemma, given=["kink_count(R1) <= m/4"], show="kink_count(R1) <= m/3")
+    with pytest.raises(ValueError, match="says nothing about kink_count"):
+        check(claim, effort="quick")
+
+
 def test_a_refuted_core_leaves_the_probability_claim_open():
     core = replace(corollary_7.core, show="gap**2 <= g**2/2")
     assert (

@@ -11,6 +11,7 @@ import numpy as np
 from lemmacheck.bounds import Binomial
 from lemmacheck.bounds.formula import Call, Comparison
 from lemmacheck.verification.harness.domains import spaces
+from lemmacheck.verification.harness.domains.binomial import BINOMIAL
 from lemmacheck.verification.harness.evidence import laws, plots, sampling
 from lemmacheck.verification.harness.evidence.certain import confirm_tightest, illustrate
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
@@ -25,6 +26,8 @@ from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.mutation import Mutation
 from lemmacheck.verification.harness.search.shapes import shapes
 
+# The symbols that do not depend on W1 or on the inputs, and so may stand beside a law.
+_FIXED = ("m", "n", "T", "eta", "R1", "log_inv_delta", "x_norm", "L", "L_tilde")
 _WIDEST = 1e24  # beyond it a float no longer resolves a binomial's standard deviation well
 
 
@@ -100,8 +103,10 @@ def _on_draws(job: Job, result: Result, goals: Sequence[Goal]) -> None:
     if result.verdict == "holds":
         result.tightness = finding.tightness
         result.summary = (
-            f"No excess of failures on {result.instances:,} i.i.d. Gaussian draws of W1 that met every hypothesis, "
-            f"at widths up to {result.max_width:g}. This is evidence, not proof."
+            f"No excess of failures on {result.instances:,} pairs of parameters and an i.i.d. Gaussian W1 that met "
+            "every "
+            f"hypothesis, at widths up to {result.max_width:g}. The search reuses its draws. This is evidence, not "
+            "proof."
         )
         tabulate_mutants(result, mutants, findings)
     if instance := (finding.violation[0] if finding.violation else finding.tightest):
@@ -116,6 +121,11 @@ def _by_law(job: Job, result: Result, goals: Sequence[Goal], law: Binomial, gaus
     exact = laws.exact(goal, law) if len(goals) == 1 else None
     if exact is None:
         raise ValueError(f"With a law, the conclusion must be one bound such as '{law.symbol} <= ...'. Rewrite it.")
+    if gaussian and (random := [name for name in exact.symbols if name not in (*_FIXED, *BINOMIAL, *goal.free)]):
+        raise ValueError(
+            f"The law of {law.symbol} says nothing about {', '.join(random)}, which the claim also uses. "
+            "Remove `law` to check it by sampling."
+        )
     # A law is declared under the standing hypotheses, so only real draws can tell whether those are needed.
     every = job.mutations(goals)
     lawless = [entry for entry in every if any(part.hypothesis in goal.domain.standing for part in entry.dropped)]
@@ -152,7 +162,11 @@ def _by_law(job: Job, result: Result, goals: Sequence[Goal], law: Binomial, gaus
     result.plots = plots.against_delta(exact, finding.tightest) + result.plots
     result.summary = (
         f"The exact failure probability is within the stated one on {finding.met.total():,} choices of the parameters"
-        + (f", and {findings[-1].met.total():,} real Gaussian draws show no excess" if len(findings) > 1 else "")
+        + (
+            f", and {findings[-1].met.total():,} trials on a real Gaussian W1 show no excess"
+            if len(findings) > 1
+            else ""
+        )
         + ". This is evidence, not proof."
     )
 

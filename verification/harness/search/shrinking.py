@@ -49,7 +49,7 @@ def simplest(
                 value = float(entry)
                 tamer = _round(np.sign(value) * abs(value) ** 0.7, 1)
                 for new in {0.0, 1.0, -1.0, 2.0, tamer, *(_round(value, digits) for digits in DIGITS[:4])}:
-                    if new <= 0 < value and (name in positive or name.endswith(("pairs", "counts"))):
+                    if new <= 0 < value and (name in positive or name.endswith(("pairs", "counts", "weights"))):
                         continue
                     if (gain := _ugliness(value) - _ugliness(new)) > 0.01 and (name, place, new) not in refused:
                         edits.append((-gain, name, place, new))
