@@ -15,11 +15,11 @@ DOMAINS = "verification/harness/domains"
 FAULTS = {
     "wrong sign of the step": (
         "network/optimisers.py",
-        "moves - step_size * direction",
-        "moves + step_size * direction",
+        "* -step_size",
+        "* step_size",
     ),
     "one step too few": ("network/optimisers.py", "range(1, steps + 1)", "range(1, steps)"),
-    "strict indicator": ("network/activations.py", "(z >= 0).astype(float)", "(z > 0).astype(float)"),
+    "strict indicator": ("network/activations.py", "(z >= 0).view", "(z > 0).view"),
     "broken symmetry": ("network/model.py", "np.repeat([1.0, -1.0], width // 2)", "np.repeat([1.0, 1.0], width // 2)"),
     "row counts ignored": (
         "network/model.py",

@@ -19,3 +19,9 @@ def test_search_refutes_false_claims_unaided(group):
 @pytest.mark.parametrize("claim", CORPUS["FACTS"], ids=lambda claim: claim.id)
 def test_true_claim_holds(claim):
     assert check(claim, effort="quick").verdict == "holds"
+
+
+def test_every_planted_fault_still_applies():
+    faults = runpy.run_path(str(Path(__file__).with_name("faults.py")))
+    for name, (path, old, _) in faults["FAULTS"].items():
+        assert old in (faults["ROOT"] / path).read_text(encoding="utf-8"), name

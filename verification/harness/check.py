@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from lemmacheck.bounds import Claim
 from lemmacheck.verification.harness.custom import guarded
@@ -64,7 +65,8 @@ def check(
         known = _recent.get((id(part), seed, effort, id(setting), examples))
         return deepcopy(known[1]) if known else check(part, seed=seed, effort=effort, setting=setting, on=examples)
 
-    with np.errstate(all="ignore"):
+    # The last digits of a BLAS sum depend on its threads, and a seed must give the same numbers in any run.
+    with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
         if claim.up_to and family:
             check_family(job, result, goals, family)
         elif claim.up_to:
