@@ -38,17 +38,26 @@ class Activation:
         simpson = change * (self.slope(z) + 4 * self.slope(z + h / 2) + self.slope(z + h)) / 6
         return np.where(np.abs(h) < 1e-3, simpson, root * (self.value(z + h) - self.value(z)))
 
-    def gate(self, start: Any, change: Any, root: Any) -> Any:
-        """sigma' at the current pre-activation."""
-        return self.slope(start + change if self.leak is not None else (start + change) / root)
+    def gate(self, z: Any, root: Any) -> Any:
+        """sigma' at the pre-activation z = start + change."""
+        return self.slope(z if self.leak is not None else z / root)
+
+
+def active(z: Any) -> Any:
+    """Where a ReLU's slope is 1. The paper's subgradient counts the kink in."""
+    return z >= 0.0
+
+
+def as_gates(pattern: Any, dtype: type = float) -> Any:
+    """Booleans as floats. NumPy converts bytes faster."""
+    return pattern.view(np.uint8).astype(dtype)
 
 
 def leaky_relu(leak: float) -> Activation:
     if not 0 <= leak <= 1:
         raise ValueError(f"The leak is {leak}; pass a left slope between 0 and 1.")
-    return Activation("leaky-relu", lambda z: np.maximum(z, leak * z), lambda z: np.where(z >= 0, 1.0, leak), leak)
+    return Activation("leaky-relu", lambda z: np.maximum(z, leak * z), lambda z: np.where(active(z), 1.0, leak), leak)
 
 
-# The paper's subgradient is 1 at the kink.
-relu = Activation("relu", lambda z: np.maximum(z, 0), lambda z: (z >= 0).view(np.uint8).astype(float), 0.0)
+relu = Activation("relu", lambda z: np.maximum(z, 0), lambda z: as_gates(active(z)), 0.0)
 softplus = Activation("softplus", lambda z: logistic.value(-z), lambda z: -logistic.slope(-z))

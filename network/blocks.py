@@ -13,14 +13,30 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 ENTRIES = 2**16
+ALONE = 3  # so many blocks stay on one thread: waking another takes about as long as a block
 
 Total = Callable[[Callable[[slice], Any], list[slice]], Any]
 
 
 def blocks(rows: int, columns: int, least: int = 128) -> list[slice]:
     """Equal slices of about ENTRIES floats. Matrix products want `least` rows even where that is more."""
-    size = max(ENTRIES // columns, min(least, 16 * ENTRIES // columns), 1)
-    count = max(-(-rows // size), 1)
+    return _slices(rows, max(ENTRIES // columns, min(least, 16 * ENTRIES // columns)))
+
+
+def product_blocks(rows: int, inputs: Any) -> list[slice]:
+    """`blocks` for products with inputs (n, d). There are more than ALONE only where threads pay."""
+    n, dim = inputs.shape
+    size = min(10**6 // (n * dim), 4 * ENTRIES // n)  # OpenBLAS is a third faster up to a million multiplications
+    if size < 48:
+        size = min(512, 8 * ENTRIES // n)
+    if rows * n * (dim + 15) < 5e6:
+        return _slices(rows, max(min(size, ENTRIES // n), -(-rows // ALONE)))
+    return _slices(rows, min(size, -(-rows // (ALONE + 1))))
+
+
+def _slices(rows: int, size: int) -> list[slice]:
+    count = max(-(-rows // max(size, 1)), 1)
+    count += count % 2 if ALONE < count < rows else 0  # so that two threads finish together
     return [slice(rows * k // count, rows * (k + 1) // count) for k in range(count)]
 
 
@@ -41,12 +57,15 @@ def cores() -> Iterator[Total]:
     def total(work: Callable[[slice], Any], parts: list[slice]) -> Any:
         if len(parts) == 1:
             return work(parts[0])
-        count = min(2 * max(len(parts) // 16, 1), 16)
-        groups = [parts[k::count] for k in range(count)]
-        spread = pool.map if threads > 1 and len(parts) > 4 else map
-        return sum(spread(lambda group: sum(map(work, group)), groups))
+        if len(parts) <= ALONE:
+            return sum(map(work, parts))
+        count = min(2 * max(len(parts) // 32, 1), 16)
+        groups = [map(work, parts[k::count]) for k in range(count)]
+        theirs = {k: pool.submit(sum, groups[k]) for k in range(count) if k % threads}
+        mine = {k: sum(groups[k]) for k in range(0, count, threads)}
+        return sum(mine[k] if k in mine else theirs[k].result() for k in range(count))
 
     # Freeing this stops glibc from handing each block's temporaries back to the system, which doubles the time.
     np.empty(32 * ENTRIES)
-    with _blas().limit(limits=1), ThreadPoolExecutor(threads) as pool:
+    with _blas().limit(limits=1), ThreadPoolExecutor(max(threads - 1, 1)) as pool:
         yield total

@@ -42,15 +42,31 @@ class Descent:
         self.risks, (self.drift, self.distance) = np.empty((len(sets), steps + 1)), np.empty((2, steps + 1))
         self.initial = np.zeros(len(inputs)) if rows.direct else rows.net.initial_outputs(inputs, rows.activation)
         self.done = 0  # iterates recorded
-        self.strides: list[Any] = []  # the pushes of the last two steps
+        self.signed = self.sample.shares * self.sample.labels
+        self.pulls: list[Any] = []  # of the last two steps
         self.caution = 1.0  # widens the tubes after one was left early
         plain = not (optimiser.momentum or optimiser.weight_decay or batches) and optimiser.radius is None
         if plain and rows.activation is relu and self.n <= 1024 and self.n * len(inputs) <= 2**22:
             self.folder = Folder(inputs, self.n)
-            self.step(rows, None, min(2, steps + 1))
+            if rows.direct and rows.net.symmetric:
+                self.foresee(rows)
+            else:
+                self.step(rows, None, min(2, steps + 1))
             self.advance(rows, None, steps + 1)
         else:
             self.step(rows, None, steps + 1)
+
+    def pull(self, outputs: Any) -> Any:
+        """y_i l'(y_i Phi_i) times each point's share of this step's batch: (n,)."""
+        labels = self.sample.labels
+        return (next(self.batches) * labels if self.batches else self.signed) * self.loss.slope(labels * outputs)
+
+    def foresee(self, rows: Rows) -> None:
+        """Spare the first plan two steps on every row: where Phi(W1) = 0, a few rows tell how the run starts."""
+        layer, first = rows.net.layer(self.sample.inputs, rows=rows.some), self.pull(np.zeros(self.n))
+        outputs = layer.outputs(layer.change(layer.gradient(0.0, -self.step_size * first))) / layer.shares.sum()
+        turn = self.pull(outputs) - first
+        self.pulls = [first - 2 * turn, first - turn]
 
     def advance(self, rows: Rows, fold: Fold | None, end: int) -> list[Any]:
         """Record iterates until there are `end`, or until `fold` stops holding. Give the push after each, if folded."""
@@ -59,10 +75,10 @@ class Descent:
             here, steps = fold and fold.at(path[-1]), min(end - self.done, 2**21 // self.n)
             if len(rows) * len(self.inputs) < ENTRIES // 8:
                 leg = self.step(rows, here, end)
-            elif plan := self.folder.plan(rows, self.strides, self.caution, steps):
+            elif plan := self.folder.plan(rows, -self.step_size * np.array(self.pulls), self.caution, steps):
                 leg = self.window(rows, here, *plan)
             else:
-                leg = self.step(rows, here, min(end, self.done + 32 + self.done // 4))
+                leg = self.step(rows, here, min(end, self.done + 32 + self.done // 2))
             if fold:
                 path.extend(path[-1] + np.array(leg))
         return path[1:]
@@ -83,11 +99,10 @@ class Descent:
 
     def step(self, rows: Rows, fold: Fold | None, end: int) -> list[Any]:
         """`advance`, by the optimiser's own update on every one of these rows."""
-        n, labels, first = self.n, self.sample.labels, self.done
+        n, first = self.n, self.done
         sweep = Sweep(rows, self.inputs[:n])
         observer = Sweep(rows, self.inputs[n:]) if len(self.inputs) > n else None
         base = self.initial[:n] + (fold.outputs[:n] if fold else 0)
-        signed = self.sample.shares * labels
         pull = push = np.zeros(n)
         path: list[Any] = []
         pending: list[Any] = []
@@ -111,10 +126,9 @@ class Descent:
                 return path[: self.done - first]
             if t == len(self.drift):
                 return [*path, push]
-            pull = (next(self.batches) * labels if self.batches else signed) * self.loss.slope(labels * outputs)
-            self.strides = [*self.strides[-1:], -self.step_size * pull]
+            self.pulls = [*self.pulls[-1:], pull := self.pull(outputs)]
             if fold:
-                path.append(push := push + self.strides[-1])
+                path.append(push := push - self.step_size * pull)
         rows.moves = next(iterates)
         return path
 

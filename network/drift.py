@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.network.blocks import ENTRIES, blocks
+from lemmacheck.network.blocks import ENTRIES, blocks, product_blocks
 from lemmacheck.network.layer import row_gradients
 from lemmacheck.network.patterns import unpack
 from lemmacheck.network.rows import Rows
@@ -22,7 +22,10 @@ def unfold(rows: Rows, far: Any, bits: Any, inputs: Any, path: Any, drift: Any) 
     n, spectral = len(inputs), np.linalg.norm(inputs, 2)
 
     def moved(which: Any, push: Any) -> Any:
-        return row_gradients(rows.signs[which], unpack(bits[which], n), push, inputs) + rows.moves[which]
+        gates = unpack(bits[which], n)  # the push goes with the smaller factor
+        few = len(gates) < inputs.shape[1]
+        factors = (gates * push[..., None, :], inputs) if few else (gates, push[..., None] * inputs)
+        return row_gradients(rows.signs[which], *factors) + rows.moves[which]
 
     def measure(which: Any, times: slice) -> Any:
         """Raise the drift at `times`, and give the rows' lengths at the last of them."""
@@ -70,7 +73,7 @@ def unfold(rows: Rows, far: Any, bits: Any, inputs: Any, path: Any, drift: Any) 
         part = slice(first, first + 16 * ENTRIES)
         lengths = _lengths(rows.moves[part])
         drift[0] = max(drift[0], lengths.max(where=far[part], initial=0))
-        rows.total(move, blocks(len(lengths), n))
+        rows.total(move, product_blocks(len(lengths), inputs))
         unsettled = [(first + np.flatnonzero(far[part]), lengths[far[part]], 0, len(drift))]
         while unsettled:
             unsettled += search(*unsettled.pop())

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from lemmacheck.network.activations import active, as_gates, relu
 from lemmacheck.network.blocks import blocks
 from lemmacheck.network.layer import row_gradients
 from lemmacheck.network.patterns import pack, rows_with
@@ -57,12 +58,12 @@ class Folder:
     """Decides which rows to fold and for how long, and folds them."""
 
     def __init__(self, inputs: Any, n: int) -> None:
-        self.inputs, self.n = inputs, n
+        self.inputs, self.trained, self.n = np.asfortranarray(inputs), inputs[:n], n
         self.sizes = np.abs(inputs[:n] @ inputs.T)
 
     def travel(self, push: Any) -> Any:
         """The most that a push (..., n) can move a pre-activation, whatever the row's gates."""
-        return (np.abs(push) @ self.sizes + np.abs(push @ self.inputs[: self.n] @ self.inputs.T)).max(axis=-1) / 2
+        return (np.abs(push) @ self.sizes + np.abs(push @ self.trained @ self.inputs.T)).max(axis=-1) / 2
 
     def inside(self, tube: Tube, push: Any) -> Any:
         push = tube.behind + push
@@ -73,7 +74,7 @@ class Folder:
         """Whether every folded row still has its gates after a push (..., n)."""
         return np.all([self.inside(tube, push) for tube in fold.tubes], axis=0)
 
-    def plan(self, rows: Rows, strides: list[Any], caution: float, steps: int) -> tuple[Tube, int] | None:
+    def plan(self, rows: Rows, strides: Any, caution: float, steps: int) -> tuple[Tube, int] | None:
         """The tube and number of steps that make a step cheapest, or None if folding would not pay.
 
         It extrapolates the pushes of the last two steps. Costs are in steps of one row, and affect the time alone.
@@ -83,9 +84,8 @@ class Folder:
         speed, bend = self.travel(np.array([stride, turn]))
         if not speed + bend < 1e100:  # the run has diverged
             return None
-        some = slice(None, None, max(size // 1024, min(size // 64, 32)) | 1)
-        z, gates, _ = rows.look(self.inputs, some, rows.moves)
-        velocity = self._change(rows.signs[some], gates, stride)
+        z, _ = rows.viewer(self.inputs, rows.some, np.copy)(rows.moves)
+        velocity = self._change(rows.signs[rows.some], relu.slope(z), stride)
         folding = size * (3 + self.n / (60 + 5 * dim)) + 4 * self.n + 5e6 / (len(self.inputs) * (12 + dim))
         best, least = None, 0.8 * size
         while folding / steps < least:
@@ -106,20 +106,29 @@ class Folder:
         bits = np.empty((len(rows), -(-n // 8)), np.uint8)
 
         def work(block: slice) -> Fold:
-            z, gates, outputs = rows.look(self.inputs, block, rows.moves)
-            bits[block] = pack(z[:, :n] >= 0)
+            z, outputs = rows.viewer(self.inputs, block, np.copy)(rows.moves)
+            gates, bits[block] = as_gates(pattern := active(z)), pack(pattern[:, :n])
             far[block] = ~_near(z, z + self._change(rows.signs[block], gates, tube.ahead), tube.slack)
-            roots = np.sqrt(rows.shares[block]) * far[block]
-            gates *= roots[:, None]
-            moves = (roots * rows.signs[block])[:, None] * rows.moves[block]
-            overlap = np.vecdot(gates[:, :n].T @ moves, self.inputs[:n])
-            return Fold(outputs, gates.T @ gates[:, :n], overlap, np.vdot(moves, moves))
+            pattern[~far[block]] = False
+            shares, moves = rows.shares[block], rows.moves[block]
+            weighted = (shares * far[block])[:, None] * moves
+            overlap = np.vecdot(gates[:, :n].T @ (rows.signs[block, None] * weighted), self.trained)
+            return Fold(outputs, _both_active(pattern, shares, n), overlap, np.vdot(weighted, moves))
 
         fold = rows.total(work, blocks(len(rows), len(self.inputs), least=2 * n))
-        return replace(fold, gram=fold.gram * (self.inputs @ self.inputs[:n].T), tubes=(tube,)), far, bits
+        return replace(fold, gram=fold.gram * (self.inputs @ self.trained.T), tubes=(tube,)), far, bits
 
     def _change(self, signs: Any, gates: Any, push: Any) -> Any:
-        return row_gradients(signs, gates[:, : self.n], push, self.inputs[: self.n]) @ self.inputs.T
+        return row_gradients(signs, gates[:, : self.n], push[:, None] * self.trained) @ self.inputs.T
+
+
+def _both_active(pattern: Any, shares: Any, n: int) -> Any:
+    """The share of the neurons that are active on both of two inputs, the second among the first n: (inputs, n)."""
+    if (shares == shares[0]).all():  # float32 counts exactly up to 2^24, and twice as fast
+        ones = as_gates(pattern, np.float32)
+        return np.multiply(ones.T @ ones[:, :n], shares[0], dtype=float)
+    gates = as_gates(pattern) * np.sqrt(shares)[:, None]
+    return gates.T @ gates[:, :n]
 
 
 def _coefficient(vector: Any, direction: Any) -> Any:

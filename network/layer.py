@@ -59,11 +59,19 @@ class Layer:
 
     def change(self, moves: Any) -> Any:
         """How far each pre-activation has moved: (..., rows, n)."""
-        return moves @ self.inputs.mT
+        return moves @ self._columns
 
     def outputs(self, change: Any) -> Any:
         """Phi(W; x_i) - Phi(W1; x_i): (..., n). The second term is zero under symmetric initialisation."""
-        return ((self.signs * self.shares)[..., None, :] @ self._gain(change))[..., 0, :]
+        return (self._outer @ self._gain(change))[..., 0, :]
+
+    @cached_property
+    def _columns(self) -> Any:
+        return np.ascontiguousarray(self.inputs.mT)  # small products are twice as fast as with a transposed view
+
+    @cached_property
+    def _outer(self) -> Any:
+        return (self.signs * self.shares)[..., None, :]
 
     @cached_property
     def _gain(self) -> Curve:
@@ -71,18 +79,19 @@ class Layer:
 
     def gates(self, change: Any) -> Any:
         """sigma'(w_j . x_i): (..., rows, n)."""
-        return self.activation.gate(self.start, change, self.root)
+        return self.activation.gate(self.start + change, self.root)
 
     def gradient(self, change: Any, pull: Any) -> Any:
         """`row_gradients` at the current gates."""
-        return row_gradients(self.signs, self.gates(change), pull, self.inputs)
+        return row_gradients(self.signs, self.gates(change), pull[..., None] * self.inputs)
 
 
-def row_gradients(signs: Any, gates: Any, pull: Any, inputs: Any) -> Any:
-    """sqrt(m) times each row's gradient in (3.2), given pull_i = y_i l'(y_i Phi_i) count_i / n: (..., rows, d)."""
-    if gates.shape[-2] < inputs.shape[-1]:  # fewer rows than dimensions: the cheaper order
-        return signs[..., None] * ((gates * pull[..., None, :]) @ inputs)
-    return signs[..., None] * (gates @ (pull[..., None] * inputs))
+def row_gradients(signs: Any, gates: Any, pulled: Any, out: Any = None) -> Any:
+    """sqrt(m) times each row's gradient in (3.2): (..., rows, d).
+
+    `pulled` (..., n, d) holds pull_i x_i, where pull_i = y_i l'(y_i Phi_i) count_i / n.
+    """
+    return np.multiply(signs[..., None], gates @ pulled, out)
 
 
 def length(moves: Any, shares: Any) -> Any:

@@ -39,7 +39,8 @@ class Loss:
 
 
 def _logistic_slope(a: Any) -> Any:
-    return -np.exp(-np.maximum(a, 0)) / (1 + np.exp(-np.abs(a)))
+    odds = np.exp(np.minimum(-a, 700.0))  # the cap changes no digit, and keeps exp from overflowing
+    return odds / (-1.0 - odds)
 
 
 logistic = Loss("logistic", lambda a: np.logaddexp(0, -a), _logistic_slope, 0.25, lipschitz=1.0)

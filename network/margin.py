@@ -14,7 +14,6 @@ from scipy.spatial.distance import cdist
 from lemmacheck.network.blocks import blocks
 from lemmacheck.network.data import Points
 from lemmacheck.network.drift import longest_move
-from lemmacheck.network.layer import row_gradients
 from lemmacheck.network.losses import logistic
 from lemmacheck.network.model import Network
 
@@ -55,7 +54,7 @@ class TangentModel:
         """sqrt(m) (W - W1) on a finite network: (rows, d)."""
         inputs = self.points.inputs
         layers = (net.layer(inputs, rows=rows) for rows in blocks(len(net.weights), len(inputs)))
-        return np.vstack([row_gradients(each.signs, each.gates(0.0), self.coefficients, inputs) for each in layers])
+        return np.vstack([each.gradient(0.0, self.coefficients) for each in layers])
 
 
 def ntk_margin(points: Points) -> tuple[float, float, TangentModel | None]:

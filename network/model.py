@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.network import strata
-from lemmacheck.network.activations import Activation, relu
+from lemmacheck.network.activations import Activation, active, relu
 from lemmacheck.network.blocks import blocks
 from lemmacheck.network.layer import Layer, project_rows, rebase
 from lemmacheck.network.patterns import merge, pack, rows_with
@@ -168,7 +168,7 @@ class Network:
         for rows in blocks(size, len(inputs)):
             layer = self.layer(inputs, rows=rows)
             far[rows] = ~rows_with(np.abs(layer.start) <= reach * self.root)
-            bits[rows] = pack(np.column_stack([layer.start >= 0, layer.signs > 0]))
+            bits[rows] = pack(np.column_stack([active(layer.start), layer.signs > 0]))
         near = np.flatnonzero(~far)
         weights, signs, counts = merge(bits, self.weights[:size], self.signs[:size], self.counts[:size] * far)
         normals = offsets = None

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from lemmacheck.network.activations import as_gates
+
 
 def pack(gates: Any) -> Any:
     """Booleans (rows, n) as bytes (rows, ceil(n / 8)). NumPy packs a flat array ten times faster than short rows."""
@@ -17,7 +19,7 @@ def pack(gates: Any) -> Any:
 
 def unpack(bits: Any, n: int) -> Any:
     """The gates (rows, n), as floats."""
-    return np.unpackbits(bits).reshape(len(bits), 8 * bits.shape[1])[:, :n].astype(float)
+    return as_gates(np.unpackbits(bits).reshape(len(bits), 8 * bits.shape[1])[:, :n])
 
 
 def rows_with(entries: Any) -> Any:

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from lemmacheck.network.activations import Activation, relu
-from lemmacheck.network.blocks import ENTRIES, Total, blocks
-from lemmacheck.network.layer import Layer, row_gradients
+from lemmacheck.network.activations import Activation, active, as_gates, relu
+from lemmacheck.network.blocks import ENTRIES, Total, product_blocks
+from lemmacheck.network.layer import row_gradients
+from lemmacheck.network.losses import Curve
 from lemmacheck.network.model import Network
 from lemmacheck.network.patterns import pack, unpack
+
+Look = Callable[[Any], tuple[Any, Any]]
 
 
 @dataclass
@@ -28,7 +33,7 @@ class Rows:
 
     @classmethod
     def of(cls, net: Network, activation: Activation, total: Total, inputs: int) -> Rows:
-        large = len(net.weights) * inputs > ENTRIES
+        large = len(net.weights) * inputs > ENTRIES // 8
         direct = large and net.width <= 2**26 and net.normals is None and activation.leak is not None
         return cls(
             net, activation, total, direct, None, net.weights, net.signs, net.shares, np.zeros(net.weights.shape)
@@ -37,67 +42,80 @@ class Rows:
     def __len__(self) -> int:
         return len(self.signs)
 
+    @property
+    def some(self) -> slice:
+        """Evenly spaced rows, about a thousand at most, that stand for all in an estimate."""
+        return slice(None, None, max(len(self) // 1024, min(len(self) // 64, 32)) | 1)
+
     def take(self, rows: Any) -> Rows:
         parts = {name: getattr(self, name)[rows] for name in ("weights", "signs", "shares", "moves")}
         return replace(self, index=rows if self.index is None else self.index[rows], **parts)
 
-    def layer(self, inputs: Any, block: slice) -> Layer:
-        return self.net.layer(inputs, self.activation, block if self.index is None else self.index[block])
+    def viewer(self, inputs: Any, block: slice, keep: Curve) -> Look:
+        """moves (..., rows, d) -> keep(z) for the block's z = sqrt(m) w_j . x_i, and its part of the outputs.
 
-    def look(self, inputs: Any, block: slice, moves: Any, layer: Layer | None = None) -> tuple[Any, Any, Any]:
-        """The block's sqrt(m) w_j . x_i, its gates, and its part of the outputs, less Phi(W1) unless `direct`."""
-        if self.direct:
-            z = (self.net.root * self.weights[block] + moves[..., block, :]) @ inputs.T
-            gates = self.activation.slope(z)
-            return z, gates, (self.signs[block] * self.shares[block]) @ (gates * z)  # (5.3)
-        layer = layer or self.layer(inputs, block)
-        change = layer.change(moves[..., block, :])
-        z = layer.start + change
-        gates = layer.gates(change) if self.activation.leak is None else self.activation.slope(z)
-        return z, gates, layer.outputs(change)
+        That part is less Phi(W1) unless `direct`. z is overwritten afterwards. Inputs are fastest in Fortran order.
+        """
+        if not self.direct:
+            layer = self.net.layer(inputs, self.activation, block if self.index is None else self.index[block])
+
+            def apart(moves: Any) -> tuple[Any, Any]:
+                change = layer.change(moves[..., block, :])
+                return keep(layer.start + change), layer.outputs(change)
+
+            return apart
+        first, columns, leak = self.net.root * self.weights[block], inputs.T, self.activation.leak
+        outer = self.signs[block] * self.shares[block] / 2
+        even, odd = (outer * (1 - leak), outer * (1 + leak)) if leak else (outer, outer)
+
+        def together(moves: Any) -> tuple[Any, Any]:
+            z = (weights := first + moves[..., block, :]) @ columns
+            # 2 relu(z) = |z| + z. `dot` lets the other threads run, where `@` on a vector would not.
+            return keep(z), even.dot(np.abs(z, z)) + odd.dot(weights).dot(columns)
+
+        return together
 
 
 class Sweep:
     """The two halves of a step on fixed inputs: `forward`, then `gradient` at the same point."""
 
     def __init__(self, rows: Rows, inputs: Any) -> None:
-        self.rows, self.inputs, self.blocks = rows, inputs, blocks(len(rows), len(inputs))
-        self.small = len(rows) * len(inputs) <= 32 * ENTRIES
-        self.layers = {each.start: rows.layer(inputs, each) for each in self.blocks if self.small and not rows.direct}
-        self.gates: dict[int, Any] = {}
+        self.rows, self.inputs, self.blocks = rows, inputs, product_blocks(len(rows), inputs)
+        self.small = len(rows) * max(inputs.shape) <= 32 * ENTRIES
+        keep = np.copy if rows.activation is not relu else active if self.small else lambda z: pack(active(z))
+        self.viewer = partial(rows.viewer, np.asfortranarray(inputs), keep=keep)
+        self.looks = {block.start: self.viewer(block) for block in self.blocks if self.small}
+        self.kept: dict[int, Any] = {}
 
-    def _look(self, block: slice, moves: Any) -> tuple[Any, Any, Any]:
-        return self.rows.look(self.inputs, block, moves, self.layers.get(block.start))
+    def _look(self, block: slice) -> Look:
+        return self.looks.get(block.start) or self.viewer(block)
 
     def outputs(self, moves: Any) -> Any:
         """The rows' part of the outputs (..., n), from moves (..., rows, d)."""
-        return self.rows.total(lambda block: self._look(block, moves)[2], self.blocks)
+        return self.rows.total(lambda block: self._look(block)(moves)[1], self.blocks)
 
     def forward(self, moves: Any) -> Any:
-        """`outputs`, keeping the gates where they are few or can be packed."""
+        """`outputs`, keeping what the gates need where that is little or can be packed."""
 
         def work(block: slice) -> Any:
-            z, gates, outputs = self._look(block, moves)
+            kept, outputs = self._look(block)(moves)
             if self.small or self.rows.activation is relu:
-                self.gates[block.start] = gates if self.small else pack(z >= 0)
+                self.kept[block.start] = kept
             return outputs
 
         return self.rows.total(work, self.blocks)
 
     def gradient(self, moves: Any, pull: Any) -> Any:
-        def part(block: slice) -> Any:
-            if (gates := self.gates.pop(block.start, None)) is None:
-                gates = self._look(block, moves)[1]
-            elif not self.small:
-                gates = unpack(gates, len(pull))
-            return row_gradients(self.rows.signs[block], gates, pull, self.inputs)
+        rows, pulled, gradient = self.rows, pull[:, None] * self.inputs, np.empty(moves.shape)
 
-        def fill(block: slice) -> int:
-            gradient[block] = part(block)
+        def work(block: slice) -> int:
+            kept = self.kept.pop(block.start, None)
+            if rows.activation is relu:
+                gates = as_gates(kept) if self.small else unpack(kept, len(pull))
+            else:
+                gates = rows.activation.gate(kept if self.small else self._look(block)(moves)[0], rows.net.root)
+            row_gradients(rows.signs[block], gates, pulled, gradient[block])
             return 0
 
-        if len(self.blocks) == 1:
-            return part(self.blocks[0])
-        gradient = np.empty_like(moves)
-        self.rows.total(fill, self.blocks)
+        rows.total(work, self.blocks)
         return gradient

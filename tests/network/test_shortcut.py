@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from lemmacheck.network import Distribution, Network, Optimiser, Sample, linexp, logistic, noisy_xor, squared, train
 from lemmacheck.network.folding import Folder, Tube
+from lemmacheck.network.rows import Sweep
 
 
 def assert_equals_plain_loop(net, sample, loss, eta, steps, population=None):
@@ -118,3 +119,15 @@ def test_memory_holds_neither_m_by_n_nor_m_by_t(optimiser, steps, random_sample)
         _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
     assert peak < 2 * net.weights.nbytes + 16e6
+
+
+@pytest.mark.parametrize(("width", "n", "dim"), [(300, 300, 7), (200, 700, 60), (64, 1100, 3), (2**12, 3, 200)])
+def test_each_way_of_cutting_the_rows_into_blocks(width, n, dim, random_sample):
+    assert_equals_plain_loop(Network.gaussian(width, dim, 0), random_sample(n, dim), logistic, 2, 6)
+
+
+def test_a_wide_symmetric_network_is_folded_from_its_first_step(monkeypatch, random_sample):
+    stepped, forward = [], Sweep.forward
+    monkeypatch.setattr(Sweep, "forward", lambda self, moves: stepped.append(len(moves)) or forward(self, moves))
+    assert_equals_plain_loop(Network.gaussian(2**16, 4, 0), random_sample(12, 4), logistic, 1, 20)
+    assert 0 < max(stepped) < 2**13

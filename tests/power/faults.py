@@ -19,7 +19,7 @@ FAULTS = {
         "* step_size",
     ),
     "one step too few": ("network/optimisers.py", "range(1, steps + 1)", "range(1, steps)"),
-    "strict indicator": ("network/activations.py", "(z >= 0).view", "(z > 0).view"),
+    "strict indicator": ("network/activations.py", "z >= 0.0", "z > 0.0"),
     "broken symmetry": ("network/model.py", "np.repeat([1.0, -1.0], width // 2)", "np.repeat([1.0, 1.0], width // 2)"),
     "row counts ignored": (
         "network/model.py",
