@@ -12,7 +12,6 @@ from lemmacheck.network import Network, Sample, logistic, train
 from lemmacheck.network.margin import ntk_margin
 from lemmacheck.verification import applies
 from lemmacheck.verification.commands.main import main
-from lemmacheck.verification.harness.domains.networks import runs
 from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.studies import applicability
 from lemmacheck.verification.harness.studies.observation import least_width_held
@@ -114,7 +113,7 @@ def test_conclusions_are_read_from_real_training(name, factor, held):
     gap = np.linalg.norm(run.weights - net.weights - 5 * star / np.linalg.norm(star))
     value = {"risk": run.risk[-1], "drift": run.drift[-1], "gap": gap}[name]
     claim = replace(theorem_6.theorem, show=f"last({name}) <= {factor * value:.12f}")
-    found, tried = least_width_held(read(claim, runs), {"T": 16, "eta": 1}, separator, 5, seeds=1, effort=4.1e-7)
+    found, tried = least_width_held(read(claim), {"T": 16, "eta": 1}, separator, 5, seeds=1, effort=4.1e-7)
     assert (found, tried) == (held, 2)
 
 

@@ -12,7 +12,6 @@ import numpy as np
 from lemmacheck.bounds.paper import theorem_18
 from lemmacheck.network import Distribution, Network, Sample, linearly_separable, noisy_xor
 from lemmacheck.verification.harness.domains.gaussian import xor_field
-from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.examples import Example
 from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.width import demands
@@ -31,7 +30,7 @@ def separable_run(
     rng, steps = np.random.default_rng(seed), math.ceil(n / 3.2)
     alpha, sample = 2 * math.log(steps) / gamma, data.draw(n, rng)
     known: dict[str, float | str] = {"gamma": gamma, "beta": "1/sqrt(m)", "L": 0.25, "T": steps, "n": n, "delta": 0.1}
-    width = 2 * math.ceil(0.505 * demands(read(theorem_18.core, find("runs"))[0], known)[0].width)
+    width = 2 * math.ceil(0.505 * demands(read(theorem_18.core)[0], known)[0].width)
     radius = (12 + alpha**2) / math.sqrt(width)
     if adversarial:
         net = Network.adversarial(width, sample.inputs, int(alpha * math.sqrt(width)), rng, bulk)

@@ -18,7 +18,6 @@ from lemmacheck.bounds.formula import substitute
 from lemmacheck.bounds.printing import text
 from lemmacheck.network.validation import positive, whole
 from lemmacheck.verification.harness.custom import guarded, measurements
-from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.setting import PAPER, Setting
 from lemmacheck.verification.harness.studies import journal
@@ -118,7 +117,7 @@ def _experiment(claim: Claim, setting: Setting, delta: float, gaussian_up_to: in
         raise ValueError("A sweep draws its own data for each n and gamma. Leave `data` out of the setting.")
     if positive("delta", delta) >= 1:
         raise ValueError(f"delta is {delta}; pass a probability strictly between 0 and 1.")
-    own = measurements(read(claim, find(claim.over), setting)).values()
+    own = measurements(read(claim, setting)).values()
     limit = whole("gaussian_up_to", gaussian_up_to, 4096)
     return Experiment(guarded(claim, setting), setting, list(own), float(delta), limit)
 

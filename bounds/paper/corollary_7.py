@@ -33,7 +33,7 @@ corollary = replace(
     title="Optimisation with high probability",
     given=HYPOTHESES,
     probability="1 - delta",
-    halves=[core, lemma_2.eq_4_1],
+    halves=[core, lemma_2.lemma],
     uses=["corollary-7-core", "lemma-2"],
     note="Read as: the hypotheses hold and a conclusion fails with probability at most delta.",
 )

@@ -9,7 +9,6 @@ from lemmacheck.bounds.paper import lemma_21, lemma_22
 from lemmacheck.network import Activation, Loss, Optimiser, Sample, logistic, relu
 from lemmacheck.verification import Claim, Setting, check
 from lemmacheck.verification.harness.confirm.ball import precision
-from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.scope import Scope
 
@@ -35,7 +34,7 @@ def measure(setting, width, exact=False):
         **{"loss_kind": 0, "loss_scale": 3, "loss_shift": 0.5, "loss_steepness": 0.9, "x_norm": 1},
         "population.weights": [1, 2, 3, 4],
     }
-    (goal,) = read(Claim("any", show="risk >= 0"), find("runs"), setting)
+    (goal,) = read(Claim("any", show="risk >= 0"), setting)
     with precision(320):
         scope = Scope.of(goal, {name: np.array([value], float) for name, value in instance.items()}, exact)
         return np.concatenate([np.asarray(scope.value(Name(name))).astype(float).ravel() for name in SYMBOLS])

@@ -9,7 +9,6 @@ from lemmacheck.bounds import Claim
 from lemmacheck.bounds.formula import Name, parse_expression
 from lemmacheck.verification.harness.confirm.ball import Undecided, precision
 from lemmacheck.verification.harness.domains.genes import Genes
-from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.scope import Scope
 from lemmacheck.verification.harness.search.roundoff import UNIT
@@ -110,7 +109,7 @@ EXPECTED = naive()
 
 
 def goal_over(name):
-    return read(Claim("any", over=name, show="m >= 0"), find(name))[0]
+    return read(Claim("any", over=name, show="m >= 0"))[0]
 
 
 def measure(formula, instance=INSTANCE, exact=False):

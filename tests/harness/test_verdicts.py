@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
-from lemmacheck.bounds import Binomial, Claim, event_1, logistic_loss
+from lemmacheck.bounds import Binomial, Claim, assumption_2, event_1, logistic_loss
 from lemmacheck.bounds.paper import corollary_7, lemma_2, lemma_21, theorem_6, theorem_18
 from lemmacheck.network import Network, Sample
 from lemmacheck.verification import Example, Family, Rate, instances
@@ -122,9 +122,56 @@ def test_a_law_cannot_serve_a_hypothesis_about_the_draw():
 
 def test_a_refuted_core_leaves_the_probability_claim_open():
     core = replace(corollary_7.core, show="gap**2 <= g**2/2")
-    assert (
-        check(replace(corollary_7.corollary, halves=[core, lemma_2.eq_4_1]), effort="quick").verdict == "inconclusive"
-    )
+    claim = replace(corollary_7.corollary, show=core.show, halves=[core, lemma_2.lemma])
+    assert check(claim, effort="quick").verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("change", "gap"),
+    [
+        ({"show": "gap**2 <= 0"}, "does not conclude gap"),
+        ({"given": corollary_7.HYPOTHESES[1:]}, "assumes risk_star"),
+        ({"given": [*corollary_7.HYPOTHESES, "R1 == 1"]}, "assumes R1 =="),
+        ({"where": {"K": "1/1000"}}, "assumes m >="),
+        ({"without": [assumption_2]}, "assumes x_norm"),
+        ({"probability": "1 - delta**2"}, "probability delta,"),
+        ({"probability": ""}, "at most 0"),
+        ({"halves": [corollary_7.core]}, "assumes kink_count"),
+        ({"halves": [corollary_7.core, lemma_2.lemma, lemma_2.eq_4_1]}, "probability delta . delta/n"),
+        ({"halves": [corollary_7.core, replace(lemma_2.lemma, given=["m <= 4"])]}, "assumes m <= 4"),
+        ({"halves": [replace(corollary_7.core, under=["radius=1"]), lemma_2.lemma]}, "another setting"),
+        ({"over": "xor"}, "over runs or initialisations"),
+    ],
+)
+def test_a_claim_does_not_pass_on_the_halves_of_another(change, gap):
+    with pytest.raises(ValueError, match=f"does not follow from its `halves`.*{gap}"):
+        check(replace(corollary_7.corollary, **change), effort="quick")
+
+
+def test_halves_serve_a_weaker_claim():
+    weaker = replace(corollary_7.corollary, given=[*corollary_7.HYPOTHESES, "n >= 2"], probability="1 - 2*delta")
+    assert check(weaker, effort="quick").verdict == "holds"
+
+
+@pytest.mark.parametrize(
+    ("claim", "evidence"),
+    [
+        (lemma_2.lemma, {"on": one_input()}),
+        (Claim("real", over="scalars", show="x*x >= 0"), {"on": one_input()}),
+        (lemma_21.lemma, {"rates": lambda seed, effort: []}),
+        (lemma_21.lemma, {"family": Family({}, [1, 2])}),
+        (lemma_21.lemma, {"certificate": "drift**2"}),
+        (replace(lemma_2.lemma, probability=""), {}),
+    ],
+)
+def test_evidence_is_never_passed_over_in_silence(claim, evidence):
+    with pytest.raises(ValueError, match="would not use"):
+        check(claim, **evidence)
+
+
+def test_a_hidden_constant_takes_no_equality():
+    with pytest.raises(ValueError, match="must be an inequality"):
+        check(Claim("equal", show="risk == 1", up_to="1"), rates=lambda seed, effort: [])
 
 
 @pytest.mark.parametrize(

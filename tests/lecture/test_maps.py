@@ -29,7 +29,7 @@ def instance(n, p, **changes):
 
 
 def measure(formula, given, domain=maps, exact=False):
-    (goal,) = read(Claim("probe", show=f"{formula} <= 1"), domain)
+    (goal,) = read(Claim("probe", show=f"{formula} <= 1", over=domain.name))
     with precision(128):
         return np.asarray(Scope.of(goal, given, exact).value(parse_expression(formula))).astype(float).ravel()
 
@@ -101,14 +101,14 @@ def test_a_quadratic_loss_declares_its_own_constants():
 
 
 def test_a_witness_counts_steps_from_zero():
-    (goal,) = read(Claim("probe", show="distance > 0"), maps)
+    (goal,) = read(Claim("probe", show="distance > 0", over="maps"))
     ruling = judge(goal, instance(1, 1))
     assert (ruling.outcome, ruling.values["t"]) == ("violated", "0")
 
 
 @pytest.mark.parametrize("change", [{"map.counts": [-1.0]}, {"eta": -0.3}, {"T": 1.5}, {"radius": -1.0}])
 def test_an_illegal_instance_refutes_nothing(change):
-    (goal,) = read(Claim("probe", show="risk <= -100"), projected_maps)
+    (goal,) = read(Claim("probe", show="risk <= -100", over="projected_maps"))
     assert judge(goal, instance(1, 1)).outcome == "violated"
     assert judge(goal, instance(1, 1, **change)).outcome == "outside"
 

@@ -9,12 +9,11 @@ from scipy.stats import kstest
 from lemmacheck.bounds import Claim
 from lemmacheck.bounds.formula import parse_expression
 from lemmacheck.verification.harness.confirm.ball import precision
-from lemmacheck.verification.harness.domains.tangents import tangents
 from lemmacheck.verification.harness.evidence.sampling import redrawn
 from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.scope import Scope
 
-(GOAL,) = read(Claim("probe", show="eps <= 1", probability="1 - delta"), tangents)
+(GOAL,) = read(Claim("probe", show="eps <= 1", probability="1 - delta", over="tangents"))
 
 
 def drawn(width, radius, inputs=((1.0,),), draws=1):

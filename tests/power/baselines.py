@@ -7,7 +7,6 @@ from hypothesis import HealthCheck, Phase, given, seed, settings, target
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.scope import Scope
 from lemmacheck.verification.harness.search.trial import Trial
@@ -45,7 +44,7 @@ def attempt(goal, batch):
 
 
 def gaussian(claim, stream, seconds):
-    (goal,), rng, end = read(claim, find(claim.over)), np.random.default_rng(stream), time.process_time() + seconds
+    (goal,), rng, end = read(claim), np.random.default_rng(stream), time.process_time() + seconds
     sources = (
         lambda *s: rng.standard_normal(s),
         lambda *s: 10 ** rng.uniform(-3, 1, s),
@@ -59,7 +58,7 @@ def gaussian(claim, stream, seconds):
 
 
 def hypothesis(claim, stream, seconds):
-    (goal,), end = read(claim, find(claim.over)), time.process_time() + seconds
+    (goal,), end = read(claim), time.process_time() + seconds
 
     @seed(stream)
     @settings(

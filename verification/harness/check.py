@@ -14,14 +14,15 @@ from threadpoolctl import threadpool_limits
 
 from lemmacheck.bounds import Claim
 from lemmacheck.verification.harness.custom import guarded
-from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.evidence.algebra import check_algebra
 from lemmacheck.verification.harness.evidence.certain import check_certain
 from lemmacheck.verification.harness.evidence.describe import restate
 from lemmacheck.verification.harness.evidence.families import Family, check_family
-from lemmacheck.verification.harness.evidence.probability import check_probability, join_halves
+from lemmacheck.verification.harness.evidence.halves import join_halves, require_implied
+from lemmacheck.verification.harness.evidence.probability import check_probability
 from lemmacheck.verification.harness.evidence.rates import Rate, check_rates
 from lemmacheck.verification.harness.examples import Examples
+from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.job import EFFORTS, Job
 from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.result import Result
@@ -53,11 +54,10 @@ def check(
         raise ValueError(f"effort is {effort!r}; choose one of {', '.join(EFFORTS)}.")
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise ValueError(f"seed is {seed!r}; pass a whole number >= 0.")
-    started, setting = time.perf_counter(), Setting.parse(claim.under) if claim.under else setting or PAPER
-    if not isinstance(setting, Setting):
-        raise ValueError(f"setting is {setting!r:.60}; pass a Setting(optimiser, activation, loss, data).")
+    started, setting = time.perf_counter(), _setting(claim, setting)
     claim = guarded(claim, setting)
-    goals = read(claim, find(claim.over), setting)
+    goals = read(claim, setting)
+    _require_used(claim, goals, on, rates, family, certificate)
     job, result = Job(claim, int(seed), effort, [Path(path) for path in witnesses]), restate(claim, goals)
 
     def half(part: Claim, examples: Examples | None) -> Result:
@@ -74,6 +74,8 @@ def check(
                 raise ValueError(f"{claim.id} hides a constant, so no instance decides it. Pass rates= or family=.")
             check_rates(job, result, goals, rates(job.seed, effort))
         elif claim.halves:
+            core, *events = (read(part, _setting(part, setting)) for part in claim.halves)
+            require_implied(goals, core, events)
             join_halves(result, [half(part, None if index else on) for index, part in enumerate(claim.halves)])
         elif claim.probability:
             check_probability(job, result, goals)
@@ -90,3 +92,28 @@ def check(
     if len(_recent) > 4:
         del _recent[next(iter(_recent))]
     return result
+
+
+def _setting(claim: Claim, asked: Setting | None) -> Setting:
+    setting = Setting.parse(claim.under) if claim.under else asked or PAPER
+    if not isinstance(setting, Setting):
+        raise ValueError(f"setting is {setting!r:.60}; pass a Setting(optimiser, activation, loss, data).")
+    return setting
+
+
+def _require_used(claim: Claim, goals: Sequence[Goal], on: Any, rates: Any, family: Any, certificate: str) -> None:
+    """Evidence that was passed over in silence would make a pass look as if it had survived it."""
+    certain = not (claim.up_to or claim.probability or claim.halves)
+    takers = {
+        "on=": (on, (certain and claim.over == "runs") or (claim.halves and not claim.up_to), "a claim over runs"),
+        "rates=": (rates, claim.up_to and not family, "a claim with `up_to` and no family="),
+        "family=": (family, claim.up_to, "a claim with `up_to`"),
+        "certificate=": (certificate, certain and claim.over == "scalars", "a claim over scalars"),
+        "`law`": (claim.law, claim.probability, "a claim with a `probability`"),
+    }
+    for name, (given, used, taker) in takers.items():
+        if given and not used:
+            kind = " that has neither a `probability` nor `up_to`" * (" over " in taker)
+            raise ValueError(f"{claim.id} would not use {name}, which is for {taker}{kind}. Remove it.")
+    if claim.up_to and any(goal.show.op in ("==", "!=") for goal in goals):
+        raise ValueError(f"{claim.id} hides a constant, so its conclusion must be an inequality. State each direction.")

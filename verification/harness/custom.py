@@ -16,7 +16,6 @@ from lemmacheck.verification.harness.confirm.judge import judge
 from lemmacheck.verification.harness.domains import networks, spaces
 from lemmacheck.verification.harness.domains.genes import Genes
 from lemmacheck.verification.harness.domains.quantities import Quantity
-from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.domains.state import State
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.reading import read
@@ -116,7 +115,7 @@ def guarded(claim: Claim, setting: Setting) -> Claim:
 
     Raises ValueError for a quantity that cannot be checked soundly at all.
     """
-    goals = read(claim, find(claim.over), setting)
+    goals = read(claim, setting)
     if not (own := measurements(goals)):
         return claim
     goal = replace(goals[0], given=(), budget=None, setting=replace(setting, data=None))

@@ -22,6 +22,7 @@ from lemmacheck.bounds.formula import (
 )
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.domains.domain import Domain
+from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.goal import Condition, Goal
 from lemmacheck.verification.harness.rewriting import ONE
 from lemmacheck.verification.harness.setting import PAPER, Setting
@@ -48,8 +49,9 @@ def definitions(claim: Claim, domain: Domain) -> dict[str, Definition]:
     return {name: entry for name, entry in domain.definitions.items() if name not in claim.free} | own
 
 
-def read(claim: Claim, domain: Domain, setting: Setting = PAPER) -> list[Goal]:
+def read(claim: Claim, setting: Setting = PAPER) -> list[Goal]:
     """Raises ValueError, with the remedy, for a claim that cannot be checked as declared."""
+    domain = find(claim.over)
     shown = claim.show if isinstance(claim.show, Mapping) else {"": claim.show}
     if not shown or not all(isinstance(formula, str) and formula.strip() for formula in shown.values()):
         raise ValueError(f"{claim.id} has no conclusion. Give it one as text, such as show='drift <= 1'.")

@@ -104,6 +104,7 @@ def goal_of(witness: Witness, own: Iterable[Loss | Activation] = ()) -> Goal:
     domain = find(witness["domain"])
     claim = Claim(
         witness["claim"],
+        over=domain.name,
         given=witness["given"],
         show=witness["show"],
         where=witness["where"],
@@ -111,7 +112,7 @@ def goal_of(witness: Witness, own: Iterable[Loss | Activation] = ()) -> Goal:
         without=domain.standing,
         probability=f"1 - ({budget})" if (budget := witness.get("failure_probability")) else "",
     )
-    goal, *others = read(claim, domain, Setting.parse(witness["setting"], own))
+    goal, *others = read(claim, Setting.parse(witness["setting"], own))
     if others:
         raise ValueError("'show' must be one comparison.")
     if budget and not (witness.get("sampling") and domain.spaces(goal.setting)[0].draws > 1):

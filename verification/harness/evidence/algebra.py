@@ -81,7 +81,7 @@ def counterexample(given: Sequence[Comparison], show: Sequence[Comparison], seed
     A variable that an equality fixes is given to seven digits only.
     """
     claim = Claim("statement", over="scalars", given=list(map(text, given)), show=" and ".join(map(text, show)))
-    job, goals = Job(claim, seed, "default", share=0.3), read(claim, scalars)
+    job, goals = Job(claim, seed, "default", share=0.3), read(claim)
     search = job.search(goals, [])
     job.run(search, scalars.spaces(goals[0].setting))
     result = Result(claim.id, "not-run")

@@ -29,8 +29,6 @@ def check_certain(job: Job, result: Result, goals: Sequence[Goal], on: Examples 
     domain, mutants = goals[0].domain, job.mutations(goals)
     search = job.search(goals, mutants)
     findings = [search.findings[goal] for goal in goals]
-    if on and domain.name != "runs":
-        raise ValueError(f"on= takes runs of gradient descent, and {job.claim.id} is over {domain.name}. Remove it.")
     job.run(search, shapes(goals, job.effort))
     featured = None
     if domain.name == "runs" and not goals[0].setting.data:

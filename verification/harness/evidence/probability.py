@@ -1,4 +1,4 @@
-"""Claims that hold with a probability: by their exact law, on real draws, or in two halves."""
+"""Claims that hold with a probability: by their exact law, or on real draws."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from lemmacheck.bounds import Binomial
 from lemmacheck.bounds.formula import Call, Comparison
 from lemmacheck.verification.harness.domains import spaces
 from lemmacheck.verification.harness.domains.binomial import BINOMIAL
+from lemmacheck.verification.harness.domains.gaussian import BEFORE_THE_DRAW
 from lemmacheck.verification.harness.evidence import laws, plots, sampling
 from lemmacheck.verification.harness.evidence.certain import confirm_tightest, illustrate
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
@@ -19,15 +20,13 @@ from lemmacheck.verification.harness.evidence.sampling import SampledTrial
 from lemmacheck.verification.harness.evidence.verdict import conclude, tabulate_mutants
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.job import Job
-from lemmacheck.verification.harness.result import PASSING, Plot, Result, Table
+from lemmacheck.verification.harness.result import Plot, Result, Table
 from lemmacheck.verification.harness.rewriting import ZERO
 from lemmacheck.verification.harness.scope import Instance
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.mutation import Mutation
 from lemmacheck.verification.harness.search.shapes import shapes
 
-# The symbols that do not depend on W1 or on the inputs, and so may stand beside a law.
-_FIXED = ("m", "n", "T", "eta", "R1", "log_inv_delta", "x_norm", "L", "L_tilde")
 _WIDEST = 1e24  # beyond it a float no longer resolves a binomial's standard deviation well
 
 
@@ -121,7 +120,9 @@ def _by_law(job: Job, result: Result, goals: Sequence[Goal], law: Binomial, gaus
     exact = laws.exact(goal, law) if len(goals) == 1 else None
     if exact is None:
         raise ValueError(f"With a law, the conclusion must be one bound such as '{law.symbol} <= ...'. Rewrite it.")
-    if gaussian and (random := [name for name in exact.symbols if name not in (*_FIXED, *BINOMIAL, *goal.free)]):
+    if gaussian and (
+        random := [name for name in exact.symbols if name not in (*BEFORE_THE_DRAW, *BINOMIAL, *goal.free)]
+    ):
         raise ValueError(
             f"The law of {law.symbol} says nothing about {', '.join(random)}, which the claim also uses. "
             "Remove `law` to check it by sampling."
@@ -180,37 +181,3 @@ def _compare_with_draws(job: Job, result: Result, goal: Goal, law: Binomial) -> 
     instance = {name: np.array([value], float) for name, value in plain.items()}
     distance = laws.require_agreement(replace(goal, given=()), law, instance, job.seed)
     result.remarks.append(f"The declared law is within {distance:.3f} of the distribution of 2,000 real draws.")
-
-
-def join_halves(result: Result, halves: Sequence[Result]) -> None:
-    """A bad instance of the core is one draw, which refutes no probability: it leaves the claim inconclusive."""
-    core, *events = halves
-    if failed := next((half for half in halves if half.verdict not in PASSING), None):
-        result.verdict = "vacuous" if failed.verdict == "vacuous" else "inconclusive"
-        result.summary = f"Its half {failed.id} is {failed.verdict}: {failed.summary}"
-        return
-    for name in (
-        "instances",
-        "evaluations",
-        "tightness",
-        "max_width",
-        "networks",
-        "tightest",
-        "featured",
-        "tables",
-        "plots",
-    ):
-        setattr(result, name, getattr(core, name))
-    measured = {row.text: row for row in core.hypotheses if row.text}
-    result.hypotheses = [measured.get(row.text, row) for row in result.hypotheses]
-    result.conclusions = core.conclusions
-    result.mutants = [replace(mutant, change=f"of the core: {mutant.change}") for mutant in core.mutants]
-    result.verdict = "holds"
-    result.summary = (
-        f"Checked in two halves: the conclusion on {core.instances:,} networks inside the events ({core.id}), and the "
-        f"probability of those events ({', '.join(event.id for event in events)}). This is evidence, not proof."
-    )
-    result.remarks = [
-        *core.remarks,
-        "A grouped W1 is not a Gaussian draw, so the probability is never sampled directly.",
-    ]

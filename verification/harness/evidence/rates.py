@@ -80,7 +80,7 @@ def check_rates(job: Job, result: Result, goals: Sequence[Goal], rates: Sequence
     ]
     table, problems, kinds = Table("Slopes over the upper half of each range", columns, []), [], Counter[str]()
     for rate in rates:
-        (control,) = read(replace(job.claim, show=rate.control), goal.domain, goal.setting)
+        (control,) = read(replace(job.claim, show=rate.control), goal.setting)
         control, name = with_logs(goal, control.show, job.claim.up_to), rate.label or rate.along
         scopes = [example.scope(goal) for example in rate.examples]
         for example, scope in zip(rate.examples, scopes, strict=True):

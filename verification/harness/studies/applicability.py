@@ -28,7 +28,6 @@ from lemmacheck.network import Sample, logistic
 from lemmacheck.network.cleaning import clean
 from lemmacheck.network.margin import TangentModel, best_reference, ntk_margin
 from lemmacheck.network.validation import positive, whole
-from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.studies.observation import least_width_held, scope_with
@@ -161,7 +160,7 @@ def applies(
         ntk_margin=(study.low, study.high),
         beta=separator.reach if separator else None,
         reference=Reference(
-            values["risk_star"], values["distance_star"], _evaluate(_goals(theorem_3.theorem)[0], Name("C_S"), values)
+            values["risk_star"], values["distance_star"], _evaluate(read(theorem_3.theorem)[0], Name("C_S"), values)
         ),
         theorems=theorems,
     )
@@ -189,7 +188,7 @@ class _Study:
         """The caller's T, or the first from `least` on at which some width meets the hypotheses, or else `least`."""
         if self.steps:
             return int(self.steps)
-        goal, counts = _goals(claim)[0], range(least, least + 16 * self.sample.size)
+        goal, counts = read(claim)[0], range(least, least + 16 * self.sample.size)
 
         def allowed(T: int) -> bool:
             return demands(goal, values(T))[0].width < math.inf
@@ -201,7 +200,7 @@ class _Study:
         values, scale = self.schedule(T), 1.0
         if model is self.separator:
             values["gamma"] = self.low
-            values["g"] = scale = _evaluate(_goals(lemma_16.repaired)[0], Name("alpha"), values)
+            values["g"] = scale = _evaluate(read(lemma_16.repaired)[0], Name("alpha"), values)
         return values | {
             "risk_star": float(self.sample.shares @ logistic.value(scale * model.margins)),
             "C_tilde": float(self.sample.shares @ np.abs(logistic.slope(scale * model.margins))),
@@ -220,18 +219,14 @@ class _Study:
             reason = "the data is not separable, so no model is known to meet Assumption 3 or 4"
             return Application(name, self.schedule(self.usual)["eta"], self.usual, None, reason, hidden)
         T = self.fewest_steps(claim, partial(self.symbols, model), self.usual)
-        demand, values = demands(_goals(claim)[0], self.symbols(model, T))[0], self.numbers(model, T)
+        demand, values = demands(read(claim)[0], self.symbols(model, T))[0], self.numbers(model, T)
         width = demand.width if demand.width < math.inf else None
         binding = demand.text if demand.hypothesis == demand.text else f"{demand.hypothesis}: {demand.text}"
         ratio = _over_trivial(half, values)
         if (key := (half.id, T)) not in self.observed:
-            self.observed[key] = least_width_held(_goals(half), values, model, values.get("g"), self.seeds, self.effort)
+            self.observed[key] = least_width_held(read(half), values, model, values.get("g"), self.seeds, self.effort)
         bound = ratio * float(logistic.value(0.0))
         return Application(name, values["eta"], T, width, binding, hidden, bound, ratio < 1, *self.observed[key])
-
-
-def _goals(claim: Claim) -> list[Goal]:
-    return read(claim, find(claim.over))
 
 
 def _evaluate(goal: Goal, node: Expression, values: dict[str, float]) -> float:
@@ -242,5 +237,5 @@ def _evaluate(goal: Goal, node: Expression, values: dict[str, float]) -> float:
 def _over_trivial(claim: Claim, values: dict[str, float]) -> float:
     """The claim's bound on the training risk, over the bound that needs no theorem."""
     name, trivial = next(iter(claim.trivial.items()), ("", "ell(0)"))
-    goal = next(goal for goal in _goals(claim) if goal.name == name)
+    goal = next(goal for goal in read(claim) if goal.name == name)
     return _evaluate(goal, goal.show.sides[1], values) / _evaluate(goal, parse_expression(trivial), values)

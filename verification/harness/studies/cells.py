@@ -15,7 +15,6 @@ from lemmacheck.bounds.printing import text
 from lemmacheck.network import logistic
 from lemmacheck.network.validation import require_memory
 from lemmacheck.verification.harness.custom import Measurement
-from lemmacheck.verification.harness.domains.registry import find
 from lemmacheck.verification.harness.examples import Example
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.reading import read
@@ -63,7 +62,7 @@ class Experiment:
 
     @property
     def goals(self) -> list[Goal]:
-        return read(self.claim, find(self.claim.over), self.setting)
+        return read(self.claim, self.setting)
 
     def require_memory(self, run: SeparableRun, at_once: int) -> None:
         """A symbol with a value for each step and neuron is held whole."""

@@ -1,0 +1,91 @@
+"""A probability claim at widths that cannot be drawn: a core on any W1 inside some events, and their probability."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+
+from lemmacheck.bounds.formula import Call, Comparison, Expression, names, parse
+from lemmacheck.bounds.printing import text
+from lemmacheck.verification.harness.domains.gaussian import BEFORE_THE_DRAW
+from lemmacheck.verification.harness.goal import Goal
+from lemmacheck.verification.harness.prover import prove
+from lemmacheck.verification.harness.result import PASSING, Result
+from lemmacheck.verification.harness.rewriting import ZERO
+
+_OF_THE_CORE = ("instances", "evaluations", "tightness", "max_width", "networks", "tightest", "featured")
+
+
+def require_implied(goals: Sequence[Goal], core: Sequence[Goal], events: Sequence[Sequence[Goal]]) -> None:
+    """Only the halves are run, so a claim that does not follow from them would pass on their word."""
+    if gap := next(_gaps(goals, core, events), None):
+        raise ValueError(
+            f"The claim does not follow from its `halves`: {gap}. Change them along with it, as in "
+            "replace(claim, show=new, halves=[replace(core, id='my-core', show=new), event])."
+        )
+
+
+def _gaps(goals: Sequence[Goal], core: Sequence[Goal], events: Sequence[Sequence[Goal]]) -> Iterator[str]:
+    claim, halves = goals[0], [half[0] for half in (core, *events)]
+    for half in halves:
+        if not {half.domain.name, claim.domain.name} <= {"runs", "initialisations"}:
+            yield "it and each half must be over runs or initialisations"
+        if half.setting.options != claim.setting.options:
+            yield "a half is `under` another setting"
+    for goal in goals:
+        if goal.conclusion not in [each.conclusion for each in core]:
+            yield f"the core does not conclude {text(goal.show)}, with the same definitions"
+    likely = [goal.conclusion for event in events for goal in event]
+    for half in halves:
+        known = [*claim.comparisons, *likely, *_choices(half, goals)] if half is core[0] else claim.comparisons
+        for written, expanded in zip(half.given, half.comparisons, strict=False):
+            if expanded not in known:
+                yield f"a half assumes {text(written.comparison)}, which the claim and its events do not give"
+    spent = _total([half.expand(half.budget) for half in halves if half.budget])
+    if spent != (allowed := claim.expand(claim.budget or ZERO)) and not _within(spent, allowed):
+        failures, stated = text(_total([half.budget for half in halves if half.budget])), text(claim.budget or ZERO)
+        yield f"they may fail with probability {failures}, which is not shown to be at most {stated}"
+
+
+def _choices(core: Goal, goals: Sequence[Goal]) -> list[Comparison]:
+    """The equalities by which the core picks, before W1 is drawn, a radius that the claim does not speak of."""
+    spoken, early = {name for goal in goals for name in goal.symbols}, {*BEFORE_THE_DRAW, *core.free}
+    return [
+        equality
+        for equality, (name, value) in core.solved.items()
+        if name in ("R1", *core.free) and name not in spoken and early.issuperset(names(value))
+    ]
+
+
+def _total(parts: Sequence[Expression]) -> Expression:
+    return reduce(lambda first, second: Call("+", (first, second)), parts or [ZERO])
+
+
+def _within(spent: Expression, allowed: Expression) -> bool:
+    given = parse("log_inv_delta > 0 and n >= 1 and m >= 2 and T >= 1")
+    return prove(given, [Comparison("<=", spent, allowed)]).verdict == "proved"
+
+
+def join_halves(result: Result, halves: Sequence[Result]) -> None:
+    """A bad instance of the core is one draw, which refutes no probability: it leaves the claim inconclusive."""
+    core, *events = halves
+    if failed := next((half for half in halves if half.verdict not in PASSING), None):
+        result.verdict = "vacuous" if failed.verdict == "vacuous" else "inconclusive"
+        result.summary = f"Its half {failed.id} is {failed.verdict}: {failed.summary}"
+        return
+    for name in (*_OF_THE_CORE, "tables", "plots"):
+        setattr(result, name, getattr(core, name))
+    measured = {row.text: row for row in core.hypotheses if row.text}
+    result.hypotheses = [measured.get(row.text, row) for row in result.hypotheses]
+    result.conclusions = core.conclusions
+    result.mutants = [replace(mutant, change=f"of the core: {mutant.change}") for mutant in core.mutants]
+    result.verdict = "holds"
+    result.summary = (
+        f"Checked in two halves: the conclusion on {core.instances:,} networks inside the events ({core.id}), and the "
+        f"probability of those events ({', '.join(event.id for event in events)}). This is evidence, not proof."
+    )
+    result.remarks = [
+        *core.remarks,
+        "A grouped W1 is not a Gaussian draw, so the probability is never sampled directly.",
+    ]
