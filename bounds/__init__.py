@@ -1,7 +1,7 @@
 """What is claimed: statements as data, and the formula language."""
 
 from lemmacheck.bounds.claim import Binomial, Claim, Definition, Free, Hypothesis, Listed
-from lemmacheck.bounds.notation import assumption_1, assumption_2, event_1, logistic_loss
+from lemmacheck.bounds.notation import assumption_1, assumption_2, event_1, logistic_loss, one_input
 
 __all__ = [
     "Binomial",
@@ -14,4 +14,5 @@ __all__ = [
     "assumption_2",
     "event_1",
     "logistic_loss",
+    "one_input",
 ]

@@ -21,6 +21,7 @@ logistic_loss = Hypothesis(
     known="construction",
 )
 
+one_input = Hypothesis("One input", "multiplicity >= n", "The bound is for one fixed input.", known="construction")
 few_near_kink = Hypothesis("E1, (4.1)", "kink_count(R1) <= C_R")
 radius_window = Hypothesis("E1, (4.3)", "max(C_S/sqrt(m), D_inf) <= R1 <= sqrt(pi)/(16*C_S)")
 event_1 = (few_near_kink, radius_window)

@@ -94,6 +94,11 @@ def row_gradients(signs: Any, gates: Any, pulled: Any, out: Any = None) -> Any:
     return np.multiply(signs[..., None], gates @ pulled, out)
 
 
+def lengths(vectors: Any) -> Any:
+    """(..., d) -> (...): the Euclidean length of each."""
+    return np.sqrt(np.einsum("...k,...k->...", vectors, vectors))
+
+
 def length(moves: Any, shares: Any) -> Any:
     """The Euclidean norm |W - W1|_2, over all m neurons: (...)."""
     return np.sqrt(np.einsum("...j,...jk,...jk->...", shares, moves, moves))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ class Run:
         """W_{T+1} in float64, which hides the displacement at large widths: use `moves` there."""
         return self.net.weights + self.moves / self.net.root
 
-    @property
+    @cached_property
     def flips(self) -> int:
         """How many pairs of a neuron and a distinct input are active at only one of W_1 and W_{T+1}."""
         inputs, total = np.unique(self.sample.inputs, axis=0), 0

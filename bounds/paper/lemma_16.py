@@ -93,12 +93,13 @@ eq_5_31 = Claim(
     over="initialisations",
     where=C_BETA,
     free={"alpha": Free(), "beta": Free("1/sqrt(m)")},
+    given=[notation.one_input],
     show="kink_count(alpha*beta) <= C_beta",
     probability="1 - delta/n",
     law=lemma_2.count_law("alpha*beta", "1"),
     part_of="lemma-16",
     uses=["lemma-2"],
-    note="For one input, with alpha > 0, which is eps < 1.",
+    note="With alpha > 0, which is eps < 1.",
 )
 
 eq_5_32 = Claim(

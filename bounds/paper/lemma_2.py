@@ -1,6 +1,7 @@
 """Lemma 2: few neurons of a Gaussian W1 start near any input's kink."""
 
 from lemmacheck.bounds.claim import Binomial, Claim
+from lemmacheck.bounds.notation import one_input
 
 
 def count_law(radius: str, copies: str) -> Binomial:
@@ -24,6 +25,7 @@ eq_4_1 = Claim(
     "eq-4.1",
     "The count for one input, which the union bound adds up",
     over="initialisations",
+    given=[one_input],
     show="kink_count(R1) <= C_R",
     probability="1 - delta/n",
     law=count_law("R1", "1"),

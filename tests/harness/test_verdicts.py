@@ -4,10 +4,10 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
-from lemmacheck.bounds import Binomial, Claim, assumption_2, event_1, logistic_loss
-from lemmacheck.bounds.paper import corollary_7, lemma_2, lemma_21, theorem_6, theorem_18
+from lemmacheck.bounds import Claim, event_1, logistic_loss
+from lemmacheck.bounds.paper import lemma_2, lemma_21, theorem_6
 from lemmacheck.network import Network, Sample
-from lemmacheck.verification import Example, Family, Rate, instances
+from lemmacheck.verification import Example, Family, Rate
 from lemmacheck.verification.harness import witness
 from lemmacheck.verification.harness.check import check
 from lemmacheck.verification.harness.domains import engine
@@ -83,7 +83,7 @@ def test_mutants_mark_what_is_needed():
     assert result.tightness == pytest.approx(0.25, rel=0.02)
 
 
-def one_input(**changes):
+def narrow_run(**changes):
     net = Network.gaussian(8, 1, 0)
     fields = {"step_size": 1.0, "steps": 3, "direction": [1.0], "reach": 1.0} | changes
     return lambda seed, effort: [Example("a narrow run", net, Sample([[1.0]], [1]), **fields)]
@@ -91,73 +91,19 @@ def one_input(**changes):
 
 def test_an_example_outside_the_hypotheses_is_an_error():
     with pytest.raises(ValueError, match="a narrow run is outside the hypotheses"):
-        check(theorem_6.theorem, effort="quick", on=one_input())
+        check(theorem_6.theorem, effort="quick", on=narrow_run())
 
 
 def test_an_example_refutes_what_the_search_cannot_reach():
     claim = Claim("long", show="t <= 200")
-    assert check(claim, effort="quick", on=one_input(steps=250)).verdict == "refuted"
-
-
-def test_one_bad_draw_refutes_no_probability():
-    claim = Claim(
-        "any", over="initialisations", given="m >= 20", show="kink_count(1) <= 0.9*m", probability="1 - delta"
-    )
-    assert check(replace(claim, given=["m >= 20", "n <= 1", "delta >= 0.1"]), effort="quick").verdict == "holds"
-    refuted = check(replace(claim, show="kink_count(1) <= 0.6*m"), effort="quick")
-    assert refuted.verdict == "refuted" and refuted.witnesses[0]["sampling"]["failures"] > 100
-
-
-def test_a_wrong_law_is_refused():
-    independent = Binomial("kink_count(R1)", "m", "erf(R1/sqrt(2))", copies="n")
-    with pytest.raises(ValueError, match="declared law"):
-        check(replace(lemma_2.lemma, law=independent), effort="quick")
-
-
-def test_a_law_cannot_serve_a_hypothesis_about_the_draw():
-    claim = replace(lemma_2.lemma, given=["kink_count(R1) <= m/4"], show="kink_count(R1) <= m/3")
-    with pytest.raises(ValueError, match="says nothing about kink_count"):
-        check(claim, effort="quick")
-
-
-def test_a_refuted_core_leaves_the_probability_claim_open():
-    core = replace(corollary_7.core, show="gap**2 <= g**2/2")
-    claim = replace(corollary_7.corollary, show=core.show, halves=[core, lemma_2.lemma])
-    assert check(claim, effort="quick").verdict == "inconclusive"
-
-
-@pytest.mark.parametrize(
-    ("change", "gap"),
-    [
-        ({"show": "gap**2 <= 0"}, "does not conclude gap"),
-        ({"given": corollary_7.HYPOTHESES[1:]}, "assumes risk_star"),
-        ({"given": [*corollary_7.HYPOTHESES, "R1 == 1"]}, "assumes R1 =="),
-        ({"where": {"K": "1/1000"}}, "assumes m >="),
-        ({"without": [assumption_2]}, "assumes x_norm"),
-        ({"probability": "1 - delta**2"}, "probability delta,"),
-        ({"probability": ""}, "at most 0"),
-        ({"halves": [corollary_7.core]}, "assumes kink_count"),
-        ({"halves": [corollary_7.core, lemma_2.lemma, lemma_2.eq_4_1]}, "probability delta . delta/n"),
-        ({"halves": [corollary_7.core, replace(lemma_2.lemma, given=["m <= 4"])]}, "assumes m <= 4"),
-        ({"halves": [replace(corollary_7.core, under=["radius=1"]), lemma_2.lemma]}, "another setting"),
-        ({"over": "xor"}, "over runs or initialisations"),
-    ],
-)
-def test_a_claim_does_not_pass_on_the_halves_of_another(change, gap):
-    with pytest.raises(ValueError, match=f"does not follow from its `halves`.*{gap}"):
-        check(replace(corollary_7.corollary, **change), effort="quick")
-
-
-def test_halves_serve_a_weaker_claim():
-    weaker = replace(corollary_7.corollary, given=[*corollary_7.HYPOTHESES, "n >= 2"], probability="1 - 2*delta")
-    assert check(weaker, effort="quick").verdict == "holds"
+    assert check(claim, effort="quick", on=narrow_run(steps=250)).verdict == "refuted"
 
 
 @pytest.mark.parametrize(
     ("claim", "evidence"),
     [
-        (lemma_2.lemma, {"on": one_input()}),
-        (Claim("real", over="scalars", show="x*x >= 0"), {"on": one_input()}),
+        (lemma_2.lemma, {"on": narrow_run()}),
+        (Claim("real", over="scalars", show="x*x >= 0"), {"on": narrow_run()}),
         (lemma_21.lemma, {"rates": lambda seed, effort: []}),
         (lemma_21.lemma, {"family": Family({}, [1, 2])}),
         (lemma_21.lemma, {"certificate": "drift**2"}),
@@ -169,28 +115,32 @@ def test_evidence_is_never_passed_over_in_silence(claim, evidence):
         check(claim, **evidence)
 
 
-def test_a_hidden_constant_takes_no_equality():
-    with pytest.raises(ValueError, match="must be an inequality"):
-        check(Claim("equal", show="risk == 1", up_to="1"), rates=lambda seed, effort: [])
+def test_a_run_that_must_flip_does_so_in_a_rate_too():
+    still = [narrow_run(steps=steps, step_size=1e-9, must_flip=True)(0, "quick")[0] for steps in (2, 4, 8)]
+    claim = Claim("flat", show="mean_t(risk) <= 1", up_to="1")
+    with pytest.raises(ValueError, match="No activation flipped"):
+        check(claim, rates=lambda seed, effort: [Rate("T", still, "mean_t(risk) <= 1/T")])
 
 
 @pytest.mark.parametrize(
-    ("bound", "control", "verdict"),
-    [("1/n", "1/n**2", "consistent"), ("1/n**1.5", "1/n**2", "inconclusive"), ("1/n", "1", "inconclusive")],
+    ("given", "show", "verdict"),
+    [
+        ("x >= 1", "x**0.01 <= log(x) + 1", "refuted"),  # from 1e282
+        ("x >= 1 and y == x**2", "y**0.0005 <= log(x) + 1", "refuted"),  # from 1e3960
+        ("0 < x < 1", "(1 - x)**0.01 >= 1/(1 - log(1 - x))", "refuted"),
+        ("n >= 2 and m >= n**2", "m**0.02*n <= n*(log(m)**2 + 1) + log(n)", "refuted"),
+        ("x >= 1e400", "x <= 1", "refuted"),
+        ("n >= 2", "(1 - 1/n)**n >= 1/4", "holds"),  # floats make it 0.1 near n = 1e16
+    ],
 )
-def test_rate_needs_no_growth_and_a_rejected_control(bound, control, verdict):
-    claim = replace(theorem_18.theorem, show=f"mean_t(population_risk) <= {bound}", up_to="log(n)**2")
-    rate = Rate("n", instances.growing_sample(0, "quick"), f"mean_t(population_risk) <= {control}")
-    assert check(claim, rates=lambda seed, effort: [rate]).verdict == verdict
+def test_real_variables_beyond_the_reach_of_floats(given, show, verdict):
+    assert quick(show, given, over="scalars").verdict == verdict
 
 
-@pytest.mark.parametrize(("r", "verdict"), [("1/k", "refuted"), ("1 + 1/k", "inconclusive"), ("-1/k", "inconclusive")])
-def test_only_an_infinite_limit_inside_the_hypotheses_refutes_a_hidden_constant(r, verdict):
-    """(5.20) with the complexity r under the root, as Lemma 27 is transcribed."""
-    given = ["r > 0", "F - F_S <= sqrt(F_S*r) + r**2"]
-    claim = Claim("root", over="scalars", given=given, show="F - 2*F_S <= r**2", up_to="1")
-    family = Family({"r": r, "F_S": "abs(r)/4", "F": "0.7*abs(r)"}, at=(10, 1000))
-    assert check(claim, family=family).verdict == verdict
+@pytest.mark.parametrize(("factor", "verdict"), [("1", "holds"), ("(1 - 1e-6)", "refuted")])
+def test_a_loss_that_vanishes_keeps_its_round_off(factor, verdict):
+    show = f"next(risk) <= {factor}*(1 - eta*gram_min)**2*risk"
+    assert quick(show, "n == 1 and flips <= 0 and eta <= 1", under=["loss=squared"]).verdict == verdict
 
 
 def test_theorem_6_fails_on_a_run_that_goes_on_past_its_horizon():

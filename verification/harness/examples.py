@@ -20,6 +20,7 @@ from lemmacheck.verification.harness.domains.quantities import AT_A_POINT, Quant
 from lemmacheck.verification.harness.domains.state import State
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.scope import Scope
+from lemmacheck.verification.harness.setting import PAPER
 
 _CHUNK = 2**20
 _RECORDED = {id(AT_A_POINT[name]): name for name in ("risk", "drift", "distance", "population_risk")}
@@ -31,7 +32,8 @@ class Example:
     """W* is W1 + reach * W_*, for the unit vector W_* with rows proportional to a_j * `direction` (rows or 1, d).
 
     `values` sets R1, log_inv_delta and the claim's free variables, as numbers or formulas.
-    `merged_within` is the reach with which `net` was merged; no neuron may move that far.
+    `merged_within` is the reach with which `net` was merged; no neuron may move that far. With `must_flip`, a run
+    in which no activation flips is an error.
     """
 
     label: str
@@ -148,11 +150,11 @@ class ExampleModel(FloatModel):
                 population=example.population,
                 batches=batches,
             )
-            if (
-                max(run.drift.max(), scope["R1"].item() if example.merged_within < np.inf else 0)
-                >= example.merged_within
-            ):
+            farthest = max(run.drift.max(), scope["R1"].item() if example.merged_within < np.inf else 0)
+            if farthest >= example.merged_within:
                 raise ValueError(f"{example.label} was merged within {example.merged_within:g}, too close. Raise that.")
+            if example.must_flip and scope.setting == PAPER and not run.flips:
+                raise ValueError(f"No activation flipped on {example.label}. Put strata where the neurons move.")
             return run
 
         return self._shared("run", compute)

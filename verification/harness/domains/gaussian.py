@@ -14,8 +14,8 @@ from lemmacheck.verification.harness.domains.genes import Genes, signed
 from lemmacheck.verification.harness.domains.spaces import Draw, constant, nonzero, spread, task
 from lemmacheck.verification.harness.setting import Setting
 
-# The symbols that depend neither on W1 nor on the inputs.
-BEFORE_THE_DRAW = ("m", "n", "T", "eta", "R1", "log_inv_delta", "x_norm", "L", "L_tilde")
+# The symbols that depend neither on W1 nor on where the inputs lie.
+BEFORE_THE_DRAW = ("m", "n", "multiplicity", "T", "eta", "R1", "log_inv_delta", "x_norm", "L", "L_tilde")
 
 DRAWS = 12  # per candidate while searching; a suspect is then confirmed on fresh draws
 

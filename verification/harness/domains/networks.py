@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.bounds import notation
+from lemmacheck.network.layer import lengths
 from lemmacheck.verification.harness.confirm.network import BallModel
-from lemmacheck.verification.harness.domains import gaussian, spaces
+from lemmacheck.verification.harness.domains import cancelling, gaussian, spaces
 from lemmacheck.verification.harness.domains.binomial import BINOMIAL
 from lemmacheck.verification.harness.domains.domain import Domain, Symbol, on_axes, parameter
 from lemmacheck.verification.harness.domains.engine import FloatModel
@@ -20,11 +21,9 @@ from lemmacheck.verification.harness.domains.quantities import (
     AT_A_POINT,
     BETWEEN_POINTS,
     Quantity,
-    lengths,
 )
 from lemmacheck.verification.harness.domains.rademacher import RADEMACHER
 from lemmacheck.verification.harness.domains.reductions import IN_TIME, along, extremes
-from lemmacheck.verification.harness.domains.state import State
 
 _LATEX = {"t": "W_t", "initial": "W_1", "star": "W^*", "first": "W", "prime": "W'"}
 
@@ -39,7 +38,7 @@ def symbol_at(quantity: Quantity, point: str, other: str = "") -> Symbol:
             return on_axes(model.over_time(what, *others), what.per)
         return on_axes(what.function(model.initial if point == "initial" else model.point(point), *others), what.per)
 
-    size = quantity.size or (_anything if quantity.custom else None)
+    size = quantity.size or (cancelling.in_anything if quantity.custom else None)
     return Symbol(
         quantity.latex.replace("@", _LATEX[point]).replace("&", _LATEX.get(other, "")),
         quantity.meaning,
@@ -48,11 +47,6 @@ def symbol_at(quantity: Quantity, point: str, other: str = "") -> Symbol:
         size=partial(measure, Quantity("", "", size)) if size else None,
         custom=quantity.custom,
     )
-
-
-def _anything(s: State) -> Any:
-    """Whatever a user's quantity may subtract."""
-    return (1 + s.norm(s.weights) + s.losses.max(-1)) ** 2
 
 
 def variants(name: str, quantity: Quantity, moving: bool) -> dict[str, Symbol]:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from lemmacheck.network.layer import lengths
 from lemmacheck.verification.harness.domains.domain import Symbol
-from lemmacheck.verification.harness.domains.quantities import lengths
 from lemmacheck.verification.harness.domains.state import Model, State
 
 MAX_POINTS = 4  # the lower bound enumerates every sign pattern on this many points

@@ -9,10 +9,10 @@ import numpy as np
 
 from lemmacheck.bounds.formula import Name, parse_expression, substitute
 from lemmacheck.bounds.notation import C_R
+from lemmacheck.network.layer import lengths
 from lemmacheck.verification.harness.domains.domain import Space
 from lemmacheck.verification.harness.domains.engine import unit
 from lemmacheck.verification.harness.domains.genes import BELOW, Genes, signed
-from lemmacheck.verification.harness.domains.quantities import lengths
 from lemmacheck.verification.harness.setting import Setting
 
 Draw = Callable[[Genes, Any], Any]

@@ -96,6 +96,10 @@ class State(ABC):
     def risk(self) -> Any:
         return self.mean(self.losses)
 
+    @property
+    def variance(self) -> Any:
+        return self.mean((self.losses - self.risk[..., None]) ** 2)
+
     @cached_property
     def gram(self) -> Any:
         """<grad Phi(W; x_i), grad Phi(W; x_k)> for the distinct inputs: (..., n, n)."""

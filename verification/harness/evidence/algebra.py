@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -36,10 +37,8 @@ def _attempt(goals: Sequence[Goal], certificate: str) -> Proof:
 
 
 def _refute(result: Result, goals: Sequence[Goal], proof: Proof) -> bool:
-    """With the prover's own witness, where that is rational and so can be replayed."""
-    if not proof.witness or not all(
-        value.lstrip("-").replace("/", "", 1).isdecimal() for value in proof.witness.values()
-    ):
+    """With the prover's own witness, where it is rational and within the range of floats, and so can be stored."""
+    if not proof.witness or not all(re.fullmatch(r"-?\d{1,308}(/\d{1,308})?", v) for v in proof.witness.values()):
         return False
     instance = witness.instance_of({"instance": dict.fromkeys(goals[0].free, "1") | proof.witness})
     for goal in goals:
@@ -60,8 +59,8 @@ def check_algebra(job: Job, result: Result, goals: Sequence[Goal], certificate: 
     if proof.verdict != "proved":
         check_certain(job, result, goals)
         if proof.verdict == "refuted" and result.verdict != "refuted":
-            values = ", ".join(f"{name} = {value}" for name, value in (proof.witness or {}).items())
-            result.verdict, result.summary, result.mutants = "refuted", f"{proof.reason} It fails at {values}.", []
+            result.verdict, result.summary, result.mutants, result.tightness = "refuted", proof.reason, [], None
+            result.conclusions = [replace(each, verdict="", tightness=None) for each in result.conclusions]
         elif result.verdict != "refuted":
             result.remarks.append(f"The prover did not decide it: {proof.reason}")
         return

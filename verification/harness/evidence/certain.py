@@ -76,8 +76,6 @@ def run_examples(
                     bound < scope.value(goal.expand(parse_expression(trivial))).max()
                 )
         flips = scope.view.run.flips if "eta" in scope.parameters else None
-        if example.must_flip and flips == 0 and goal.setting == PAPER:
-            raise ValueError(f"No activation flipped on {example.label}. Put strata where the neurons move.")
         ratios = [trial.tightness(finding.goal)[0] for finding in findings]
         sizes = [float(example.net.width), float(example.sample.size), example.steps, flips and float(flips)]
         table.rows.append(

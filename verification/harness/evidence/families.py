@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
-from lemmacheck.bounds.formula import Call, Expression, Name, names, parse_expression, substitute
+from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, names, parse_expression, substitute
 from lemmacheck.bounds.printing import text
+from lemmacheck.verification.harness.confirm.ball import precision
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
 from lemmacheck.verification.harness.evidence.plots import series
 from lemmacheck.verification.harness.evidence.rates import with_logs, worst_sides
@@ -16,9 +18,12 @@ from lemmacheck.verification.harness.evidence.verdict import blocked_by
 from lemmacheck.verification.harness.examples import Example
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.job import Job
+from lemmacheck.verification.harness.prover.point import Point
 from lemmacheck.verification.harness.result import Plot, Result, Table
 from lemmacheck.verification.harness.scope import Scope
 from lemmacheck.verification.harness.search.trial import Trial
+
+_HYPOTHESES = "The hypotheses are measured on the members that were run, and those with formulas in k at k = 1e1000."
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,18 @@ class Family:
     lower: str = ""
     reason: str = ""
     member: Callable[[Mapping[str, float]], Example] | None = None
+
+
+def _left_behind(goal: Goal, formulas: Mapping[str, Expression]) -> list[Comparison]:
+    """The hypotheses that fail far beyond the members that are run, of those that the family has formulas for."""
+    along = [part.map(lambda side: substitute(side, formulas)) for part in goal.comparisons]
+    with precision(2048):
+        far = Point({"k": Fraction(10**1000)})
+        return [
+            written.comparison
+            for written, part in zip(goal.given, along, strict=False)
+            if {*names(part)} <= {"k"} and far.truth(part) is False
+        ]
 
 
 def check_family(job: Job, result: Result, goals: Sequence[Goal], family: Family) -> None:
@@ -56,6 +73,7 @@ def check_family(job: Job, result: Result, goals: Sequence[Goal], family: Family
         return float(to_sympy(substitute(node, formulas), {"k": sympy.Rational(index)}).evalf(20))
 
     rows, problems = [], [] if limit == sympy.oo else [f"the family's ratio tends to {limit}"]
+    problems += [f"the family leaves the hypothesis {text(part)}" for part in _left_behind(goal, formulas)]
     for index in family.at:
         values = {name: at(Name(name), index) for name in formulas}
         example = family.member(values) if family.member else None
@@ -83,7 +101,7 @@ def check_family(job: Job, result: Result, goals: Sequence[Goal], family: Family
         f"Left side >= {text(parse_expression(family.lower))}" if family.lower else "Both sides are closed forms in k.",
         f"SymPy: the limit of left / right as k -> infinity is {limit}.",
     ]
-    result.trusted = [*filter(None, [family.reason]), "The hypotheses are measured on the members that were run."]
+    result.trusted = [*filter(None, [family.reason]), _HYPOTHESES]
     result.verdict = result.conclusions[0].verdict = "inconclusive" if problems else "refuted"
     result.summary = (
         f"Not settled: {'; '.join(problems)}."

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lemmacheck.bounds import Binomial
+from lemmacheck.bounds import Binomial, one_input
 from lemmacheck.bounds.formula import Call, Comparison
 from lemmacheck.verification.harness.domains import spaces
 from lemmacheck.verification.harness.domains.binomial import BINOMIAL
@@ -127,14 +127,17 @@ def _by_law(job: Job, result: Result, goals: Sequence[Goal], law: Binomial, gaus
             f"The law of {law.symbol} says nothing about {', '.join(random)}, which the claim also uses. "
             "Remove `law` to check it by sampling."
         )
-    # A law is declared under the standing hypotheses, so only real draws can tell whether those are needed.
-    every = job.mutations(goals)
-    lawless = [entry for entry in every if any(part.hypothesis in goal.domain.standing for part in entry.dropped)]
+    # A law is declared under these hypotheses, so only real draws can tell whether they are needed.
+    every, assumed = job.mutations(goals), (*goal.domain.standing, one_input)
+    lawless = [entry for entry in every if any(part.hypothesis in assumed for part in entry.dropped)]
     lawful = ((entry, laws.exact(entry.goals[0], law)) for entry in every if entry not in lawless)
     mutants = [replace(entry, goals=[changed]) for entry, changed in lawful if changed]
     space = [spaces.space(1, 1, 1, 1, goal.setting, _WIDEST)] if gaussian else goal.domain.spaces(goal.setting)
     if gaussian:
-        _compare_with_draws(job, result, goal, law)
+        distance = laws.require_agreement(goal, law, job.seed)
+        result.remarks.append(
+            f"The declared law is within {distance:.3f} of the distribution of {laws.DRAWS:,} real draws."
+        )
     search = job.search([exact], mutants)
     job.run(search, space, 1 / 5)
     finding = search.findings[exact]
@@ -170,14 +173,3 @@ def _by_law(job: Job, result: Result, goals: Sequence[Goal], law: Binomial, gaus
         )
         + ". This is evidence, not proof."
     )
-
-
-def _compare_with_draws(job: Job, result: Result, goal: Goal, law: Binomial) -> None:
-    """A wrong law would decide a different claim, so it is held against the engine."""
-    fixed = {"m": 40, "sample.inputs": [[0.6, 0.8]], "sample.labels": [1], "sample.counts": [1], "T": 1}
-    ones = ("x_norm", "log_inv_delta", "eta", "loss_scale", "loss_steepness")
-    plain = fixed | dict.fromkeys(ones, 1) | dict.fromkeys(("R1", "reach", *goal.free), 0.7)
-    plain |= {"loss_kind": 0, "loss_shift": 0, "field_gain": 0, "field.offset": [[1, 0]], "field.matrix": np.eye(2)}
-    instance = {name: np.array([value], float) for name, value in plain.items()}
-    distance = laws.require_agreement(replace(goal, given=()), law, instance, job.seed)
-    result.remarks.append(f"The declared law is within {distance:.3f} of the distribution of 2,000 real draws.")

@@ -11,12 +11,13 @@ import z3
 from lemmacheck.bounds.formula import Comparison, names
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.prover.abstraction import Abstraction, Condition
+from lemmacheck.verification.harness.prover.extremes import extreme_points
 from lemmacheck.verification.harness.prover.generalisation import holds_in_general
 from lemmacheck.verification.harness.prover.point import Point
 from lemmacheck.verification.harness.prover.proof import Proof
 from lemmacheck.verification.harness.prover.search import FEW_ROUNDS, Search
 from lemmacheck.verification.harness.prover.solver import Model, Undecided
-from lemmacheck.verification.harness.prover.witness import Goal
+from lemmacheck.verification.harness.prover.witness import Target
 
 PRECISION = 512
 _NEGATION = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
@@ -26,10 +27,10 @@ _Z3 = f"z3 {z3.get_version_string()}"
 def decide(given: Sequence[Comparison], show: Sequence[Comparison]) -> Proof:
     flint.ctx.prec = PRECISION  # this process is the prover's own
     search, hypotheses = Search(), Abstraction(given, show)
-    lines, obstacles = [], []
+    lines, obstacles, example = [], [], None
 
     try:
-        example = search.find(hypotheses, Goal(given, hypotheses.names, search).point_near)
+        example = search.find(hypotheses, Target(given, hypotheses.names, search).point_near)
     except Undecided as cause:
         obstacles.append(f"No point was found that meets the hypotheses, which may be contradictory: {cause}.")
     else:
@@ -43,15 +44,16 @@ def decide(given: Sequence[Comparison], show: Sequence[Comparison]) -> Proof:
             lines.append(f"{text(conclusion)}: evaluated exactly or in ball arithmetic.")
             continue
         problem = hypotheses.denying(conclusion)
-        goal = Goal([*given, _negation(conclusion)], hypotheses.names, search)
+        target = Target([*given, _negation(conclusion)], hypotheses.names, search)
         try:
-            witness = None if holds_in_general(given, conclusion, search) else search.find(problem, goal.point_near)
+            witness = None if holds_in_general(given, conclusion, search) else search.find(problem, target.point_near)
         except Undecided as cause:
             obstacles.append(f"{text(conclusion)} was neither proved nor refuted: {cause}.")
-            witness = None
+            start = {name: example.midpoint(name) if example else Fraction(1) for name in hypotheses.names}
+            witness = target.first_of(extreme_points(given, start))
         if witness is not None:
-            return _refuted(conclusion, goal, witness)
-        if undefined := _undefined(problem.conditions, Goal(given, hypotheses.names, search)):
+            return _refuted(conclusion, target, witness)
+        if undefined := _undefined(problem.conditions, Target(given, hypotheses.names, search)):
             obstacles.append(undefined)
         if problem.conditions:
             terms = dict.fromkeys(text(condition.term) for condition in problem.conditions)
@@ -69,17 +71,17 @@ def refuted_at(given: Sequence[Comparison], show: Sequence[Comparison], values: 
     flint.ctx.prec = PRECISION
     symbols, search = names(*given, *show), Search()
     for conclusion in show:
-        goal = Goal([*given, _negation(conclusion)], symbols, search)
-        if witness := goal.point_near([Fraction(values.get(name, 1)) for name in symbols]):
-            return _refuted(conclusion, goal, witness)
+        target = Target([*given, _negation(conclusion)], symbols, search)
+        if witness := target.point_near([Fraction(values.get(name, 1)) for name in symbols]):
+            return _refuted(conclusion, target, witness)
     return None
 
 
-def _refuted(conclusion: Comparison, goal: Goal, witness: Point) -> Proof:
-    witness = goal.simplest(witness)
+def _refuted(conclusion: Comparison, target: Target, witness: Point) -> Proof:
+    witness = target.simplest(witness)
     checked = "The hypotheses and the conclusion were evaluated again there, exactly or in ball arithmetic."
     reason = f"{text(conclusion)} is false{_at(witness)}."
-    return Proof("refuted", reason, witness.texts(), (checked,), goal.trusted(witness))
+    return Proof("refuted", reason, witness.texts(), (checked,), target.trusted(witness))
 
 
 def _negation(comparison: Comparison) -> Comparison:
@@ -91,7 +93,7 @@ def _at(point: Point) -> str:
     return f" at {values}" if values else ""
 
 
-def _defined(condition: Condition, hypotheses: Goal) -> bool:
+def _defined(condition: Condition, hypotheses: Target) -> bool:
     def undefined_at(model: Model) -> Point | None:
         point = hypotheses.point_near(model)
         return point if point and point.defined(condition.term) is False else None
@@ -102,7 +104,7 @@ def _defined(condition: Condition, hypotheses: Goal) -> bool:
         return False
 
 
-def _undefined(conditions: Sequence[Condition], hypotheses: Goal) -> str:
+def _undefined(conditions: Sequence[Condition], hypotheses: Target) -> str:
     doubtful = [condition for condition in conditions if not _defined(condition, hypotheses)]
     terms = " and ".join(dict.fromkeys(text(condition.term) for condition in doubtful))
     needs = " and ".join(dict.fromkeys(text(condition.needs) for condition in doubtful))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
@@ -24,7 +24,7 @@ TIE_PRECISION = 8192
 
 
 @dataclass(frozen=True)
-class Goal:
+class Target:
     """Comparisons that must all be true at the point."""
 
     comparisons: Sequence[Comparison]
@@ -39,6 +39,10 @@ class Goal:
                     return point
                 self._rejected.append(point)
         return None
+
+    def first_of(self, points: Iterable[Point]) -> Point | None:
+        """The first at which ball arithmetic alone shows every comparison to be true."""
+        return next((point for point in points if self._ties(point) == []), None)
 
     def trusted(self, point: Point) -> tuple[str, ...]:
         """The facts that confirming a point needs: none, unless it has ties."""

@@ -35,7 +35,8 @@ def _scale(scope: Scope, node: Expression, wary: bool) -> Any:
             return value + errors[0] / sizes[0]
         case "sqrt" | "**":
             power = scope.value(node.args[1]) if node.op == "**" else 0.5
-            return value + abs((sizes[0] + UNIT * errors[0]) ** power - value) / UNIT
+            # The cap keeps (1 - 1/n)**n at n = 1e16 from overflowing, which would count as no round-off at all.
+            return value + np.minimum(abs((sizes[0] + UNIT * errors[0]) ** power - value) / UNIT, 1e100 * (1 + value))
         case "step":
             return value
     if node.op in ("min", "max"):
