@@ -16,7 +16,7 @@ from lemmacheck.network.folding import Fold, Folder, Tube
 from lemmacheck.network.layer import length
 from lemmacheck.network.losses import Loss
 from lemmacheck.network.optimisers import Optimiser, descend
-from lemmacheck.network.rows import Rows, Sweep
+from lemmacheck.network.rows import Passes, Rows
 
 
 class Descent:
@@ -87,7 +87,7 @@ class Descent:
         """Fold the rows that are safe inside the tube, advance the rest, and unfold."""
         fold, far, bits = self.folder.fold(rows, tube)
         first, near = self.done, rows.take(np.flatnonzero(~far))
-        fold = replace(fold, outputs=fold.outputs - Sweep(near, self.inputs).outputs(near.moves))
+        fold = replace(fold, outputs=fold.outputs - Passes(near, self.inputs).outputs(near.moves))
         path = self.advance(near, fold + outer, first + steps)
         early = len(path) < steps / 2 and not self.folder.inside(tube, path[-1])
         self.caution = 4 * self.caution if early else max(self.caution / 1.5, 1)
@@ -100,15 +100,15 @@ class Descent:
     def step(self, rows: Rows, fold: Fold | None, end: int) -> list[Any]:
         """`advance`, by the optimiser's own update on every one of these rows."""
         n, first = self.n, self.done
-        sweep = Sweep(rows, self.inputs[:n])
-        observer = Sweep(rows, self.inputs[n:]) if len(self.inputs) > n else None
+        passes = Passes(rows, self.inputs[:n])
+        observer = Passes(rows, self.inputs[n:]) if len(self.inputs) > n else None
         base = self.initial[:n] + (fold.outputs[:n] if fold else 0)
         pull = push = np.zeros(n)
         path: list[Any] = []
         pending: list[Any] = []
         room = min(1 + (end - first) // 2, 64, 4 * ENTRIES // (rows.moves.size + len(self.inputs)))
         iterates = descend(
-            lambda moves, _: sweep.gradient(moves, pull),
+            lambda moves, _: passes.gradient(moves, pull),
             rows.moves,
             self.step_size,
             end - first,
@@ -118,7 +118,7 @@ class Descent:
         )
         for t in range(first + 1, end + 1):
             rows.moves = next(iterates)
-            outputs = base + sweep.forward(rows.moves)
+            outputs = base + passes.forward(rows.moves)
             if fold:
                 outputs += fold.gram[:n] @ push
             pending.append((rows.moves, outputs, push))
@@ -132,7 +132,7 @@ class Descent:
         rows.moves = next(iterates)
         return path
 
-    def record(self, rows: Rows, fold: Fold | None, observer: Sweep | None, pending: list[Any], first: int) -> bool:
+    def record(self, rows: Rows, fold: Fold | None, observer: Passes | None, pending: list[Any], first: int) -> bool:
         """Summarise the pending iterates in one batch. If one has left the fold, go back to it and return False."""
         moves, outputs, pushes = (np.array(part) if part[1:] else part[0][None] for part in zip(*pending, strict=True))
         pending.clear()

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.network.activations import Activation, active, as_gates, relu
-from lemmacheck.network.blocks import ENTRIES, Total, product_blocks
+from lemmacheck.network.blocks import ENTRIES, product_blocks
 from lemmacheck.network.layer import row_gradients
 from lemmacheck.network.losses import Curve
 from lemmacheck.network.model import Network
 from lemmacheck.network.patterns import pack, unpack
+from lemmacheck.network.threads import Total
 
 Look = Callable[[Any], tuple[Any, Any]]
 
@@ -76,7 +77,7 @@ class Rows:
         return together
 
 
-class Sweep:
+class Passes:
     """The two halves of a step on fixed inputs: `forward`, then `gradient` at the same point."""
 
     def __init__(self, rows: Rows, inputs: Any) -> None:

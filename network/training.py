@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.network.activations import Activation, relu
-from lemmacheck.network.blocks import blocks, cores
+from lemmacheck.network.blocks import blocks
 from lemmacheck.network.data import Points, Sample
 from lemmacheck.network.descent import Descent
 from lemmacheck.network.losses import Loss, logistic
 from lemmacheck.network.model import Network
 from lemmacheck.network.optimisers import Optimiser
 from lemmacheck.network.rows import Rows
+from lemmacheck.network.threads import cores
 from lemmacheck.network.validation import finite, positive, require_memory, whole
 
 

@@ -13,8 +13,8 @@ from lemmacheck.bounds.paper import theorem_18
 from lemmacheck.network import Distribution, Network, Sample, linearly_separable, noisy_xor
 from lemmacheck.verification.harness.domains.gaussian import xor_field
 from lemmacheck.verification.harness.examples import Example
-from lemmacheck.verification.harness.reading import read
-from lemmacheck.verification.harness.width import demands
+from lemmacheck.verification.harness.studies.separable import reach_within, strata_radii
+from lemmacheck.verification.harness.width import admitted_width
 
 Field = Callable[[Any], Any]
 
@@ -28,14 +28,13 @@ def separable_run(
 ) -> Example:
     """The setting of Theorem 18 at the least width that it admits: eta T = n, and W* = W^(1/T) of Lemma 16."""
     rng, steps = np.random.default_rng(seed), math.ceil(n / 3.2)
-    alpha, sample = 2 * math.log(steps) / gamma, data.draw(n, rng)
+    alpha, sample = reach_within(steps, gamma), data.draw(n, rng)
     known: dict[str, float | str] = {"gamma": gamma, "beta": "1/sqrt(m)", "L": 0.25, "T": steps, "n": n, "delta": 0.1}
-    width = 2 * math.ceil(0.505 * demands(read(theorem_18.core)[0], known)[0].width)
-    radius = (12 + alpha**2) / math.sqrt(width)
+    width = admitted_width(theorem_18.core, known)
     if adversarial:
         net = Network.adversarial(width, sample.inputs, int(alpha * math.sqrt(width)), rng, bulk)
     else:
-        radii = [1 / math.sqrt(width), alpha / math.sqrt(width), radius]
+        radii = strata_radii(alpha, width)
         net = Network.stratified(width, sample.inputs, radii, rng, bulk, per_stratum=2, max_hyperplanes=16)
     return Example(
         f"{label}, n = {n}",

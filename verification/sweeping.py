@@ -17,7 +17,8 @@ from lemmacheck.bounds import Claim
 from lemmacheck.bounds.formula import substitute
 from lemmacheck.bounds.printing import text
 from lemmacheck.network.validation import positive, whole
-from lemmacheck.verification.harness.custom import guarded, measurements
+from lemmacheck.verification.harness.custom import measurements
+from lemmacheck.verification.harness.probing import guarded
 from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.setting import PAPER, Setting
 from lemmacheck.verification.harness.studies import journal
@@ -164,7 +165,7 @@ def _client(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise ValueError("A scheduler needs Dask: pip install 'lemmacheck[cluster]'.") from None
+        raise ValueError("A scheduler needs Dask: pip install 'dask[distributed]'.") from None
     try:
         return Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:

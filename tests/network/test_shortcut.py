@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from lemmacheck.network import Distribution, Network, Optimiser, Sample, linexp, logistic, noisy_xor, squared, train
 from lemmacheck.network.folding import Folder, Tube
-from lemmacheck.network.rows import Sweep
+from lemmacheck.network.rows import Passes
 
 
 def assert_equals_plain_loop(net, sample, loss, eta, steps, population=None):
@@ -127,7 +127,7 @@ def test_each_way_of_cutting_the_rows_into_blocks(width, n, dim, random_sample):
 
 
 def test_a_wide_symmetric_network_is_folded_from_its_first_step(monkeypatch, random_sample):
-    stepped, forward = [], Sweep.forward
-    monkeypatch.setattr(Sweep, "forward", lambda self, moves: stepped.append(len(moves)) or forward(self, moves))
+    stepped, forward = [], Passes.forward
+    monkeypatch.setattr(Passes, "forward", lambda self, moves: stepped.append(len(moves)) or forward(self, moves))
     assert_equals_plain_loop(Network.gaussian(2**16, 4, 0), random_sample(12, 4), logistic, 1, 20)
     assert 0 < max(stepped) < 2**13

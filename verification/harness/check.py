@@ -13,7 +13,6 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lemmacheck.bounds import Claim
-from lemmacheck.verification.harness.custom import guarded
 from lemmacheck.verification.harness.evidence.algebra import check_algebra
 from lemmacheck.verification.harness.evidence.certain import check_certain
 from lemmacheck.verification.harness.evidence.describe import restate
@@ -24,6 +23,7 @@ from lemmacheck.verification.harness.evidence.rates import Rate, check_rates
 from lemmacheck.verification.harness.examples import Examples
 from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.job import EFFORTS, Job
+from lemmacheck.verification.harness.probing import guarded
 from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.harness.setting import PAPER, Setting

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from lemmacheck.bounds import Claim
 from lemmacheck.bounds.formula import Comparison, Expression, Name, names, parse_expression, substitute
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.domains.scalars import scalars
 from lemmacheck.verification.harness.goal import Goal
+from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.scope import Scope
 from lemmacheck.verification.harness.search.trial import Trial
 
@@ -49,6 +52,11 @@ def demands(goal: Goal, values: Mapping[str, float | str]) -> list[Demand]:
             plain = replace(goal, domain=scalars, given=(), show=expanded, where={})
             found.append(Demand(name, text(comparison), _least_width(plain, numbers)))
     return sorted(found, key=lambda demand: -demand.width)
+
+
+def admitted_width(claim: Claim, values: Mapping[str, float | str]) -> int:
+    """An even width, one per cent above the least that the claim demands."""
+    return 2 * math.ceil(0.505 * demands(read(claim)[0], values)[0].width)
 
 
 def _least_width(goal: Goal, numbers: Mapping[str, float]) -> float:

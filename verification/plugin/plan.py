@@ -14,7 +14,7 @@ import pytest
 from lemmacheck.bounds.claim import Claim
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.plugin.discovery import declared, is_checker
-from lemmacheck.verification.plugin.scope import INSTALLED, is_checker_file, shown
+from lemmacheck.verification.plugin.scope import INSTALLED, is_checker_file, module_name, shown
 from lemmacheck.verification.plugin.selection import select
 from lemmacheck.verification.plugin.verifier import pending
 from lemmacheck.verification.report.document import is_valid_id
@@ -47,7 +47,7 @@ class _InstalledModule(pytest.Module):
     """Imported by its real name. Pytest would call it `verification.test_x`, and put `network` on sys.path."""
 
     def _getobj(self) -> ModuleType:
-        return import_module(".".join(["lemmacheck.verification", *self.path.relative_to(INSTALLED).parts])[:-3])
+        return import_module(module_name(self.path))
 
 
 class Planner:

@@ -19,6 +19,11 @@ def is_paper_folder(path: Path) -> bool:
     return os.path.isfile(path / "plugin" / "scope.py") and os.path.isfile(path / "harness" / "result.py")
 
 
+def module_name(path: Path) -> str:
+    """Of a file under INSTALLED."""
+    return ".".join(["lemmacheck.verification", *path.relative_to(INSTALLED).with_suffix("").parts])
+
+
 def is_checker_file(path: Path) -> bool:
     try:
         return re.search(rb"^ *def test\w*\([^)]*\bverify\b", path.read_bytes(), re.MULTILINE) is not None

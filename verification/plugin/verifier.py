@@ -13,7 +13,7 @@ import pytest
 
 from lemmacheck.bounds.claim import Claim
 from lemmacheck.verification.harness.result import Result
-from lemmacheck.verification.plugin.scope import INSTALLED, shown
+from lemmacheck.verification.plugin.scope import INSTALLED, module_name, shown
 from lemmacheck.verification.report.document import ID_RULE, is_valid_id
 from lemmacheck.verification.report.order import source
 from lemmacheck.verification.report.wording import surprise
@@ -27,7 +27,7 @@ def pending(claim: Claim, item: pytest.Item, by_id: bool = True) -> Result:
     option, file = config.option, shown(item.path, config)
     target = [file]
     if option.pyargs and item.path.is_relative_to(INSTALLED):
-        target = ["--pyargs", ".".join(["lemmacheck.verification", *item.path.relative_to(INSTALLED).parts])[:-3]]
+        target = ["--pyargs", module_name(item.path)]
     words = ["pytest", *target, *(["--lemma", str(claim.id)] if by_id else [])]
     words += ["--lemma-seed", str(option.lemma_seed), "--lemma-effort", option.lemma_effort]
     words += [word for change in option.lemma_setting for word in ("--lemma-setting", change)]

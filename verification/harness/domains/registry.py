@@ -1,4 +1,4 @@
-"""Domains by name, and the quantities that users add to them."""
+"""Domains by name."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from lemmacheck.verification.harness.domains.maps import maps, projected_maps
 from lemmacheck.verification.harness.domains.scalars import losses, scalars
 from lemmacheck.verification.harness.domains.tangents import tangents
 
-_OF_NETWORKS = (networks.runs, networks.pairs, networks.initialisations, networks.xor)
-DOMAINS = {domain.name: domain for domain in (*_OF_NETWORKS, losses, scalars, arrays, maps, projected_maps, tangents)}
+OF_NETWORKS = (networks.runs, networks.pairs, networks.initialisations, networks.xor)
+DOMAINS = {domain.name: domain for domain in (*OF_NETWORKS, losses, scalars, arrays, maps, projected_maps, tangents)}
 
 
 def find(name: str) -> Domain:

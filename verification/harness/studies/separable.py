@@ -40,6 +40,16 @@ def limiting_margin(sample: Sample, activation: Activation) -> float:
     return float(s * (gates * erf(nodes / math.sqrt(2))).mean())
 
 
+def reach_within(steps: int, gamma: float) -> float:
+    """The alpha of Lemma 16 at eps = 1/T."""
+    return 2 * math.log(steps) / gamma
+
+
+def strata_radii(reach: float, width: int) -> list[float]:
+    """How far neurons move, how far W* is, and the R1 of Theorem 18 under the logistic loss."""
+    return [scale / math.sqrt(width) for scale in (1, max(reach, 1), 12 + reach**2)]
+
+
 @dataclass(frozen=True)
 class SeparableRun:
     """n draws from a noisy 2-XOR whose NTK margin is above gamma, and W* = W^(1/T) of Lemma 16.
@@ -72,12 +82,11 @@ class SeparableRun:
     def example(self, seed: Sequence[int], delta: float = 0.1, gaussian_up_to: float = GAUSSIAN_UP_TO) -> Example:
         """The distribution depends on the seed, d and gamma alone, and the sample not on m."""
         data = _xor(_ROOM * self.gamma, self.d, [*seed, 0])
-        sample, reach = data.draw(self.n, [*seed, 1]), 2 * math.log(self.T) / self.gamma
+        sample, reach = data.draw(self.n, [*seed, 1]), reach_within(self.T, self.gamma)
         if self.m <= gaussian_up_to:
             net = Network.gaussian(self.m, self.d, [*seed, 2])
         else:
-            radii = np.array([1, max(reach, 1), 12 + reach**2]) / math.sqrt(self.m)
-            net = Network.stratified(self.m, sample.inputs, radii, [*seed, 2], self.bulk)
+            net = Network.stratified(self.m, sample.inputs, strata_radii(reach, self.m), [*seed, 2], self.bulk)
         return Example(
             ", ".join(f"{name} = {value:g}" for name, value in vars(self).items()),
             net,
