@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
-from lemmacheck.bounds import Claim, event_1, logistic_loss
+from lemmacheck.bounds import Claim, Hypothesis, event_1, logistic_loss
 from lemmacheck.bounds.paper import lemma_2, lemma_21, theorem_6
 from lemmacheck.network import Network, Sample
 from lemmacheck.verification import Example, Family, Rate
@@ -32,6 +32,7 @@ def quick(show, *given, **fields):
         ("log(drift) <= log(1 + drift)", "inconclusive"),
         ("next(t) == t + 1", "holds"),
         ("t <= T", "refuted"),
+        ("mean_until(next(t), T) == (T + 3)/2", "holds"),
     ],
 )
 def test_verdict(show, verdict):
@@ -43,6 +44,41 @@ def test_contradictory_hypotheses_are_vacuous_and_name_the_blocker():
     assert (result.verdict, result.instances, result.status) == ("vacuous", 0, "FAIL")
     assert "blocked by" in result.summary
     assert quick("x <= 0", "x > 1", "x < 0", over="scalars").verdict == "vacuous"
+
+
+def test_a_mean_is_over_the_steps_that_have_a_value():
+    assert quick("mean_t(next(next(t))) == (T + 4)/2", "T >= 3").verdict == "holds"
+
+
+@pytest.mark.parametrize(
+    ("given", "implied"),
+    [
+        ("delta == 0.1", "log_inv_delta == log(10)"),
+        ("delta == 1/(n + 1)", "log(1/delta) == log(n + 1)"),
+        ("eta**2*T == 1", "eta == 1/sqrt(T)"),
+        ("sqrt(eta) == n - 2", "n >= 3"),
+    ],
+)
+def test_an_equality_is_solved_through_logarithms_and_powers(given, implied):
+    assert quick(implied, given).verdict == "holds"
+    stored = json.loads(json.dumps(quick("risk <= risk_1", given).witnesses[0]))
+    assert replay(witness.goal_of(stored), stored).outcome == "violated"
+
+
+@pytest.mark.parametrize("given", ["D == 2", "L == 3", "risk_star == 0.1", "D**2 == T"])
+@pytest.mark.parametrize("seed", range(3))
+def test_an_equality_that_is_met_by_chance_passes_nothing(given, seed):
+    result = check(Claim("false", given=[given], show="risk <= risk_1"), seed=seed, effort="quick")
+    assert result.verdict == "refuted" or (result.status == "FAIL" and f"cannot solve {given}" in result.summary)
+
+
+def test_an_equality_between_whole_numbers_needs_no_solving():
+    assert quick("risk >= 0", "n == 2", "T == 3").verdict == "holds"
+
+
+def test_a_formula_in_the_place_of_a_name_is_refused():
+    with pytest.raises(ValueError, match="binds nothing"):
+        quick("next(risk) <= risk", Hypothesis("eta <= 1e-9"))
 
 
 def test_a_witness_meets_equalities_exactly_and_survives_json():

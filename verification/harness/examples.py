@@ -172,7 +172,7 @@ class ExampleModel(FloatModel):
                 parts.append(quantity.function(state, *others))
             return np.concatenate(parts, axis=1)
 
-        return self._shared((quantity, self.scope["reach"].item() if others else None), compute)
+        return self._shared((quantity, self.scope["reach"].item() if others or quantity.custom else None), compute)
 
 
 Examples = Callable[[int, str], Sequence[Example]]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 from lemmacheck.bounds import Hypothesis
 from lemmacheck.bounds.formula import (
@@ -68,17 +69,28 @@ class Goal:
     def solved(self) -> Mapping[Comparison, tuple[str, Expression]]:
         """The equalities that instances meet by construction, each with the parameter that it is solved for."""
         found: dict[Comparison, tuple[str, Expression]] = {}
-        for equality in (self.expand_comparison(part.comparison) for part in self.given):
+        plain = {*self.free, *self.domain.solvable}
+        positive = {*plain, "log_inv_delta"}.intersection(self.positive)
+        # Rational solutions come first, since they keep a witness exact.
+        for unknowns, equality in product((plain, positive), self.equalities):
             bare = [side.name for side in (equality.left, equality.right) if isinstance(side, Name)]
             taken = dict(found.values())
-            for name in bare + names(equality) if equality.op == "==" else ():
-                if name in taken or (name not in self.free and name not in self.domain.solvable):
-                    continue
-                solution = solve(equality, name)
+            for name in (name for name in bare + names(equality) if name in unknowns and name not in taken):
+                solution = None if equality in found else solve(equality, name, unknowns is positive)
                 if solution and not self.axes(solution) and name not in names(substitute(solution, taken)):
                     found[equality] = (name, shared(solution))
-                    break
         return found
+
+    @cached_property
+    def equalities(self) -> Mapping[Comparison, Comparison]:
+        """Among the hypotheses: each one expanded, to itself as written."""
+        written = (part.comparison for part in self.given if part.comparison.op == "==")
+        return {self.expand_comparison(equality): equality for equality in written}
+
+    @property
+    def unsolved(self) -> list[Comparison]:
+        """The equalities, as written, that an instance meets only by chance."""
+        return [written for equality, written in self.equalities.items() if equality not in self.solved]
 
     @cached_property
     def pins(self) -> Mapping[str, Expression]:

@@ -12,6 +12,7 @@ from lemmacheck.bounds.formula import (
     OPERATORS,
     Call,
     Expression,
+    FormulaError,
     Name,
     Number,
     names,
@@ -34,9 +35,18 @@ def hypotheses(claim: Claim, domain: Domain, setting: Setting = PAPER) -> list[H
     for entry in given:
         if not isinstance(entry, str | Hypothesis):
             raise ValueError(f"`given` holds {entry!r}. Write each hypothesis as text, such as 'eta <= 1/L'.")
+        if isinstance(entry, Hypothesis) and not (entry.formula or entry.words) and _is_formula(entry.name):
+            raise ValueError(f"Hypothesis({entry.name!r}) has only a name, so it binds nothing. Pass the text alone.")
     own = [Hypothesis(entry, entry) if isinstance(entry, str) else entry for entry in given]
     every = dict.fromkeys([entry for entry in domain.standing if entry not in claim.without] + own)
     return [entry for entry in every if not (setting.loss and _about_the_loss(entry))]
+
+
+def _is_formula(words: str) -> bool:
+    try:
+        return bool(parse(words))
+    except FormulaError:
+        return False
 
 
 def _about_the_loss(hypothesis: Hypothesis) -> bool:

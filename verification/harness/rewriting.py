@@ -52,8 +52,8 @@ def _without_underflow(node: Expression) -> Expression:
     return node
 
 
-def solve(equality: Comparison, name: str) -> Expression | None:
-    """Invert + - * / around the only occurrence of `name`."""
+def solve(equality: Comparison, name: str, positive: bool = False) -> Expression | None:
+    """Invert + - * / around the only occurrence of `name`. For a `positive` one, also exp, log and its own powers."""
     if sum(part == Name(name) for part in walk(equality)) != 1:
         return None
     side, value = equality.left, equality.right
@@ -63,6 +63,12 @@ def solve(equality: Comparison, name: str) -> Expression | None:
         if side.op == "neg":
             side, value = side.args[0], Call("neg", (value,))
             continue
+        if positive and (inverse := {"exp": "log", "log": "exp"}.get(side.op)):
+            side, value = side.args[0], Call(inverse, (value,))
+            continue
+        if positive and side.op in ("sqrt", "**") and side.args[0] == Name(name):
+            power = side.args[1] if side.op == "**" else Number(Fraction(1, 2))
+            return Call("exp", (Call("/", (Call("log", (value,)), power)),))  # undefined where no root is positive
         if side.op not in ("+", "-", "*", "/"):
             return None
         op, (first, second) = side.op, side.args

@@ -42,12 +42,14 @@ def _before(operation: np.ufunc, latex: str, meaning: str) -> Symbol:
 
 
 def _mean(scope: Any, values: Any) -> Any:
-    return _each_step(scope, values)[:, : _steps(scope)].sum(1, keepdims=True) / _steps(scope)
+    values = _each_step(scope, values)  # under next(next(...)) they end before T
+    return values[:, : _steps(scope)].sum(1, keepdims=True) / scope.constant([min(_steps(scope), values.shape[1])])
 
 
 def _mean_until(scope: Any, values: Any, stop: Any) -> Any:
-    kept = np.arange(1, _steps(scope) + 2)[:, None, None] <= stop
-    return (_each_step(scope, values) * kept).sum(1, keepdims=True) / kept.sum(1, keepdims=True)
+    values = _each_step(scope, values)
+    kept = np.arange(1, values.shape[1] + 1)[:, None, None] <= stop
+    return (values * kept).sum(1, keepdims=True) / kept.sum(1, keepdims=True)
 
 
 IN_TIME = {

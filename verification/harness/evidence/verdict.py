@@ -20,6 +20,7 @@ from lemmacheck.verification.harness.search.shrinking import simplest
 from lemmacheck.verification.harness.search.trial import Trial
 
 _WORST_FIRST = ("refuted", "inconclusive", "vacuous", "holds")
+_BY_CHANCE = 0.02  # under an unsolved equality, a smaller share of instances inside the hypotheses is no search
 
 
 def verdict_of(finding: Finding) -> str:
@@ -27,7 +28,13 @@ def verdict_of(finding: Finding) -> str:
         return "refuted"
     if finding.doubt or finding.cleared["violation"] >= CONFIRMATIONS["violation"]:
         return "inconclusive"
-    return "holds" if finding.met else "inconclusive" if finding.overflowed else "vacuous"
+    if finding.met:
+        return "inconclusive" if _by_chance(finding) else "holds"
+    return "inconclusive" if finding.overflowed else "vacuous"
+
+
+def _by_chance(finding: Finding) -> bool:
+    return bool(finding.goal.unsolved) and 0 < finding.met.total() < _BY_CHANCE * finding.evaluations
 
 
 def blocked_by(goal: Goal, scope: Scope) -> str:
@@ -88,6 +95,8 @@ def _explain(result: Result, finding: Finding) -> str:
         )
         return f"Not settled: {finding.doubt.reason}{at}.{remedy}"
     if result.verdict == "inconclusive":
+        if _by_chance(finding):
+            return f"Only {finding.met.total():,} of {finding.evaluations:,} instances met the hypotheses."
         if not finding.met:
             return "Every instance inside the hypotheses overflowed or gave NaN. Bound the quantities that grow."
         return (
@@ -118,6 +127,11 @@ def conclude(result: Result, findings: Sequence[Finding]) -> None:
     widths += [float(w["instance"]["m"]) for w in result.witnesses if "x_norm" in findings[0].goal.domain.symbols]
     result.max_width = max(widths, default=None)
     result.summary = _explain(result, deciding)
+    if deciding.goal.unsolved and result.verdict in ("vacuous", "inconclusive"):
+        result.summary += (
+            f" The search cannot solve {' and '.join(map(text, deciding.goal.unsolved))} for a parameter. "
+            "Leave some room, as in 1.9 <= x <= 2 for x == 2."
+        )
     if overflowed := max(finding.overflowed for finding in findings):
         result.remarks.append(
             f"{overflowed:,} instances gave NaN or infinity in floats, and are not counted as passes."
