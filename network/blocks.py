@@ -19,7 +19,7 @@ def product_blocks(rows: int, inputs: Any) -> list[slice]:
     size = min(10**6 // (n * dim), 4 * ENTRIES // n)  # OpenBLAS is a third faster up to a million multiplications
     if size < 48:
         size = min(512, 8 * ENTRIES // n)
-    if rows * n * (dim + 15) < 5e6:
+    if rows * n * (dim + 15) < 8e6:
         return _slices(rows, max(min(size, ENTRIES // n), -(-rows // ALONE)))
     return _slices(rows, min(size, -(-rows // (ALONE + 1))))
 

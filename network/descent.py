@@ -87,7 +87,7 @@ class Descent:
         """Fold the rows that are safe inside the tube, advance the rest, and unfold."""
         fold, far, bits = self.folder.fold(rows, tube)
         first, near = self.done, rows.take(np.flatnonzero(~far))
-        fold = replace(fold, outputs=fold.outputs - Passes(near, self.inputs).outputs(near.moves))
+        fold = replace(fold, outputs=fold.outputs - Passes(near, self.inputs, observed=True).forward(near.moves))
         path = self.advance(near, fold + outer, first + steps)
         early = len(path) < steps / 2 and not self.folder.inside(tube, path[-1])
         self.caution = 4 * self.caution if early else max(self.caution / 1.5, 1)
@@ -101,7 +101,7 @@ class Descent:
         """`advance`, by the optimiser's own update on every one of these rows."""
         n, first = self.n, self.done
         passes = Passes(rows, self.inputs[:n])
-        observer = Passes(rows, self.inputs[n:]) if len(self.inputs) > n else None
+        observer = Passes(rows, self.inputs[n:], observed=True) if len(self.inputs) > n else None
         base = self.initial[:n] + (fold.outputs[:n] if fold else 0)
         pull = push = np.zeros(n)
         path: list[Any] = []
@@ -148,7 +148,7 @@ class Descent:
         self.distance[times] = np.sqrt(np.maximum(squares @ rows.shares + (folded.square if folded else 0), 0))
         if observer:
             parts = blocks(len(moves), 1 + len(rows) * len(observer.inputs), least=1)
-            rest = self.initial[self.n :] + np.vstack([observer.outputs(moves[part]) for part in parts])
+            rest = self.initial[self.n :] + np.vstack([observer.forward(moves[part]) for part in parts])
             outputs = np.hstack([outputs, rest + folded.outputs[:, self.n :] if folded else rest])
         for risk, (points, where) in zip(self.risks, self.sets, strict=True):
             risk[times] = self.loss.value(points.labels * outputs[:, where]) @ points.shares

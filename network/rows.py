@@ -52,7 +52,7 @@ class Rows:
         parts = {name: getattr(self, name)[rows] for name in ("weights", "signs", "shares", "moves")}
         return replace(self, index=rows if self.index is None else self.index[rows], **parts)
 
-    def viewer(self, inputs: Any, block: slice, keep: Curve) -> Look:
+    def viewer(self, inputs: Any, block: slice, keep: Curve | None) -> Look:
         """moves (..., rows, d) -> keep(z) for the block's z = sqrt(m) w_j . x_i, and its part of the outputs.
 
         That part is less Phi(W1) unless `direct`. z is overwritten afterwards. Inputs are fastest in Fortran order.
@@ -62,7 +62,7 @@ class Rows:
 
             def apart(moves: Any) -> tuple[Any, Any]:
                 change = layer.change(moves[..., block, :])
-                return keep(layer.start + change), layer.outputs(change)
+                return keep and keep(layer.start + change), layer.outputs(change)
 
             return apart
         first, columns, leak = self.net.root * self.weights[block], inputs.T, self.activation.leak
@@ -71,32 +71,31 @@ class Rows:
 
         def together(moves: Any) -> tuple[Any, Any]:
             z = (weights := first + moves[..., block, :]) @ columns
-            # 2 relu(z) = |z| + z. `dot` lets the other threads run, where `@` on a vector would not.
-            return keep(z), even.dot(np.abs(z, z)) + odd.dot(weights).dot(columns)
+            dot = np.dot if z.ndim == 2 else np.matmul  # on a vector, only the first lets the other threads run
+            return keep and keep(z), dot(even, np.abs(z, z)) + dot(dot(odd, weights), columns)  # 2 relu(z) = |z| + z
 
         return together
 
 
 class Passes:
-    """The two halves of a step on fixed inputs: `forward`, then `gradient` at the same point."""
+    """The two halves of a step on fixed inputs: `forward`, then `gradient` at the same point.
 
-    def __init__(self, rows: Rows, inputs: Any) -> None:
+    Where the inputs are only `observed`, there is no gradient, and `forward` also takes a batch of points.
+    """
+
+    def __init__(self, rows: Rows, inputs: Any, observed: bool = False) -> None:
         self.rows, self.inputs, self.blocks = rows, inputs, product_blocks(len(rows), inputs)
         self.small = len(rows) * max(inputs.shape) <= 32 * ENTRIES
         keep = np.copy if rows.activation is not relu else active if self.small else lambda z: pack(active(z))
-        self.viewer = partial(rows.viewer, np.asfortranarray(inputs), keep=keep)
+        self.viewer = partial(rows.viewer, np.asfortranarray(inputs), keep=None if observed else keep)
         self.looks = {block.start: self.viewer(block) for block in self.blocks if self.small}
         self.kept: dict[int, Any] = {}
 
     def _look(self, block: slice) -> Look:
         return self.looks.get(block.start) or self.viewer(block)
 
-    def outputs(self, moves: Any) -> Any:
-        """The rows' part of the outputs (..., n), from moves (..., rows, d)."""
-        return self.rows.total(lambda block: self._look(block)(moves)[1], self.blocks)
-
     def forward(self, moves: Any) -> Any:
-        """`outputs`, keeping what the gates need where that is little or can be packed."""
+        """The rows' part of the outputs (..., n). It keeps what the gates need, if that is little or can be packed."""
 
         def work(block: slice) -> Any:
             kept, outputs = self._look(block)(moves)

@@ -19,6 +19,18 @@ OTHERS = [
     (2**21, 8, 16, 50),
 ]
 ETA = 1.0
+RANGES = [(2**8, 2**22), (8, 2048), (2, 256), (20, 2000)]
+
+
+def drawn(count, seed):
+    """Shapes that are log-uniform within RANGES, of those that JAX runs in a few seconds. Tune on another seed."""
+    shapes = np.exp(np.random.default_rng(seed).uniform(*np.log(RANGES).T, (100 * count, 4))).astype(int)
+    m, n, d, T = shapes.T
+    m += m % 2
+    return sorted(map(tuple, shapes[m * (n + d) * T * (1 + d / 100) < 2e9][:count].tolist()))
+
+
+DRAWN = drawn(100, seed=2027)
 
 
 def numpy_loop(first, a, X, y, eta, steps):
@@ -87,7 +99,7 @@ def engine_records(m, n, d, T):
 
 
 @pytest.mark.parametrize("who", ["lemmacheck", "JAX", "PyTorch", "NumPy"])
-@pytest.mark.parametrize("shape", GRID + OTHERS, ids=str)
+@pytest.mark.parametrize("shape", GRID + OTHERS + DRAWN, ids=str)
 def test_peers(shape, who, benchmark):
     m, n, d, T = shape
     net, sample = problem(m, n, d)
@@ -101,8 +113,10 @@ def test_peers(shape, who, benchmark):
         call = compiled_jax_loop(*arguments)
     else:
         call = functools.partial(torch_loop if who == "PyTorch" else numpy_loop, *arguments)
-    risk, drift = benchmark.pedantic(call, rounds=5 if not long else 2 if who == "lemmacheck" else 1)
-    benchmark.extra_info.update(table="peers", row=str(shape), column=who, scale=(T + 1) / (steps + 1))
+    risk, drift = benchmark.pedantic(call, rounds=5 if m * n * T < 5e7 else 2 if who in ("lemmacheck", "JAX") else 1)
+    benchmark.extra_info.update(
+        table="drawn" if shape in DRAWN else "peers", row=shape, column=who, scale=(T + 1) / (steps + 1)
+    )
     ours = np.array(engine_records(*shape))[:, : steps + 1]
     np.testing.assert_allclose(ours, [risk, drift], rtol=0, atol=1e-10)
 

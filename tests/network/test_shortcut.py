@@ -8,14 +8,30 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_limits
 
-from lemmacheck.network import Distribution, Network, Optimiser, Sample, linexp, logistic, noisy_xor, squared, train
+from lemmacheck.network import (
+    Distribution,
+    Network,
+    Optimiser,
+    Sample,
+    leaky_relu,
+    linexp,
+    logistic,
+    noisy_xor,
+    relu,
+    softplus,
+    squared,
+    train,
+)
 from lemmacheck.network.folding import Folder, Tube
 from lemmacheck.network.rows import Passes
 
 
-def assert_equals_plain_loop(net, sample, loss, eta, steps, population=None):
-    run = train(net, sample, loss, step_size=eta, steps=steps, population=population)
-    sets = [(each, net.layer(each.inputs), net.initial_outputs(each.inputs)) for each in (sample, population or sample)]
+def assert_equals_plain_loop(net, sample, loss, eta, steps, population=None, activation=relu):
+    run = train(net, sample, loss, step_size=eta, steps=steps, population=population, activation=activation)
+    sets = [
+        (each, net.layer(each.inputs, activation), net.initial_outputs(each.inputs, activation))
+        for each in (sample, population or sample)
+    ]
     path, rows = np.zeros_like(net.weights), []
     for _ in range(steps + 1):
         moves, layer = path, sets[0][1]
@@ -124,6 +140,15 @@ def test_memory_holds_neither_m_by_n_nor_m_by_t(optimiser, steps, random_sample)
 @pytest.mark.parametrize(("width", "n", "dim"), [(300, 300, 7), (200, 700, 60), (64, 1100, 3), (2**12, 3, 200)])
 def test_each_way_of_cutting_the_rows_into_blocks(width, n, dim, random_sample):
     assert_equals_plain_loop(Network.gaussian(width, dim, 0), random_sample(n, dim), logistic, 2, 6)
+
+
+@pytest.mark.parametrize("activation", [relu, leaky_relu(0.2), softplus], ids=lambda activation: activation.name)
+@pytest.mark.parametrize("count", [1, 10**9], ids=["plain", "counted"])
+@pytest.mark.parametrize(("n", "others"), [(8, 40), (8, 1100), (1100, 8)])
+def test_a_sample_or_a_population_of_any_size(n, others, count, activation, random_sample):
+    drawn, unseen = Network.gaussian(2000, 3, 0), random_sample(others, 3, 1)
+    net, population = Network(drawn.weights, drawn.signs, [count] * 2000), Distribution(unseen.inputs, unseen.labels)
+    assert_equals_plain_loop(net, random_sample(n, 3), logistic, 2, 3, population, activation)
 
 
 def test_a_wide_symmetric_network_is_folded_from_its_first_step(monkeypatch, random_sample):
