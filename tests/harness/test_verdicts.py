@@ -6,7 +6,7 @@ import pytest
 
 from lemmacheck.bounds import Claim, Hypothesis, event_1, logistic_loss
 from lemmacheck.bounds.paper import lemma_2, lemma_21, theorem_6
-from lemmacheck.network import Network, Sample
+from lemmacheck.network import Network, Sample, train
 from lemmacheck.verification import Example, Family, Rate
 from lemmacheck.verification.harness import witness
 from lemmacheck.verification.harness.check import check
@@ -149,6 +149,15 @@ def test_an_example_refutes_what_the_search_cannot_reach():
 def test_evidence_is_never_passed_over_in_silence(claim, evidence):
     with pytest.raises(ValueError, match="would not use"):
         check(claim, **evidence)
+
+
+def test_a_neuron_that_flips_back_has_flipped():
+    """One twin crosses the first input's kink, and the second input pulls it back."""
+    net, sample = Network([[0.01, 1.0]] * 2, [1, -1]), Sample([[1, 0], [0.6, 0.8]], [1, -1])
+    flips = [train(net, sample, step_size=1, steps=steps).flips for steps in (1, 2)]
+    assert flips[0] > 0 == flips[1]
+    run = Example("back", net, sample, step_size=1, steps=2, direction=[1, 0], reach=1, must_flip=True)
+    assert check(lemma_21.lemma, effort="quick", on=lambda seed, effort: [run]).verdict == "holds"
 
 
 def test_a_run_that_must_flip_does_so_in_a_rate_too():

@@ -33,7 +33,7 @@ class Example:
 
     `values` sets R1, log_inv_delta and the claim's free variables, as numbers or formulas.
     `merged_within` is the reach with which `net` was merged; no neuron may move that far. With `must_flip`, a run
-    in which no activation flips is an error.
+    in which no activation ever flips is an error.
     """
 
     label: str
@@ -153,11 +153,16 @@ class ExampleModel(FloatModel):
             farthest = max(run.drift.max(), scope["R1"].item() if example.merged_within < np.inf else 0)
             if farthest >= example.merged_within:
                 raise ValueError(f"{example.label} was merged within {example.merged_within:g}, too close. Raise that.")
-            if example.must_flip and scope.setting == PAPER and not run.flips:
+            if example.must_flip and scope.setting == PAPER and not (run.flips or self._ever_flips()):
                 raise ValueError(f"No activation flipped on {example.label}. Put strata where the neurons move.")
             return run
 
         return self._shared("run", compute)
+
+    def _ever_flips(self) -> bool:
+        """A neuron on a kink goes back and forth, so it may end on the side where it began."""
+        layer = self.layer
+        return any((layer.gates(layer.change(moves)) != layer.gates(0.0)).any() for moves in self.path())
 
     def over_time(self, quantity: Quantity, *others: State) -> Any:
         name = _RECORDED.get(id(quantity))
