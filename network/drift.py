@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.network.blocks import ENTRIES, blocks, product_blocks
-from lemmacheck.network.layer import lengths, row_gradients
+from lemmacheck.network.layer import gradients_under, lengths
 from lemmacheck.network.patterns import unpack
 from lemmacheck.network.rows import Rows
 
@@ -22,10 +22,7 @@ def unfold(rows: Rows, far: Any, bits: Any, inputs: Any, path: Any, drift: Any) 
     n, spectral = len(inputs), np.linalg.norm(inputs, 2)
 
     def moved(which: Any, push: Any) -> Any:
-        gates = unpack(bits[which], n)  # the push goes with the smaller factor
-        few = len(gates) < inputs.shape[1]
-        factors = (gates * push[..., None, :], inputs) if few else (gates, push[..., None] * inputs)
-        return row_gradients(rows.signs[which], *factors) + rows.moves[which]
+        return gradients_under(push, rows.signs[which], unpack(bits[which], n), inputs) + rows.moves[which]
 
     def measure(which: Any, times: slice) -> Any:
         """Raise the drift at `times`, and give the rows' lengths at the last of them."""

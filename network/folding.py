@@ -14,7 +14,7 @@ import numpy as np
 
 from lemmacheck.network.activations import active, as_gates, relu
 from lemmacheck.network.blocks import blocks
-from lemmacheck.network.layer import row_gradients
+from lemmacheck.network.layer import gradients_under
 from lemmacheck.network.patterns import pack, rows_with
 from lemmacheck.network.rows import Rows
 
@@ -119,7 +119,7 @@ class Folder:
         return replace(fold, gram=fold.gram * (self.inputs @ self.trained.T), tubes=(tube,)), far, bits
 
     def _change(self, signs: Any, gates: Any, push: Any) -> Any:
-        return row_gradients(signs, gates[:, : self.n], push[:, None] * self.trained) @ self.inputs.T
+        return gradients_under(push, signs, gates[:, : self.n], self.trained) @ self.inputs.T
 
 
 def _both_active(pattern: Any, shares: Any, n: int) -> Any:

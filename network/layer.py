@@ -67,7 +67,8 @@ class Layer:
 
     @cached_property
     def _columns(self) -> Any:
-        return np.ascontiguousarray(self.inputs.mT)  # small products are twice as fast as with a transposed view
+        """A small product is twice as fast on a copy as on a transposed view."""
+        return np.ascontiguousarray(self.inputs.mT) if self.inputs.size < 2**15 else self.inputs.mT
 
     @cached_property
     def _outer(self) -> Any:
@@ -83,7 +84,7 @@ class Layer:
 
     def gradient(self, change: Any, pull: Any) -> Any:
         """`row_gradients` at the current gates."""
-        return row_gradients(self.signs, self.gates(change), pull[..., None] * self.inputs)
+        return gradients_under(pull, self.signs, self.gates(change), self.inputs)
 
 
 def row_gradients(signs: Any, gates: Any, pulled: Any, out: Any = None) -> Any:
@@ -92,6 +93,13 @@ def row_gradients(signs: Any, gates: Any, pulled: Any, out: Any = None) -> Any:
     `pulled` (..., n, d) holds pull_i x_i, where pull_i = y_i l'(y_i Phi_i) count_i / n.
     """
     return np.multiply(signs[..., None], gates @ pulled, out)
+
+
+def gradients_under(pull: Any, signs: Any, gates: Any, inputs: Any) -> Any:
+    """`row_gradients` from pull (..., n), which goes with whichever factor is smaller."""
+    if gates.shape[-2] < inputs.shape[-1]:
+        return row_gradients(signs, gates * pull[..., None, :], inputs)
+    return row_gradients(signs, gates, pull[..., None] * inputs)
 
 
 def lengths(vectors: Any) -> Any:

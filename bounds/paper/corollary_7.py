@@ -33,7 +33,7 @@ corollary = replace(
     title="Optimisation with high probability",
     given=HYPOTHESES,
     probability="1 - delta",
-    halves=[core, lemma_2.lemma],
+    halves=[core, replace(lemma_2.lemma, part_of="corollary-7")],  # a step here, since its own checker searches in full
     uses=["corollary-7-core", "lemma-2"],
     note="Read as: the hypotheses hold and a conclusion fails with probability at most delta.",
 )
