@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,13 @@ FLOATS: Mapping[str, Callable[..., Any]] = {
     "min": lambda *args: reduce(np.minimum, args),
     "max": lambda *args: reduce(np.maximum, args),
 }
+
+
+@lru_cache(maxsize=4096)
+def _in_floats(ratio: tuple[int, int]) -> Any:
+    """A literal, as an array that cannot be written to. NaN beyond the range of floats."""
+    top, bottom = ratio
+    return np.broadcast_to(top / bottom if abs(top) < 10**308 * bottom else np.nan, (1, 1, 1, 1))
 
 
 def _in_balls(op: str, *args: Any) -> Any:
@@ -131,10 +138,10 @@ class Scope:
 
     def _evaluate(self, node: Expression) -> Any:
         if isinstance(node, Number):
-            return self.constant([[[[node.value if self.exact or abs(node.value) < 1e308 else np.nan]]]])
-        if node == Name("pi"):
-            return self.constant([[[[ball.pi() if self.exact else np.pi]]]])
+            return balls([[[[node.value]]]]) if self.exact else _in_floats(node.value.as_integer_ratio())
         if isinstance(node, Name):
+            if node.name == "pi":
+                return self.constant([[[[ball.pi() if self.exact else np.pi]]]])
             if node.name not in self.domain.symbols:
                 return self.number(node.name)
             symbol = self.domain.symbols[node.name]
