@@ -62,7 +62,7 @@ class Network:
             return cls(rng.standard_normal((width, dim)), rng.choice([-1.0, 1.0], width), kind="gaussian")
         weights = np.empty((width, dim))
         weights[width // 2 :] = rng.standard_normal(out=weights[: width // 2])
-        return cls(weights, np.repeat([1.0, -1.0], width // 2), kind="gaussian")
+        return cls(weights, np.broadcast_to([[1.0], [-1.0]], (2, width // 2)).ravel(), kind="gaussian")
 
     @classmethod
     def stratified(

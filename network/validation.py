@@ -58,7 +58,7 @@ def unit_rows(name: str, values: Any, dim: int | str = "d") -> Any:
 
 def plus_or_minus(name: str, values: Any, length: int) -> Any:
     array = finite(name, values, (length,))
-    if (wrong := np.flatnonzero(np.abs(array) != 1)).size:
+    if (wrong := np.flatnonzero((array != 1) & (array != -1))).size:
         raise ValueError(
             f"{name}[{wrong[0]}] is {array[wrong[0]]:g}; pass only +1 and -1 (for 0 and 1: 2 * {name} - 1)."
         )

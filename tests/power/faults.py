@@ -20,7 +20,7 @@ FAULTS = {
     ),
     "one step too few": ("network/optimisers.py", "range(1, steps + 1)", "range(1, steps)"),
     "strict indicator": ("network/activations.py", "z >= 0.0", "z > 0.0"),
-    "broken symmetry": ("network/model.py", "np.repeat([1.0, -1.0], width // 2)", "np.repeat([1.0, 1.0], width // 2)"),
+    "broken symmetry": ("network/model.py", "[[1.0], [-1.0]]", "[[1.0], [1.0]]"),
     "row counts ignored": (
         "network/model.py",
         "(self.counts / self.width)",
