@@ -104,16 +104,17 @@ def _setting(claim: Claim, asked: Setting | None) -> Setting:
 def _require_used(claim: Claim, goals: Sequence[Goal], on: Any, rates: Any, family: Any, certificate: str) -> None:
     """Evidence that was passed over in silence would make a pass look as if it had survived it."""
     certain = not (claim.up_to or claim.probability or claim.halves)
+    plain = "that has neither a `probability` nor `up_to`"
+    on_runs = (certain and claim.over == "runs") or (claim.halves and not claim.up_to)
     takers = {
-        "on=": (on, (certain and claim.over == "runs") or (claim.halves and not claim.up_to), "a claim over runs"),
+        "on=": (on, on_runs, f"a claim over runs {plain}"),
         "rates=": (rates, claim.up_to and not family, "a claim with `up_to` and no family="),
         "family=": (family, claim.up_to, "a claim with `up_to`"),
-        "certificate=": (certificate, certain and claim.over == "scalars", "a claim over scalars"),
+        "certificate=": (certificate, certain and claim.over == "scalars", f"a claim over scalars {plain}"),
         "`law`": (claim.law, claim.probability, "a claim with a `probability`"),
     }
     for name, (given, used, taker) in takers.items():
         if given and not used:
-            kind = " that has neither a `probability` nor `up_to`" * (" over " in taker)
-            raise ValueError(f"{claim.id} would not use {name}, which is for {taker}{kind}. Remove it.")
+            raise ValueError(f"{claim.id} would not use {name}, which is for {taker}. Remove it.")
     if claim.up_to and any(goal.show.op in ("==", "!=") for goal in goals):
         raise ValueError(f"{claim.id} hides a constant, so its conclusion must be an inequality. State each direction.")

@@ -73,12 +73,15 @@ class Goal:
         positive = {*plain, "log_inv_delta"}.intersection(self.positive)
         # Rational solutions come first, since they keep a witness exact.
         for unknowns, equality in product((plain, positive), self.equalities):
+            if equality in found:
+                continue
             bare = [side.name for side in (equality.left, equality.right) if isinstance(side, Name)]
             taken = dict(found.values())
             for name in (name for name in bare + names(equality) if name in unknowns and name not in taken):
-                solution = None if equality in found else solve(equality, name, unknowns is positive)
+                solution = solve(equality, name, unknowns is positive)
                 if solution and not self.axes(solution) and name not in names(substitute(solution, taken)):
                     found[equality] = (name, shared(solution))
+                    break
         return found
 
     @cached_property

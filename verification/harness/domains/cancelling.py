@@ -9,6 +9,8 @@ import numpy as np
 from lemmacheck.network.layer import lengths
 from lemmacheck.verification.harness.domains.state import State
 
+UNIT = 1e-13  # some hundred units in the last place, for errors that add up along a run
+
 
 def in_moves(*states: State) -> Any:
     return sum(s.norm(s.moves) for s in states)
@@ -30,7 +32,7 @@ def in_outputs(*states: State) -> Any:
 
 
 def in_losses(s: State) -> Any:
-    return _relative(s) + _absolute(s, lambda error: abs(s.slopes).max(-1) + s.model.smoothness * 1e-13 * error)
+    return _relative(s) + _absolute(s, lambda error: abs(s.slopes).max(-1) + s.model.smoothness * UNIT * error)
 
 
 def in_slopes(s: State) -> Any:

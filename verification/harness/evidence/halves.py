@@ -14,7 +14,17 @@ from lemmacheck.verification.harness.prover import prove
 from lemmacheck.verification.harness.result import PASSING, Result
 from lemmacheck.verification.harness.rewriting import ZERO
 
-_OF_THE_CORE = ("instances", "evaluations", "tightness", "max_width", "networks", "tightest", "featured")
+_OF_THE_CORE = (
+    "instances",
+    "evaluations",
+    "tightness",
+    "max_width",
+    "networks",
+    "tightest",
+    "featured",
+    "tables",
+    "plots",
+)
 
 
 def require_implied(goals: Sequence[Goal], core: Sequence[Goal], events: Sequence[Sequence[Goal]]) -> None:
@@ -74,7 +84,7 @@ def join_halves(result: Result, halves: Sequence[Result]) -> None:
         result.verdict = "vacuous" if failed.verdict == "vacuous" else "inconclusive"
         result.summary = f"Its half {failed.id} is {failed.verdict}: {failed.summary}"
         return
-    for name in (*_OF_THE_CORE, "tables", "plots"):
+    for name in _OF_THE_CORE:
         setattr(result, name, getattr(core, name))
     measured = {row.text: row for row in core.hypotheses if row.text}
     result.hypotheses = [measured.get(row.text, row) for row in result.hypotheses]

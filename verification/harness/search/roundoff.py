@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.bounds.formula import Comparison, Expression, Name, Number
+from lemmacheck.verification.harness.domains.cancelling import UNIT
 from lemmacheck.verification.harness.domains.domain import AXES
 from lemmacheck.verification.harness.scope import FLOATS, Scope
-
-UNIT = 1e-13  # some hundred units in the last place, for errors that add up along a run
 
 
 def _scale(scope: Scope, node: Expression, wary: bool) -> Any:
