@@ -7,6 +7,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
 Known = Literal["measured", "construction", "proved", "assumed"]
+# An error of the argument, a slip of range or typing, or a fault of transcription.
+Weight = Literal["", "argument", "slip", "transcription"]
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,10 @@ class Claim:
     part_of: str = ""  # the result whose proof or discussion this step belongs to
     uses: Sequence[str] = ()
     erratum: str = ""  # declares the claim false as printed: what fails, and with what consequence
+    weight: Weight = ""  # how much the erratum matters
+    same_error: str = ""  # the id of another erratum that records the same error, so that it is counted once
     repairs: str = ""  # the id of the erratum that this claim repairs
+    printed: bool = True  # False for a statement that its source does not print, such as a core. No repair is printed.
     note: str = ""
 
     @property
@@ -106,3 +111,4 @@ class Listed:
     kind: Literal["definition", "cited", "prose", "gap", "typo"]
     note: str = ""
     part_of: str = ""
+    weight: Weight = ""  # of a typo

@@ -12,9 +12,9 @@ from lemmacheck.network import Network, Sample, logistic, train
 from lemmacheck.network.margin import ntk_margin
 from lemmacheck.verification import applies
 from lemmacheck.verification.commands.main import main
-from lemmacheck.verification.harness.reading import read
-from lemmacheck.verification.harness.studies import applicability
-from lemmacheck.verification.harness.studies.observation import least_width_held
+from lemmacheck.verification.models.checking import read
+from lemmacheck.verification.studies import applicability
+from lemmacheck.verification.studies.observation import least_width_held
 
 X = np.array([[9, 1, 0], [7, 2, 1], [8, 0, 3], [1, 8, 2], [0, 9, 1], [2, 7, 4]], dtype=float)
 y = np.array([1, 1, 1, -1, -1, -1])

@@ -6,15 +6,15 @@ from typing import Any
 _HOMES = {
     **dict.fromkeys(["Binomial", "Claim", "Definition", "Free", "Hypothesis"], "bounds.claim"),
     "Result": "verification.harness.result",
-    "Setting": "verification.harness.setting",
-    "applies": "verification.harness.studies.applicability",
-    "check": "verification.notebook",
-    "Example": "verification.harness.examples",
+    "Setting": "verification.models.setting",
+    "applies": "verification.studies.applicability",
+    "check": "verification.report.notebook",
+    "Example": "verification.models.shallow.examples",
     "Family": "verification.harness.evidence.families",
     "Rate": "verification.harness.evidence.rates",
-    "measured": "verification.harness.custom",
-    "along": "verification.harness.studies.separable",
-    "sweep": "verification.sweeping",
+    "measured": "verification.models.shallow.measured",
+    "along": "verification.studies.separable",
+    "sweep": "verification.studies.sweeping",
 }
 __all__ = list(_HOMES)
 

@@ -1,7 +1,7 @@
 from lemmacheck.bounds.paper import corollary_15
 from lemmacheck.network import Network, Sample
 from lemmacheck.verification import Example, Family
-from lemmacheck.verification.scaling import in_n_and_margin
+from lemmacheck.verification.studies.paper_rates import in_n_and_margin
 
 
 def member(values):

@@ -1,13 +1,14 @@
 from lemmacheck.bounds.paper import corollary_20
-from lemmacheck.verification import Rate, instances
-from lemmacheck.verification.scaling import divided, stopped_early
+from lemmacheck.verification import Rate
+from lemmacheck.verification.studies import paper_runs
+from lemmacheck.verification.studies.paper_rates import divided, stopped_early
 
 
 def in_n_and_d(seed, effort):
     claim = corollary_20.corollary
     return [
-        Rate("n", instances.xor_growing_sample(seed, effort), stopped_early(claim)),
-        Rate("d", instances.xor_growing_dimension(seed, effort), divided(claim, "d**2")),
+        Rate("n", paper_runs.xor_growing_sample(seed, effort), stopped_early(claim)),
+        Rate("d", paper_runs.xor_growing_dimension(seed, effort), divided(claim, "d**2")),
     ]
 
 
@@ -16,4 +17,4 @@ def test_corollary(verify):
 
 
 def test_core(verify):
-    verify(corollary_20.core, on=instances.xor_growing_dimension)
+    verify(corollary_20.core, on=paper_runs.xor_growing_dimension)

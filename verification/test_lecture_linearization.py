@@ -1,6 +1,6 @@
 from lemmacheck.bounds.lecture import linearization
-from lemmacheck.verification.cases import each_claim
-from lemmacheck.verification.harness.setting import PAPER
+from lemmacheck.verification.models.setting import PAPER
+from lemmacheck.verification.plugin.cases import each_claim
 
 
 @each_claim(linearization)

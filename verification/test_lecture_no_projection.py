@@ -5,9 +5,9 @@ import numpy as np
 from lemmacheck.bounds.lecture import no_projection
 from lemmacheck.network import Network, linearly_separable
 from lemmacheck.verification import Example
-from lemmacheck.verification.cases import each_claim
-from lemmacheck.verification.harness.setting import PAPER
-from lemmacheck.verification.harness.width import admitted_width
+from lemmacheck.verification.harness.evidence.demands import admitted_width
+from lemmacheck.verification.models.setting import PAPER
+from lemmacheck.verification.plugin.cases import each_claim
 
 
 def wide_enough(seed, effort):

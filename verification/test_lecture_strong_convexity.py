@@ -3,8 +3,8 @@ import numpy as np
 from lemmacheck.bounds.lecture import strong_convexity
 from lemmacheck.network import Network, Sample, linearly_separable
 from lemmacheck.verification import Example
-from lemmacheck.verification.cases import each_claim
-from lemmacheck.verification.harness.setting import PAPER
+from lemmacheck.verification.models.setting import PAPER
+from lemmacheck.verification.plugin.cases import each_claim
 
 
 def interpolating(seed, effort):

@@ -1,5 +1,5 @@
 from lemmacheck.bounds.paper import lemma_22
-from lemmacheck.verification.cases import each_claim
+from lemmacheck.verification.plugin.cases import each_claim
 
 
 @each_claim(lemma_22)

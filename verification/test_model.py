@@ -1,5 +1,5 @@
 from lemmacheck.bounds.paper import model
-from lemmacheck.verification.cases import each_claim
+from lemmacheck.verification.plugin.cases import each_claim
 
 
 @each_claim(model)

@@ -1,6 +1,6 @@
 from lemmacheck.bounds.paper import remark_13
-from lemmacheck.verification.cases import each_claim
-from lemmacheck.verification.scaling import in_n_and_margin
+from lemmacheck.verification.plugin.cases import each_claim
+from lemmacheck.verification.studies.paper_rates import in_n_and_margin
 
 
 def test_remark(verify):

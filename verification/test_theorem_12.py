@@ -3,8 +3,8 @@ import math
 from lemmacheck.bounds.paper import theorem_12
 from lemmacheck.network import Distribution, Network, Sample
 from lemmacheck.verification import Example, Family
-from lemmacheck.verification.cases import each_claim
-from lemmacheck.verification.scaling import in_n_and_margin
+from lemmacheck.verification.plugin.cases import each_claim
+from lemmacheck.verification.studies.paper_rates import in_n_and_margin
 
 
 def member(values):

@@ -1,7 +1,7 @@
 from lemmacheck.bounds.paper import theorem_14
 from lemmacheck.verification import Family
-from lemmacheck.verification.cases import each_claim
-from lemmacheck.verification.scaling import in_n_and_margin
+from lemmacheck.verification.plugin.cases import each_claim
+from lemmacheck.verification.studies.paper_rates import in_n_and_margin
 
 LARGE_STEP = Family({"eta": "k", "g": "1", "delta": "1/10"}, at=(1e1, 1e3, 1e5))
 SMALL_DELTA = Family({"L": "1/4", "g": "2", "n": "100", "lg": "k", "m": "1e5*k"}, at=(1e2, 1e4, 1e6))

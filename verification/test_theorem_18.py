@@ -1,7 +1,7 @@
 from lemmacheck.bounds.paper import theorem_18
-from lemmacheck.verification import instances
-from lemmacheck.verification.cases import each_claim
-from lemmacheck.verification.scaling import in_n_and_margin
+from lemmacheck.verification.plugin.cases import each_claim
+from lemmacheck.verification.studies import paper_runs
+from lemmacheck.verification.studies.paper_rates import in_n_and_margin
 
 
 def test_theorem(verify):
@@ -9,7 +9,7 @@ def test_theorem(verify):
 
 
 def test_core(verify):
-    verify(theorem_18.core, on=instances.separable)
+    verify(theorem_18.core, on=paper_runs.separable)
 
 
 @each_claim(theorem_18, theorem_18.theorem, theorem_18.core)

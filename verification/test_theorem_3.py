@@ -1,10 +1,10 @@
 from lemmacheck.bounds.paper import theorem_3
-from lemmacheck.verification import instances
-from lemmacheck.verification.cases import each_claim
+from lemmacheck.verification.plugin.cases import each_claim
+from lemmacheck.verification.studies import paper_runs
 
 
 def test_theorem(verify):
-    verify(theorem_3.theorem, on=instances.gaussian_and_separable)
+    verify(theorem_3.theorem, on=paper_runs.gaussian_and_separable)
 
 
 @each_claim(theorem_3, theorem_3.theorem)

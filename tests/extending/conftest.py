@@ -5,8 +5,8 @@ import textwrap
 import pytest
 
 from lemmacheck.verification.commands.main import main
-from lemmacheck.verification.harness import custom
-from lemmacheck.verification.harness.domains.registry import DOMAINS
+from lemmacheck.verification.models.built_in import DOMAINS
+from lemmacheck.verification.models.shallow import measured as custom
 
 
 @pytest.fixture(autouse=True)

@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 from lemmacheck.verification import Claim, check, measured
-from lemmacheck.verification.harness.domains.registry import DOMAINS
 from lemmacheck.verification.harness.result import VERDICTS
-from lemmacheck.verification.harness.studies.cells import Cell
+from lemmacheck.verification.models.built_in import DOMAINS
+from lemmacheck.verification.studies.cells import Cell
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from lemmacheck.verification import Claim, check
-from lemmacheck.verification.harness.domains.registry import DOMAINS
+from lemmacheck.verification.models.built_in import DOMAINS
 from lemmacheck.verification.plugin.scope import INSTALLED
 
 FAULTY = """

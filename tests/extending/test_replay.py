@@ -9,7 +9,7 @@ import pytest
 from lemmacheck.bounds.paper import lemma_21
 from lemmacheck.network import Optimiser, Sample
 from lemmacheck.verification import Claim, Setting, check
-from lemmacheck.verification.harness import job
+from lemmacheck.verification.harness.evidence import job
 
 STORED = Path(__file__).parent / "witnesses"
 MOMENTUM = Setting(Optimiser(momentum=0.5))

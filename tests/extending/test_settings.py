@@ -8,9 +8,9 @@ from lemmacheck.bounds.formula import Name
 from lemmacheck.bounds.paper import lemma_21, lemma_22
 from lemmacheck.network import Activation, Loss, Optimiser, Sample, logistic, relu
 from lemmacheck.verification import Claim, Setting, check
-from lemmacheck.verification.harness.confirm.ball import precision
-from lemmacheck.verification.harness.reading import read
-from lemmacheck.verification.harness.scope import Scope
+from lemmacheck.verification.harness.balls.ball import precision
+from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.models.checking import read
 
 LOG_COSH = Loss("log-cosh", lambda a: np.logaddexp(a - 1, 1 - a) + 1, lambda a: np.tanh(a - 1), smoothness=1)
 TANH = Activation("tanh", np.tanh, lambda z: 1 - np.tanh(z) ** 2)

@@ -12,8 +12,8 @@ import pytest
 from lemmacheck.bounds.paper import lemma_21, theorem_18
 from lemmacheck.network import Optimiser, relu, softplus, train
 from lemmacheck.verification import Claim, Setting, measured, sweep
-from lemmacheck.verification.harness.studies.cells import Experiment
-from lemmacheck.verification.harness.studies.separable import SeparableRun, limiting_margin
+from lemmacheck.verification.studies.cells import Experiment
+from lemmacheck.verification.studies.separable import SeparableRun, limiting_margin
 
 SMALL = {"m": [2, 64], "n": 16, "gamma": 0.2, "seeds": 2, "jobs": 1}
 SHORT = Claim("short", "<b>$x^$", given="m >= 100*n", show={"=near": "drift <= 0.5"})

@@ -7,8 +7,8 @@ import sympy
 from lemmacheck.bounds.formula import parse_expression
 from lemmacheck.bounds.paper import example_1
 from lemmacheck.network import Network, noisy_xor
-from lemmacheck.verification.harness.domains.gaussian import xor_field
 from lemmacheck.verification.harness.prover import to_sympy
+from lemmacheck.verification.models.shallow.gaussian import xor_field
 
 z, c, m = sympy.Symbol("z", real=True), *sympy.symbols("c m", positive=True)
 

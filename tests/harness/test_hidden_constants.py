@@ -4,8 +4,9 @@ import pytest
 
 from lemmacheck.bounds import Claim
 from lemmacheck.bounds.paper import theorem_18
-from lemmacheck.verification import Family, Rate, instances
-from lemmacheck.verification.harness.check import check
+from lemmacheck.verification import Family, Rate
+from lemmacheck.verification.models.checking import check
+from lemmacheck.verification.studies import paper_runs as instances
 
 
 def test_a_hidden_constant_takes_no_equality():

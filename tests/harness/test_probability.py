@@ -4,7 +4,7 @@ import pytest
 
 from lemmacheck.bounds import Binomial, Claim, assumption_2, one_input
 from lemmacheck.bounds.paper import corollary_7, lemma_2
-from lemmacheck.verification.harness.check import check
+from lemmacheck.verification.models.checking import check
 
 
 def test_one_bad_draw_refutes_no_probability():

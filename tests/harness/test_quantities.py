@@ -7,12 +7,12 @@ import pytest
 
 from lemmacheck.bounds import Claim
 from lemmacheck.bounds.formula import Name, parse_expression
-from lemmacheck.verification.harness.confirm.ball import Undecided, precision
-from lemmacheck.verification.harness.domains.genes import Genes
-from lemmacheck.verification.harness.reading import read
-from lemmacheck.verification.harness.scope import Scope
+from lemmacheck.verification.harness.balls.ball import Undecided, precision
+from lemmacheck.verification.harness.claims.genes import Genes
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.search.roundoff import UNIT
 from lemmacheck.verification.harness.search.trial import Trial
+from lemmacheck.verification.models.checking import read
 
 RNG = np.random.default_rng(3)
 X = RNG.standard_normal((3, 2))

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from flint import arb
 
-from lemmacheck.verification.harness.confirm import tails
-from lemmacheck.verification.harness.confirm.ball import Ball, Undecided, Undefined, precision
-from lemmacheck.verification.harness.domains.binomial import BINOMIAL
+from lemmacheck.verification.harness.balls import tails
+from lemmacheck.verification.harness.balls.ball import Ball, Undecided, Undefined, precision
+from lemmacheck.verification.harness.claims.binomial import BINOMIAL
 
 
 class Floats:

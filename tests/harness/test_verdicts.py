@@ -8,10 +8,10 @@ from lemmacheck.bounds import Claim, Hypothesis, event_1, logistic_loss
 from lemmacheck.bounds.paper import lemma_2, lemma_21, theorem_6
 from lemmacheck.network import Network, Sample, train
 from lemmacheck.verification import Example, Family, Rate
-from lemmacheck.verification.harness import witness
-from lemmacheck.verification.harness.check import check
-from lemmacheck.verification.harness.domains import engine
-from lemmacheck.verification.harness.job import replay
+from lemmacheck.verification.harness.evidence.job import replay
+from lemmacheck.verification.harness.witnesses import files as witness
+from lemmacheck.verification.models.checking import check
+from lemmacheck.verification.models.shallow import floats as engine
 
 
 def quick(show, *given, **fields):

@@ -9,12 +9,11 @@ from lemmacheck.bounds import Claim
 from lemmacheck.bounds.formula import parse_expression
 from lemmacheck.network import squared
 from lemmacheck.verification import Setting
-from lemmacheck.verification.harness.check import check
-from lemmacheck.verification.harness.confirm.ball import precision
-from lemmacheck.verification.harness.confirm.judge import judge
-from lemmacheck.verification.harness.domains.maps import maps, projected_maps
-from lemmacheck.verification.harness.reading import read
-from lemmacheck.verification.harness.scope import Scope
+from lemmacheck.verification.harness.balls.ball import precision
+from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.witnesses.judge import judge
+from lemmacheck.verification.models.checking import check, read
+from lemmacheck.verification.models.lecture.maps import maps, projected_maps
 
 SHAPES = [(1, 1), (1, 3), (2, 1), (2, 2), (2, 3)]
 

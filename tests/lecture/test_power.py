@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from lemmacheck.bounds.lecture import linearization, projected_gd, singular_values, strong_convexity
-from lemmacheck.verification.harness.check import check
+from lemmacheck.verification.models.checking import check
 
 RATE = strong_convexity.repaired
 SLIPS = {

@@ -8,10 +8,10 @@ from scipy.stats import kstest
 
 from lemmacheck.bounds import Claim
 from lemmacheck.bounds.formula import parse_expression
-from lemmacheck.verification.harness.confirm.ball import precision
+from lemmacheck.verification.harness.balls.ball import precision
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.sampling import redrawn
-from lemmacheck.verification.harness.reading import read
-from lemmacheck.verification.harness.scope import Scope
+from lemmacheck.verification.models.checking import read
 
 (GOAL,) = read(Claim("probe", show="eps <= 1", probability="1 - delta", over="tangents"))
 

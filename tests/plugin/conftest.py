@@ -34,8 +34,8 @@ def module(name, **content):
     sys.modules[name] = types.ModuleType(name)
     vars(sys.modules[name]).update(content)
 
-module("lemmacheck.verification.harness.check", check=check)
-module("lemmacheck.verification.harness.witness", files=lambda folder: sorted(folder.glob("*.json")))
+module("lemmacheck.verification.models.checking", check=check)
+module("lemmacheck.verification.harness.witnesses.files", files=lambda folder: sorted(folder.glob("*.json")))
 module("lemmacheck.bounds.catalogue", STATEMENTS=[
     Claim("lemma-1", "holds"),
     Listed("definition-2", "A definition", "definition"),

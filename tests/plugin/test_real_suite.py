@@ -7,7 +7,7 @@ from pathlib import Path
 from lemmacheck.bounds.catalogue import STATEMENTS
 from lemmacheck.verification import Claim, check
 from lemmacheck.verification.harness.evidence.describe import restate
-from lemmacheck.verification.harness.reading import read
+from lemmacheck.verification.models.checking import read
 from lemmacheck.verification.report.document import is_valid_id
 from lemmacheck.verification.report.maths import is_portable
 

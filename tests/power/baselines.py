@@ -7,9 +7,9 @@ from hypothesis import HealthCheck, Phase, given, seed, settings, target
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from lemmacheck.verification.harness.reading import read
-from lemmacheck.verification.harness.scope import Scope
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.search.trial import Trial
+from lemmacheck.verification.models.checking import read
 
 
 class Stop(BaseException):

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-DOMAINS = "verification/harness/domains"
+SHALLOW, CLAIMS = "verification/models/shallow", "verification/harness/claims"
 
 # name: file, old text, new text
 FAULTS = {
@@ -28,23 +28,23 @@ FAULTS = {
     ),
     "sample counts ignored": ("network/data.py", "(counts / size)", "(counts * 0 + 1 / len(counts))"),
     "L of the logistic loss too small": ("network/losses.py", "_logistic_slope, 0.25", "_logistic_slope, 0.2"),
-    "1/m scale": (f"{DOMAINS}/engine.py", "self.root = np.sqrt(self.m)", "self.root = (self.m)"),
-    "sum up to t, not before": (f"{DOMAINS}/reductions.py", "running[:, :-1]]", "running[:, 1:]]"),
-    "mean over T+1 steps": (f"{DOMAINS}/reductions.py", "[:, : _steps(scope)].sum", "[:, :].sum"),
-    "norm ignores counts": (f"{DOMAINS}/state.py", "self.counts, per_row)", "0 * self.counts + 1, per_row)"),
-    "labels ignored": (f"{DOMAINS}/state.py", "return self.labels * self.outputs", "return self.outputs"),
+    "1/m scale": (f"{SHALLOW}/floats.py", "self.root = np.sqrt(self.m)", "self.root = (self.m)"),
+    "sum up to t, not before": (f"{CLAIMS}/reductions.py", "running[:, :-1]]", "running[:, 1:]]"),
+    "mean over T+1 steps": (f"{CLAIMS}/reductions.py", "[:, : _steps(scope)].sum", "[:, :].sum"),
+    "norm ignores counts": (f"{SHALLOW}/state.py", "self.counts, per_row)", "0 * self.counts + 1, per_row)"),
+    "labels ignored": (f"{SHALLOW}/state.py", "return self.labels * self.outputs", "return self.outputs"),
     "drift of the least mover": (
-        f"{DOMAINS}/quantities.py",
+        f"{SHALLOW}/quantities.py",
         "lambda s: lengths(s.moves).max(-1)",
         "lambda s: lengths(s.moves).min(-1)",
     ),
     "kinks counted on one side": (
-        f"{DOMAINS}/networks.py",
+        f"{SHALLOW}/domains.py",
         "abs(scope.view.initial.preactivations)",
         "(scope.view.initial.preactivations)",
     ),
-    "population is the sample": (f"{DOMAINS}/engine.py", 'type(self)(self.scope, "population")', "self"),
-    "binomial tail off by one": (f"{DOMAINS}/binomial.py", "np.floor(x) + 1", "np.floor(x) + 2"),
+    "population is the sample": (f"{SHALLOW}/floats.py", 'type(self)(self.scope, "population")', "self"),
+    "binomial tail off by one": (f"{CLAIMS}/binomial.py", "np.floor(x) + 1", "np.floor(x) + 2"),
 }
 
 

@@ -8,7 +8,7 @@ import corpus
 import tightness
 from joblib import Parallel, delayed
 
-from lemmacheck.verification.harness.check import check
+from lemmacheck.verification.models.checking import check
 
 EQUAL_SECONDS = 2.0  # about what the search spends on a claim that it does not refute
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lemmacheck.verification.harness.check import check
+from lemmacheck.verification.models.checking import check
 
 CORPUS = runpy.run_path(str(Path(__file__).with_name("corpus.py")))
 

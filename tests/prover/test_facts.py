@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from lemmacheck.bounds.formula import names, parse
-from lemmacheck.verification.harness.confirm.ball import precision
+from lemmacheck.verification.harness.balls.ball import precision
 from lemmacheck.verification.harness.prover import facts
 from lemmacheck.verification.harness.prover.point import Point
 

@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     X, y = _load(args.data)
-    from lemmacheck.verification.harness.studies.applicability import applies
+    from lemmacheck.verification.studies.applicability import applies
 
     options = {name: getattr(args, name) for name in ("delta", "step_size", "steps", "seeds", "effort")}
     result = applies(X, y, **options)

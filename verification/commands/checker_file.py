@@ -24,7 +24,7 @@ def definitions(path: Path | None) -> list[Any]:
 def own_parts(values: list[Any]) -> list[Any]:
     """The user's losses and activations among the values, alone or inside a Setting."""
     from lemmacheck.network import Activation, Loss
-    from lemmacheck.verification.harness.setting import Setting
+    from lemmacheck.verification.models.setting import Setting
 
     inside = [part for value in values if isinstance(value, Setting) for part in value.own.values()]
     return inside + [value for value in values if isinstance(value, Loss | Activation)]

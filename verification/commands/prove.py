@@ -14,7 +14,7 @@ from lemmacheck.verification.harness.prover import Proof, prove
 from lemmacheck.verification.harness.prover.calls import SECONDS
 from lemmacheck.verification.harness.prover.isolation import isolated
 
-SEARCH = "lemmacheck.verification.harness.studies.counterexample:counterexample"
+SEARCH = "lemmacheck.verification.studies.counterexample:counterexample"
 PROVER_SHARE = 0.8  # of the time limit, so that the search has a turn even if z3 overruns
 CONFIRM = "lemmacheck.verification.harness.prover.decision:refuted_at"
 EXIT_CODES = {"proved": 0, "refuted": 1, "vacuous": 3, "inconclusive": 3}

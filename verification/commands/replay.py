@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from lemmacheck.verification.commands import checker_file
 
 if TYPE_CHECKING:
-    from lemmacheck.verification.harness.confirm.judge import Ruling
     from lemmacheck.verification.harness.result import Witness
+    from lemmacheck.verification.harness.witnesses.judge import Ruling
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from lemmacheck.verification.harness import job, witness
+    from lemmacheck.verification.harness.evidence import job
+    from lemmacheck.verification.harness.witnesses import files as witness
 
     stored = witness.load(args.witness)
     if stored.get("needs_checker") and not args.checker:

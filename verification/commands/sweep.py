@@ -49,8 +49,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from lemmacheck.bounds import Claim
     from lemmacheck.bounds.catalogue import STATEMENTS
-    from lemmacheck.verification.harness.setting import Setting
-    from lemmacheck.verification.sweeping import sweep
+    from lemmacheck.verification.models.setting import Setting
+    from lemmacheck.verification.studies.sweeping import sweep
 
     defined = checker_file.definitions(args.checker)
     claims = {claim.id: claim for claim in (*STATEMENTS, *defined) if isinstance(claim, Claim)}

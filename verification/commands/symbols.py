@@ -11,7 +11,7 @@ from lemmacheck.bounds.formula import FUNCTIONS
 from lemmacheck.verification.commands import checker_file
 
 if TYPE_CHECKING:
-    from lemmacheck.verification.harness.domains.domain import Domain
+    from lemmacheck.verification.harness.claims.domain import Domain
 
 _POINTS = {"_1": "W1", "_star": "W*", "_prime": "W'"}
 _BETWEEN = ("W_t and W*", "W and W'")
@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from lemmacheck.verification.harness.domains.registry import DOMAINS, find
+    from lemmacheck.verification.models.built_in import DOMAINS, find
 
     domain = find(args.domain)
     checker_file.definitions(args.checker)
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _symbols(domain: Domain) -> Iterator[tuple[str, str]]:
     """A quantity at other points shares the line of the quantity."""
-    from lemmacheck.verification.harness.domains.quantities import BETWEEN_POINTS
+    from lemmacheck.verification.models.shallow.quantities import BETWEEN_POINTS
 
     variants = {name: [name + end for end in _POINTS if name + end in domain.symbols] for name in domain.symbols}
     folded = {variant for names in variants.values() for variant in names}

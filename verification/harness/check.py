@@ -13,20 +13,20 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lemmacheck.bounds import Claim
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.reading import read
 from lemmacheck.verification.harness.evidence.algebra import check_algebra
 from lemmacheck.verification.harness.evidence.certain import check_certain
 from lemmacheck.verification.harness.evidence.describe import restate
 from lemmacheck.verification.harness.evidence.families import Family, check_family
 from lemmacheck.verification.harness.evidence.halves import join_halves, require_implied
+from lemmacheck.verification.harness.evidence.job import EFFORTS, Job
 from lemmacheck.verification.harness.evidence.probability import check_probability
 from lemmacheck.verification.harness.evidence.rates import Rate, check_rates
-from lemmacheck.verification.harness.examples import Examples
-from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.job import EFFORTS, Job
-from lemmacheck.verification.harness.probing import guarded
-from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.result import Result
-from lemmacheck.verification.harness.setting import PAPER, Setting
+from lemmacheck.verification.models.setting import PAPER, Setting
+from lemmacheck.verification.models.shallow.examples import Examples
+from lemmacheck.verification.models.shallow.probing import guarded
 
 _recent: dict[tuple[Any, ...], tuple[Any, Result]] = {}
 

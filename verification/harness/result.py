@@ -114,7 +114,10 @@ class Result:
     part_of: str = ""
     uses: list[str] = field(default_factory=list)
     erratum: str = ""
+    weight: str = ""
+    same_error: str = ""
     repairs: str = ""
+    printed: bool = True
     note: str = ""
 
     # Filled by the pytest plugin.

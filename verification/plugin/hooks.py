@@ -56,7 +56,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if option.lemma_witnesses and not (config.invocation_params.dir / option.lemma_witnesses).is_dir():
         raise pytest.UsageError(f"--lemma-witnesses {option.lemma_witnesses}: no such folder.")
     if option.lemma_setting:
-        from lemmacheck.verification.harness.setting import Setting
+        from lemmacheck.verification.models.setting import Setting
 
         try:
             config.stash[SETTING] = Setting.parse(option.lemma_setting)

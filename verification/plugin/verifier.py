@@ -89,8 +89,8 @@ class Verifier:
     def _check(self, claim: Claim, evidence: dict[str, Any]) -> Result:
         if not is_valid_id(claim.id):
             raise ValueError(f"The id {claim.id!r} cannot name a page of the report: {ID_RULE}.")
-        from lemmacheck.verification.harness.check import check
-        from lemmacheck.verification.harness.witness import files
+        from lemmacheck.verification.harness.witnesses.files import files
+        from lemmacheck.verification.models.checking import check
 
         config = self.item.config
         chosen = config.option.lemma_witnesses

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lemmacheck.bounds.formula import Comparison, Name
-from lemmacheck.verification.harness import witness
-from lemmacheck.verification.harness.confirm.judge import judge
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.rewriting import ZERO
 from lemmacheck.verification.harness.evidence.certain import check_certain, illustrate
+from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.verdict import conclude
-from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.job import Job
 from lemmacheck.verification.harness.prover import Proof, certify, prove
 from lemmacheck.verification.harness.result import Result
-from lemmacheck.verification.harness.rewriting import ZERO
 from lemmacheck.verification.harness.search.finding import Finding
+from lemmacheck.verification.harness.witnesses import files as witness
+from lemmacheck.verification.harness.witnesses.judge import judge
 
 
 def _attempt(goals: Sequence[Goal], certificate: str) -> Proof:

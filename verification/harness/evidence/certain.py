@@ -6,19 +6,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lemmacheck.verification.harness import witness
-from lemmacheck.verification.harness.confirm.judge import judge
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence import plots
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
 from lemmacheck.verification.harness.evidence.full_size import run_examples
+from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.verdict import conclude, tabulate_mutants, verdict_of
-from lemmacheck.verification.harness.examples import Examples, ordinary
-from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.job import Job
 from lemmacheck.verification.harness.result import Result
-from lemmacheck.verification.harness.scope import Scope
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.shapes import shapes
+from lemmacheck.verification.harness.witnesses import files as witness
+from lemmacheck.verification.harness.witnesses.judge import judge
+from lemmacheck.verification.models.shallow.examples import Examples, ordinary
 
 
 def check_certain(job: Job, result: Result, goals: Sequence[Goal], on: Examples | None = None) -> None:

@@ -9,11 +9,11 @@ import numpy as np
 from lemmacheck.bounds import Claim, Free
 from lemmacheck.bounds.formula import Comparison, names, parse_expression
 from lemmacheck.bounds.printing import latex, latex_name, text
-from lemmacheck.verification.harness.goal import Condition, Goal
-from lemmacheck.verification.harness.reading import definitions, hypotheses
+from lemmacheck.verification.harness.claims.goal import Condition, Goal
+from lemmacheck.verification.harness.claims.reading import definitions, hypotheses
+from lemmacheck.verification.harness.claims.rewriting import lookahead
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.result import Conclusion, HypothesisRow, Result, SymbolEntry
-from lemmacheck.verification.harness.rewriting import lookahead
-from lemmacheck.verification.harness.scope import Scope
 
 _EACH = {"j": "every neuron j", "i": "every example i"}
 
@@ -90,7 +90,10 @@ def restate(claim: Claim, goals: Sequence[Goal]) -> Result:
         part_of=claim.part_of,
         uses=[claim.uses] if isinstance(claim.uses, str) else list(claim.uses),
         erratum=claim.erratum,
+        weight=claim.weight,
+        same_error=claim.same_error,
         repairs=claim.repairs,
+        printed=claim.printed and not claim.repairs,
         note=claim.note,
     )
 

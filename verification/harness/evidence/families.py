@@ -10,18 +10,18 @@ import numpy as np
 
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, names, parse_expression, substitute
 from lemmacheck.bounds.printing import text
-from lemmacheck.verification.harness.confirm.ball import precision
+from lemmacheck.verification.harness.balls.ball import precision
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
+from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.plots import series
 from lemmacheck.verification.harness.evidence.rates import with_logs, worst_sides
 from lemmacheck.verification.harness.evidence.verdict import blocked_by
-from lemmacheck.verification.harness.examples import Example
-from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.job import Job
 from lemmacheck.verification.harness.prover.point import Point
 from lemmacheck.verification.harness.result import Plot, Result, Table
-from lemmacheck.verification.harness.scope import Scope
 from lemmacheck.verification.harness.search.trial import Trial
+from lemmacheck.verification.models.shallow.examples import Example
 
 _HYPOTHESES = "The hypotheses are measured on the members that were run, and those with formulas in k at k = 1e1000."
 

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from lemmacheck.bounds.formula import parse_expression
-from lemmacheck.verification.harness.confirm.judge import Ruling, judge
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.scope import Instance, Scope
+from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.verdict import blocked_by
-from lemmacheck.verification.harness.examples import Example
-from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.job import Job
 from lemmacheck.verification.harness.result import Result, Table
-from lemmacheck.verification.harness.scope import Instance, Scope
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.trial import Trial
-from lemmacheck.verification.harness.setting import PAPER
+from lemmacheck.verification.harness.witnesses.judge import Ruling, judge
+from lemmacheck.verification.models.setting import PAPER
+from lemmacheck.verification.models.shallow.examples import Example
 
 _CONFIRMABLE = 3e6  # rows x inputs x dimension x steps
 

@@ -8,11 +8,11 @@ from functools import reduce
 
 from lemmacheck.bounds.formula import Call, Comparison, Expression, names, parse
 from lemmacheck.bounds.printing import text
-from lemmacheck.verification.harness.domains.gaussian import BEFORE_THE_DRAW
-from lemmacheck.verification.harness.goal import Goal
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.rewriting import ZERO
 from lemmacheck.verification.harness.prover import prove
 from lemmacheck.verification.harness.result import PASSING, Result
-from lemmacheck.verification.harness.rewriting import ZERO
+from lemmacheck.verification.models.shallow.gaussian import BEFORE_THE_DRAW
 
 _OF_THE_CORE = (
     "instances",

@@ -8,9 +8,9 @@ import numpy as np
 
 from lemmacheck.bounds import Binomial, Hypothesis
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, names, parse_expression
+from lemmacheck.verification.harness.claims.goal import Condition, Goal
+from lemmacheck.verification.harness.claims.scope import Instance, Scope
 from lemmacheck.verification.harness.evidence.sampling import LEVEL, fresh_trials
-from lemmacheck.verification.harness.goal import Condition, Goal
-from lemmacheck.verification.harness.scope import Instance, Scope
 
 DRAWS, _WIDTH = 2000, 40  # that a law is compared with
 _LEVEL = Name("quantile")

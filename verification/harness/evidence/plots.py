@@ -9,11 +9,11 @@ import numpy as np
 
 from lemmacheck.bounds.formula import Name
 from lemmacheck.bounds.printing import text
-from lemmacheck.verification.harness.goal import Goal
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.scope import Instance, Scope
+from lemmacheck.verification.harness.evidence.demands import demands
 from lemmacheck.verification.harness.result import Plot, Series
-from lemmacheck.verification.harness.scope import Instance, Scope
 from lemmacheck.verification.harness.search.finding import Finding
-from lemmacheck.verification.harness.width import demands
 
 _POINTS = 120
 

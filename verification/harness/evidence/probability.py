@@ -10,22 +10,22 @@ import numpy as np
 
 from lemmacheck.bounds import Binomial, one_input
 from lemmacheck.bounds.formula import Call, Comparison
-from lemmacheck.verification.harness.domains import spaces
-from lemmacheck.verification.harness.domains.binomial import BINOMIAL
-from lemmacheck.verification.harness.domains.gaussian import BEFORE_THE_DRAW
+from lemmacheck.verification.harness.claims.binomial import BINOMIAL
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.rewriting import ZERO
+from lemmacheck.verification.harness.claims.scope import Instance
 from lemmacheck.verification.harness.evidence import laws, plots, sampling
 from lemmacheck.verification.harness.evidence.certain import confirm_tightest, illustrate
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
+from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.sampling import SampledTrial
 from lemmacheck.verification.harness.evidence.verdict import conclude, tabulate_mutants
-from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.job import Job
 from lemmacheck.verification.harness.result import Plot, Result, Table
-from lemmacheck.verification.harness.rewriting import ZERO
-from lemmacheck.verification.harness.scope import Instance
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.mutation import Mutation
 from lemmacheck.verification.harness.search.shapes import shapes
+from lemmacheck.verification.models.shallow import spaces
+from lemmacheck.verification.models.shallow.gaussian import BEFORE_THE_DRAW
 
 _WIDEST = 1e24  # beyond it a float no longer resolves a binomial's standard deviation well
 

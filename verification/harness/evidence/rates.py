@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.bounds.formula import Call, Comparison, parse_expression
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.reading import read
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
+from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.plots import series
 from lemmacheck.verification.harness.evidence.verdict import blocked_by
-from lemmacheck.verification.harness.examples import Example
-from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.job import Job
-from lemmacheck.verification.harness.reading import read
 from lemmacheck.verification.harness.result import Mutant, Plot, Result, Table
-from lemmacheck.verification.harness.scope import Scope
 from lemmacheck.verification.harness.search.trial import Trial
+from lemmacheck.verification.models.shallow.examples import Example
 
 GROWTH = 0.1  # the largest slope of log(left / right) that counts as no growth
 FITTED = 3  # the slope is fitted on the upper half of the range, and on at least this many points

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.verification.harness.confirm import tails
-from lemmacheck.verification.harness.confirm.ball import Ball, precision
-from lemmacheck.verification.harness.confirm.judge import Ruling, judge
-from lemmacheck.verification.harness.domains.domain import Space
-from lemmacheck.verification.harness.domains.gaussian import random_parts
-from lemmacheck.verification.harness.domains.genes import Genes
-from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.scope import Instance, Scope
+from lemmacheck.verification.harness.balls import tails
+from lemmacheck.verification.harness.balls.ball import Ball, precision
+from lemmacheck.verification.harness.claims.domain import Space
+from lemmacheck.verification.harness.claims.genes import Genes
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.scope import Instance, Scope
 from lemmacheck.verification.harness.search.shrinking import rounded
 from lemmacheck.verification.harness.search.trial import UNSCORED, Trial
 from lemmacheck.verification.harness.search.variables import decoder
+from lemmacheck.verification.harness.witnesses.judge import Ruling, judge
+from lemmacheck.verification.models.shallow.gaussian import random_parts
 
 LEVEL = 1e-9  # the chance that one test refutes a true claim
 FRESH_DRAWS = (400, 4000)  # the second only for a suspect that the first leaves in doubt

@@ -8,16 +8,16 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from lemmacheck.bounds.printing import text
-from lemmacheck.verification.harness import witness
-from lemmacheck.verification.harness.confirm.judge import judge
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.describe import row_of, sides
-from lemmacheck.verification.harness.goal import Goal
 from lemmacheck.verification.harness.result import Mutant, Result, Witness
-from lemmacheck.verification.harness.scope import Scope
 from lemmacheck.verification.harness.search.finding import CONFIRMATIONS, Finding
 from lemmacheck.verification.harness.search.mutation import Mutation
 from lemmacheck.verification.harness.search.shrinking import simplest
 from lemmacheck.verification.harness.search.trial import Trial
+from lemmacheck.verification.harness.witnesses import files as witness
+from lemmacheck.verification.harness.witnesses.judge import judge
 
 _WORST_FIRST = ("refuted", "inconclusive", "vacuous", "holds")
 _BY_CHANCE = 0.02  # under an unsolved equality, a smaller share of instances inside the hypotheses is no search

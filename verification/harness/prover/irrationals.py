@@ -10,7 +10,7 @@ from typing import Any
 import z3
 
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name
-from lemmacheck.verification.harness.confirm.ball import Undecided, Undefined
+from lemmacheck.verification.harness.balls.ball import Undecided, Undefined
 from lemmacheck.verification.harness.prover.point import Point, Root, Value, written
 
 BISECTIONS = 80

@@ -10,8 +10,8 @@ from flint import arb
 
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, substitute
 from lemmacheck.bounds.printing import text
-from lemmacheck.verification.harness.confirm import ball
-from lemmacheck.verification.harness.confirm.ball import Ball
+from lemmacheck.verification.harness.balls import ball
+from lemmacheck.verification.harness.balls.ball import Ball
 from lemmacheck.verification.harness.prover.rationals import fraction
 
 

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lemmacheck.bounds.formula import Expression
-from lemmacheck.verification.harness.domains.domain import Space
-from lemmacheck.verification.harness.domains.genes import Genes
-from lemmacheck.verification.harness.goal import Goal
+from lemmacheck.verification.harness.claims.domain import Space
+from lemmacheck.verification.harness.claims.genes import Genes
+from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.search.evolution import PATIENCE, Islands
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.trial import INFEASIBLE, UNSCORED, Trial, divisors

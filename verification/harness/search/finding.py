@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lemmacheck.verification.harness.confirm.judge import Ruling
-from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.scope import Instance
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.scope import Instance
 from lemmacheck.verification.harness.search.trial import STRICT, Trial
+from lemmacheck.verification.harness.witnesses.judge import Ruling
 
 _PLAIN = 1e-4  # floats that are wrong by this share of the terms, time and again, leave a claim inconclusive
 # What one goal may spend on suspects that come to nothing, by why floats flagged them.

@@ -9,8 +9,8 @@ from fractions import Fraction
 
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, substitute
 from lemmacheck.bounds.printing import text
-from lemmacheck.verification.harness.goal import Condition, Goal
-from lemmacheck.verification.harness.rewriting import ZERO
+from lemmacheck.verification.harness.claims.goal import Condition, Goal
+from lemmacheck.verification.harness.claims.rewriting import ZERO
 
 _INCREASING = ("+", "*", "sqrt", "exp", "log", "erf", "min", "max", "mean_i", "sum_j", "sum_i", "sum_before", "mean_t")
 Edit = tuple[str, Expression]  # what was done, and the whole expression after it

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.bounds.formula import Comparison, Expression, Name, Number
-from lemmacheck.verification.harness.domains.cancelling import UNIT
-from lemmacheck.verification.harness.domains.domain import AXES
-from lemmacheck.verification.harness.scope import FLOATS, Scope
+from lemmacheck.verification.harness.claims.domain import AXES
+from lemmacheck.verification.harness.claims.scope import FLOATS, Scope
+from lemmacheck.verification.models.shallow.cancelling import UNIT
 
 
 def _scale(scope: Scope, node: Expression, wary: bool) -> Any:

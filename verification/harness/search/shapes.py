@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from lemmacheck.bounds.formula import names
-from lemmacheck.verification.harness.domains.domain import Space
-from lemmacheck.verification.harness.domains.scalars import scalars
-from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.scope import Scope
+from lemmacheck.verification.harness.claims.domain import Space
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.search.trial import Trial
+from lemmacheck.verification.models.basic.scalars import scalars
 
 _POSSIBLE = {"T": np.arange(1, 2001), "d": np.arange(1, 33), "m": np.arange(2, 20001, 2)}
 _LONG_RUN = 1000

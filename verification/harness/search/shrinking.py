@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.verification.harness.scope import Instance
+from lemmacheck.verification.harness.claims.scope import Instance
 
 DIGITS = (1, 2, 3, 4, 6, 9, 13)
 _ROUNDS = 60

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.bounds.formula import Comparison, Expression, Name, names, parse_expression, substitute
-from lemmacheck.verification.harness.confirm.judge import Ruling, judge
-from lemmacheck.verification.harness.domains.domain import Space
-from lemmacheck.verification.harness.domains.genes import Genes
-from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.rewriting import lookahead, shared, terms
-from lemmacheck.verification.harness.scope import Instance, Scope
+from lemmacheck.verification.harness.claims.domain import Space
+from lemmacheck.verification.harness.claims.genes import Genes
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.rewriting import lookahead, shared, terms
+from lemmacheck.verification.harness.claims.scope import Instance, Scope
 from lemmacheck.verification.harness.search.roundoff import roundoff
 from lemmacheck.verification.harness.search.shrinking import DIGITS, rounded
 from lemmacheck.verification.harness.search.variables import decoder
+from lemmacheck.verification.harness.witnesses.judge import Ruling, judge
 
 TOLERANCE = 1e-9  # of the sum of the absolute values of a conclusion's terms
 _BOUNDARY = 1e-13  # the same for a hypothesis, which may be met with equality

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.bounds.formula import Expression, Name, Number, names
-from lemmacheck.verification.harness.domains.domain import Space
-from lemmacheck.verification.harness.domains.genes import ABOVE, BELOW, Genes, signed
-from lemmacheck.verification.harness.goal import Goal
-from lemmacheck.verification.harness.scope import Scope, Source
+from lemmacheck.verification.harness.claims.domain import Space
+from lemmacheck.verification.harness.claims.genes import ABOVE, BELOW, Genes, signed
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.scope import Scope, Source
 
 _AROUND = (1e-60, 1e-8, 1e-2, 0.3, 0.8, BELOW, BELOW, ABOVE, ABOVE, 1.25, 3, 1e2, 1e8)
 _UNDER, _OVER = (0.03, 0.5, BELOW, BELOW, BELOW), (ABOVE, ABOVE, 2, 100)

@@ -1,1 +1,0 @@
-"""Domains: the instances that a claim ranges over, and the symbols measured on them."""

@@ -1,0 +1,1 @@
+"""Instances that violate a goal: how one is confirmed, stored and read again."""

@@ -1,0 +1,1 @@
+"""Real numbers, losses and small tables."""

@@ -1,0 +1,1 @@
+"""The lecture's maps and its tangents of a Gaussian network."""

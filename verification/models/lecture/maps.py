@@ -1,0 +1,196 @@
+"""The lecture's domains of gradient descent on L(H(w)): maps and projected_maps. Steps count from t = 0."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from lemmacheck.bounds import Hypothesis
+from lemmacheck.bounds.formula import parse_expression
+from lemmacheck.verification.harness.claims.domain import Domain, Space, Symbol, on_axes, parameter
+from lemmacheck.verification.models.basic.loss_floats import FAMILY
+from lemmacheck.verification.models.lecture.map_balls import BallMap
+from lemmacheck.verification.models.lecture.map_floats import FloatMap, long_space, space
+from lemmacheck.verification.models.lecture.map_state import Map, Point, norm
+from lemmacheck.verification.models.setting import PAPER, Setting
+from lemmacheck.verification.models.shallow.domains import runs
+
+_QUADRATIC = [loss.name for loss in FAMILY].index("quadratic")
+
+# name -> (LaTeX with @ for the point, meaning, value)
+_AT_A_POINT: dict[str, tuple[str, str, Callable[[Point], Any]]] = {
+    "risk": (r"\hat{R}(@)", "the objective L(H(w))", lambda at: at.risk),
+    "distance": (r"\|@ - w_0\|", "distance from the initialisation", lambda at: norm(at.w)),
+    "output_norm": (r"\|H(@)\|", "norm of the outputs, their only singular value", lambda at: norm(at.outputs)),
+    "gradient_norm": (r"\|\partial \hat{R}(@)\|", "norm of the objective's gradient", lambda at: norm(at.gradient)),
+    "pull_norm": (r"\|\partial \mathcal{L}(H(@))\|_2", "norm of the loss's gradient", lambda at: norm(at.pull)),
+    "pull_sum": (r"\|\partial \mathcal{L}(H(@))\|_1", "the loss's gradient in l1", lambda at: abs(at.pull).sum(-1)),
+    "row_norm": (r"\|\partial H(@)\|_{2,\infty}", "longest row of the Jacobian", lambda at: norm(at.jacobian).max(-1)),
+    "sigma_max": (r"\sigma_1(\partial H(@))", "largest singular value", lambda at: at.singular_values[0]),
+    "sigma_min": (r"\sigma_n(\partial H(@))", "n-th singular value; 0 when n > p", lambda at: at.singular_values[1]),
+    "shift": (
+        r"\|\partial H(@) - \partial H(w_0)\|_2",
+        "how far the Jacobian has moved, in the spectral norm",
+        lambda at: at.model.singular_values(at.jacobian - at.model.initial.jacobian)[0],
+    ),
+}
+_POINTS = {"": ("iterates", "w_t"), "_0": ("initial", "w_0"), "_z": ("reference", "z")}
+
+
+def _symbol(latex: str, meaning: str, value: Callable[[Any], Any], per: str = "") -> Symbol:
+    return Symbol(latex, meaning, lambda scope: on_axes(value(scope.view), per), per)
+
+
+def _at(point: str, value: Callable[[Point], Any]) -> Callable[[Map], Any]:
+    return lambda model: value(getattr(model, point))
+
+
+def _to_reference(model: Map) -> Any:
+    return model.reference.w - model.iterates.w
+
+
+def _if_quadratic(model: Map, values: Any) -> Any:
+    return (model.scope["loss_kind"] == _QUADRATIC).astype(int)[:, None] * values
+
+
+def _dimension(name: str, meaning: str, axis: int) -> Symbol:
+    return Symbol(name, meaning, lambda scope: scope.constant([[[[scope["map.matrix"].shape[axis]]]]]))
+
+
+_OF_A_MAP = {
+    "n": _dimension("n", "number of distinct outputs", 1),
+    "p": _dimension("p", "number of parameters", 2),
+    "A": _symbol("A", "the self-bounding constant of L, in the l1 norm", lambda model: model.self_bound),
+    "beta_L": _symbol(r"\beta_{\mathcal{L}}", "smoothness of L", lambda model: model.smoothness * model.shares.max(-1)),
+    "lam": _symbol(
+        r"\lambda",
+        "strong convexity of L; 0 unless the loss is quadratic",
+        lambda model: _if_quadratic(model, model.smoothness * model.shares.min(-1)),
+    ),
+    "risk_min": _symbol(
+        r"\mathcal{L}_*",
+        "the infimum of L",
+        lambda model: _if_quadratic(model, model.scope["loss_scale"][:, None]),
+    ),
+    "row_bound": _symbol(
+        r"B_{\mathrm{all}}",
+        "a bound on the rows of the Jacobian at every w",
+        lambda model: (norm(model.jacobian_parts[0]) + norm(model.jacobian_parts[1])).max(-1),
+    ),
+    "jacobian_bound": _symbol(
+        r"\sigma_{\mathrm{all}}",
+        "a bound on the Jacobian's spectral norm at every w",
+        lambda model: sum(model.singular_values(part)[0] for part in model.jacobian_parts),
+    ),
+    "curvature": _symbol(
+        r"\kappa",
+        "the largest spectral norm of an output's Hessian, over every w",
+        lambda model: (norm(model.jacobian_parts[1]) * norm(model.scope["map.frequencies"][:, None])).max(-1),
+    ),
+}
+
+_AGAINST_THE_REFERENCE = {
+    "gap": _symbol(r"\|w_t - z\|", "distance from the reference point", lambda model: norm(_to_reference(model)), "t"),
+    "alignment": _symbol(
+        r"\langle \partial \hat{R}(w_t), z - w_t \rangle",
+        "slope of the objective towards z",
+        lambda model: (model.iterates.gradient * _to_reference(model)).sum(-1),
+        "t",
+    ),
+    "tangent_error": _symbol(
+        r"\|H(z) - H(w_t) - \partial H(w_t)(z - w_t)\|_\infty",
+        "error at z of the tangent at w_t",
+        lambda model: model.iterates.tangent_error(_to_reference(model)),
+        "t",
+    ),
+    "transcribed_error": _symbol(
+        r"\|H(z) - H(w_0) - \partial H(w_0)(z - w_t)\|_\infty",
+        "error at z of the expansion as transcribed, which takes H and its Jacobian at w_0",
+        lambda model: model.initial.tangent_error(_to_reference(model)),
+        "t",
+    ),
+}
+
+_FROM_ZERO = {
+    "t": Symbol("t", "the step", lambda scope: runs.symbols["t"].measure(scope) - 1, "t"),
+    **{
+        name: replace(runs.symbols[name], meaning=meaning)
+        for name, meaning in {
+            "next": "the value one step later; t then runs to T - 1",
+            "sum_before": "sum over the earlier steps; 0 at t = 0",
+            "max_before": "largest over the earlier steps; 0 at t = 0",
+            "max_t": "largest over t = 0..T",
+            "min_t": "smallest over t = 0..T",
+        }.items()
+    },
+}
+
+_SYMBOLS = (
+    _OF_A_MAP
+    | _AGAINST_THE_REFERENCE
+    | _FROM_ZERO
+    | {
+        name + suffix: _symbol(latex.replace("@", where), meaning, _at(point, value), "" if suffix else "t")
+        for name, (latex, meaning, value) in _AT_A_POINT.items()
+        for suffix, (point, where) in _POINTS.items()
+    }
+)
+
+
+def _size_of(formula: str) -> Callable[[Any], Any]:
+    node = parse_expression(formula)
+    return lambda scope: scope.value(node)
+
+
+# The differences among them, with the size of what is subtracted.
+_SIZES = {
+    "jacobian_bound": [name + suffix for name in ("shift", "sigma_max", "sigma_min") for suffix in _POINTS],
+    "distance + distance_z": ["gap"],
+    "pull_sum*row_bound": ["gradient_norm"],
+    "pull_sum*row_bound*(distance + distance_z)": ["alignment"],
+    "output_norm_0 + row_bound*(1 + distance + distance_z)": ["tangent_error", "transcribed_error"],
+}
+_SYMBOLS |= {name: replace(_SYMBOLS[name], size=_size_of(size)) for size, own in _SIZES.items() for name in own}
+
+_OF_THE_LOSS = ("loss_kind", "loss_scale", "loss_shift", "loss_steepness")
+# (outputs, parameters, steps)
+_SHORT = [space(*shape) for shape in ((1, 1, 1), (2, 2, 1), (1, 1, 3), (2, 1, 4), (2, 3, 6))]
+
+
+def _spaces(spaces: Sequence[Space], setting: Setting) -> Sequence[Space]:
+    if setting != PAPER:
+        raise ValueError(f"The lecture's maps have their own loss and algorithm, and cannot take {setting}. Remove it.")
+    return spaces
+
+
+maps = Domain(
+    "maps",
+    "runs of gradient descent on L(H(w)), for a map H from R^p to R^n, each with a reference point z",
+    {name: runs.symbols[name] for name in ("eta", "T", *_OF_THE_LOSS)} | _SYMBOLS,
+    partial(_spaces, [*_SHORT, long_space(256)]),
+    FloatMap,
+    BallMap,
+    [
+        Hypothesis(
+            "The objective",
+            words="H is an affine map plus a sine wave in each output. L is the mean of a convex, nonnegative loss.",
+            known="construction",
+        )
+    ],
+    solvable=("eta", *_OF_THE_LOSS),
+    positive=("eta", "radius", "loss_scale", "loss_steepness"),
+    steps="t = 0..T",
+    first_step=0,
+)
+
+projected_maps = replace(
+    maps,
+    name="projected_maps",
+    about="runs of gradient descent on L(H(w)), projected on a ball U around w_0, each with a reference point z",
+    symbols=maps.symbols | {"radius": parameter("radius", "r_U", "radius of U")},
+    spaces=partial(_spaces, _SHORT),
+    engine=partial(FloatMap, projected=True),
+    confirmer=partial(BallMap, projected=True),
+)

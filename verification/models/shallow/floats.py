@@ -1,0 +1,138 @@
+"""Instances as batches for the float64 engine."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lemmacheck.network.layer import Layer, length, project_on
+from lemmacheck.network.optimisers import descend
+from lemmacheck.verification.models.basic.loss_floats import FloatLoss
+from lemmacheck.verification.models.shallow.state import Model, State
+
+
+def unit(vectors: Any) -> Any:
+    """Zero vectors stay zero."""
+    size = np.sqrt((vectors * vectors).sum(-1, keepdims=True))
+    return vectors / np.where(size > 0, size, 1)
+
+
+def _twice(rows: Any) -> Any:
+    return np.concatenate([rows, rows], axis=1)[:, None]
+
+
+class FloatModel(FloatLoss, Model):
+    """`part` chooses the data: the "sample", the "population" or the "neighbour" sample."""
+
+    def __init__(self, scope: Any, part: str = "sample") -> None:
+        self.scope, self.part = scope, part
+        self.m = scope["m"][:, None]
+        self.root = np.sqrt(self.m)[..., None, None]
+        others = scope["net.pairs"]
+        self.counts = _twice(np.hstack([self.m / 2 - others.sum(1, keepdims=True), others]))
+        self.signs = np.repeat([1.0, -1.0], others.shape[1] + 1)
+        inputs, labels, self.sizes = self._data()
+        self.directions, self.labels = unit(inputs)[:, None], labels[:, None] * 1.0
+        self.stretch = scope["x_norm"][:, None, None, None]
+        self.inputs = self.stretch * self.directions
+        self.shares = (self.sizes / self.sizes.sum(1, keepdims=True))[:, None]
+
+    def _data(self) -> tuple[Any, Any, Any]:
+        scope = self.scope
+        inputs, labels = scope["sample.inputs"], scope["sample.labels"]
+        if self.part == "sample":
+            return inputs, labels, scope["sample.counts"]
+        inputs, labels = np.hstack([scope["unseen.inputs"], inputs]), np.hstack([scope["unseen.labels"], labels])
+        if self.part == "population":
+            return inputs, labels, scope["population.weights"]
+        counts = np.hstack([0.0 * scope["unseen.labels"], scope["sample.counts"]])
+        counts[:, 0] += 1
+        counts[:, scope["unseen.labels"].shape[1]] -= 1
+        return inputs, labels, counts
+
+    @cached_property
+    def _rows(self) -> tuple[Any, Any, Any]:
+        scope = self.scope
+        return _twice(scope["net.rows"]), _twice(unit(scope["net.normals"])), _twice(scope["net.offsets"])
+
+    @cached_property
+    def origin(self) -> Any:
+        rows, normals, offsets = self._rows
+        return rows + (offsets[..., None] / self.root - (rows * normals).sum(-1, keepdims=True)) * normals
+
+    def _start(self, rows: Any, normals: Any, offsets: Any) -> Any:
+        return project_on(self.directions, rows, self.root, normals if normals.any() else None, offsets)
+
+    @cached_property
+    def layer(self) -> Layer:
+        start, shares = self._start(*self._rows), self.counts / self.m[..., None]
+        return Layer(self.inputs, self.stretch * start, self.signs, shares, self.root, self.scope.setting.activation)
+
+    @cached_property
+    def batch_shares(self) -> Any:
+        if not self.scope.setting.optimiser.batch_size:
+            return self.shares
+        chosen = (self.scope["sample.batches"][..., None] >= self.sizes.cumsum(1)[:, None, None]).sum(-1)
+        return (chosen[..., None] == np.arange(self.sizes.shape[1])).mean(2)
+
+    def path(self) -> Iterator[Any]:
+        """sqrt(m) (W_t - W1) for t = 1..T+1."""
+        layer, weights = self.layer, self.batch_shares * self.labels
+
+        def gradient(moves: Any, t: int) -> Any:
+            change = layer.change(moves)
+            pull = weights[:, min(t, weights.shape[1]) - 1, None] * self.slope(self.labels * layer.outputs(change))
+            return layer.gradient(change, pull)
+
+        return descend(
+            gradient,
+            np.zeros_like(self.origin),
+            self.scope["eta"][:, None, None, None],
+            int(self.scope["T"][0]),
+            self.scope.setting.optimiser,
+            lambda: self.root * self.origin,
+            lambda moves: length(moves, layer.shares)[..., None, None],
+        )
+
+    @cached_property
+    def iterates(self) -> State:
+        return self.at(np.concatenate(list(self.path()), axis=1) / self.root)
+
+    @cached_property
+    def population(self) -> Model:
+        return type(self)(self.scope, "population")
+
+    @cached_property
+    def neighbour(self) -> Model:
+        return type(self)(self.scope, "neighbour")
+
+    def at(self, moves: Any, steps: slice = slice(None)) -> State:
+        return FloatState(self, moves, steps)
+
+
+class FloatState(State):
+    model: FloatModel
+
+    @cached_property
+    def _change(self) -> Any:
+        return self.model.layer.change(self.model.root * self.moves)
+
+    @cached_property
+    def preactivations(self) -> Any:
+        return (self.model.layer.start + self._change) / self.model.root
+
+    @cached_property
+    def activations(self) -> Any:
+        return self.model.layer.gates(self._change)
+
+    @cached_property
+    def outputs(self) -> Any:
+        return self.model.layer.outputs(self._change)
+
+    @cached_property
+    def gradients(self) -> Any:
+        pull = self.model.shares * self.labels * self.slopes
+        return self.model.layer.gradient(self._change, pull) / self.model.root

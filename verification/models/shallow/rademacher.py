@@ -1,0 +1,87 @@
+"""A bracket on the Rademacher complexity R_{S,n} of the set (4.12), as functions of its squared radius C."""
+
+from __future__ import annotations
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from lemmacheck.network.layer import lengths
+from lemmacheck.verification.harness.claims.domain import Symbol
+from lemmacheck.verification.models.shallow.state import Model, State
+
+MAX_POINTS = 4  # the lower bound enumerates every sign pattern on this many points
+_INSIDE = 1 - 1e-9
+
+
+def sign_patterns(count: int) -> Any:
+    return np.array(list(product((1, -1), repeat=count)))
+
+
+def _member(model: Model, direction: Any, C: Any) -> tuple[State, Any]:
+    """From W* along `direction` to one ball's edge, then row by row into the other; and whether that is in both."""
+    star = model.point("star")
+    moves = star.moves + direction * (_INSIDE * np.sqrt(C) / (star.norm(direction)[..., None, None] + 1e-30))
+    moves = moves / np.maximum(lengths(moves)[..., None] * np.sqrt(model.m)[..., None, None] / (_INSIDE * C), 1)
+    return model.at(moves), star.norm(moves - star.moves) ** 2 <= C[..., 0, 0]
+
+
+def _near(model: Model, C: Any) -> Any:
+    return abs(model.initial.preactivations) <= C / np.sqrt(model.m)[..., None, None]
+
+
+def _lower(scope: Any, C: Any) -> Any:
+    """Real members of the set, one per sign pattern (on the axis t), for a subsample that repeats a few points evenly.
+
+    r repeats of a point weigh E|e_1 + ... + e_r| >= max(1, sqrt(r/2)), by Khintchine's inequality.
+    """
+    model = scope.view
+    points = min(model.labels.shape[-1], MAX_POINTS)
+    patterns = np.zeros((2**points, model.labels.shape[-1]), int)
+    patterns[:, :points] = sign_patterns(points)
+    wanted = patterns[:, None, :] * model.signs[:, None]
+    fixed = model.point("star").activations
+    # The second candidate switches a neuron near a kink on exactly where that helps.
+    values = []
+    for gates in (fixed, np.where(_near(model, C), wanted > 0, fixed)):
+        member, inside = _member(model, (wanted * gates) @ model.inputs, C)
+        values.append((patterns * member.outputs).sum(-1).mean(1) * inside.all(1))
+    n = scope["sample.counts"].sum(1)
+    weight = np.maximum(np.sqrt((n - points + 1) / (2 * points)), 1) / n
+    return (weight * np.maximum(*values)).reshape(-1, 1, 1, 1)
+
+
+def _upper(scope: Any, C: Any) -> Any:
+    """Sound for every subsample: Cauchy-Schwarz on the neurons that cannot flip, and Lemma 25 on the others."""
+    model = scope.view
+    near, shares = _near(model, C), (model.counts / model.m[..., None])[..., None]
+    linear, kinked = ((shares * rows).sum(-2).max(-1) for rows in (~near * model.initial.activations, near))
+    n = scope["sample.counts"].sum(1).reshape(-1, 1, 1, 1)
+    reach = lengths(model.inputs).max(-1)[..., None, None]
+    return reach * (np.sqrt(C * linear[..., None, None] / n) + C * np.sqrt(kinked[..., None, None] / n))
+
+
+def _farthest(scope: Any, C: Any) -> Any:
+    member, inside = _member(scope.view, scope.view.direction("star").moves, C)
+    return (member.norm(member.moves) * inside)[..., None, None]
+
+
+RADEMACHER = {
+    "rademacher_lower": Symbol(
+        r"\underline{\mathfrak{R}}_{S,n}(#1)",
+        "a lower bound on the Rademacher complexity of the set (4.12), attained by members of it",
+        _lower,
+        arguments=1,
+        costly=True,
+    ),
+    "rademacher_upper": Symbol(
+        r"\overline{\mathfrak{R}}_{S,n}(#1)", "an upper bound on that complexity", _upper, arguments=1
+    ),
+    "member_distance": Symbol(
+        r"\|W_{\mathcal{W}(#1)} - W_1\|_2",
+        "distance from W1 of the member of the set (4.12) that lies straight beyond W*",
+        _farthest,
+        arguments=1,
+    ),
+}

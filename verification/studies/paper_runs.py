@@ -1,0 +1,149 @@
+"""The full-size runs on which the paper's results are checked. Each set is built once and shared between checkers."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from lemmacheck.bounds.paper import theorem_18
+from lemmacheck.network import Distribution, Network, Sample, linearly_separable, noisy_xor
+from lemmacheck.verification.harness.evidence.demands import admitted_width
+from lemmacheck.verification.models.shallow.examples import Example
+from lemmacheck.verification.models.shallow.gaussian import xor_field
+from lemmacheck.verification.studies.separable import reach_within, strata_radii
+
+Field = Callable[[Any], Any]
+
+
+def _first_axis(rows: Any) -> Any:
+    return np.eye(rows.shape[1])[0]
+
+
+def separable_run(
+    label: str, data: Distribution, n: int, gamma: float, field: Field, seed: Any, bulk: int, adversarial: bool = False
+) -> Example:
+    """The setting of Theorem 18 at the least width that it admits: eta T = n, and W* = W^(1/T) of Lemma 16."""
+    rng, steps = np.random.default_rng(seed), math.ceil(n / 3.2)
+    alpha, sample = reach_within(steps, gamma), data.draw(n, rng)
+    known: dict[str, float | str] = {"gamma": gamma, "beta": "1/sqrt(m)", "L": 0.25, "T": steps, "n": n, "delta": 0.1}
+    width = admitted_width(theorem_18.core, known)
+    if adversarial:
+        net = Network.adversarial(width, sample.inputs, int(alpha * math.sqrt(width)), rng, bulk)
+    else:
+        radii = strata_radii(alpha, width)
+        net = Network.stratified(width, sample.inputs, radii, rng, bulk, per_stratum=2, max_hyperplanes=16)
+    return Example(
+        f"{label}, n = {n}",
+        net,
+        sample,
+        step_size=n / steps,
+        steps=steps,
+        direction=field(net.weights),
+        reach=alpha,
+        population=data,
+        values={"gamma": gamma, "eps": 1 / steps},
+        must_flip=True,
+    )
+
+
+def _linear(
+    points: int, dim: int, margin: float, sizes: Sequence[int], seed: int, adversarial: bool = False
+) -> list[Example]:
+    """About half the neurons are active on an input, so the NTK margin of e1 is near half the linear one."""
+    data = linearly_separable(points, dim, margin, seed)
+    label = f"{points} separable points of margin {margin:g} in dimension {dim}"
+    return [separable_run(label, data, n, 0.35 * margin, _first_axis, [seed, n], 256, adversarial) for n in sizes]
+
+
+def _xor(dim: int, n: int, seed: int) -> Example:
+    return separable_run(
+        f"2-XOR in dimension {dim}", noisy_xor(dim), n, 1 / (120 * dim), xor_field, [seed, dim, n], 1024
+    )
+
+
+@cache
+def separable(seed: int, effort: str) -> list[Example]:
+    """Long enough for the bound on the mean training risk to be below log 2."""
+    return _linear(32, 4, 0.9, [4096], seed) + _linear(32, 4, 0.9, [640], seed, adversarial=True)
+
+
+@cache
+def gaussian_and_separable(seed: int, effort: str) -> list[Example]:
+    """First an i.i.d. Gaussian W1, at about the least width at which Theorem 3 bounds the mean risk below log 2."""
+    sample, reach = Sample([[1.0]], [1]), 0.007
+    net = Network.gaussian(8_300_000, 1, seed)
+    net, within = (net, math.inf) if effort == "deep" else (net.merged(sample.inputs, reach), reach)
+    gaussian = Example(
+        "an i.i.d. Gaussian W1 and one input",
+        net,
+        sample,
+        step_size=1.85,
+        steps=14,
+        direction=net.weights >= 0,
+        reach=3.05,
+        merged_within=within,
+        must_flip=True,
+    )
+    return [gaussian, *separable(seed, effort)]
+
+
+def _long(effort: str) -> list[int]:
+    return [4**k for k in {"quick": (5, 6, 7), "default": (5, 6, 7, 8), "deep": (5, 6, 7, 8, 9)}[effort]]
+
+
+@cache
+def growing_sample(seed: int, effort: str) -> list[Example]:
+    return _linear(8, 3, 0.5, _long(effort), seed)
+
+
+@cache
+def unseen_support(seed: int, effort: str) -> list[Example]:
+    """Most of the support is never drawn, so the population risk is not the training risk."""
+    points, sizes = (8192, [64, 128, 256, 512, 1024]) if effort == "deep" else (2048, [64, 128, 256])
+    return _linear(points, 16, 0.3, sizes, seed)
+
+
+@cache
+def shrinking_margin(seed: int, effort: str) -> list[Example]:
+    """Two nearly equal inputs with opposite labels."""
+    n = 16384 if effort == "deep" else 2048
+    return [example for margin in (0.8, 0.4, 0.2, 0.1) for example in _linear(2, 2, margin, [n], seed)]
+
+
+@cache
+def xor_growing_sample(seed: int, effort: str) -> list[Example]:
+    return [_xor(3, n, seed) for n in _long(effort)]
+
+
+@cache
+def xor_growing_dimension(seed: int, effort: str) -> list[Example]:
+    """The margin goes like 1/(d - 1), so at a large n the risk over d^2 first rises: d must range past that."""
+    n, largest = (4096, 10) if effort == "deep" else (512, 8)
+    return [_xor(dim, n, seed) for dim in range(3, largest + 1)]
+
+
+@cache
+def random_labels(seed: int, effort: str) -> list[Example]:
+    """Nothing can be learnt, so all that a few steps gain on the sample is a generalisation gap."""
+    rng = np.random.default_rng(seed)
+    data = Distribution(linearly_separable(1024, 16, 0.01, rng).inputs, rng.choice([-1, 1], 1024))
+    net = Network.gaussian(32, 16, rng)
+    return [
+        Example(
+            f"random labels on 1,024 points, n = {n}",
+            net,
+            data.draw(n, rng),
+            step_size=3.0,
+            steps=2,
+            direction=_first_axis(net.weights),
+            reach=0.0,
+            population=data,
+            values={"C": 9.0},
+        )
+        for n in (8, 32, 128)
+        for _ in range(32 if effort == "deep" else 8)
+    ]
