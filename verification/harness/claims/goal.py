@@ -18,8 +18,9 @@ from lemmacheck.bounds.formula import (
     parse,
     substitute,
 )
+from lemmacheck.bounds.solving import solve
 from lemmacheck.verification.harness.claims.domain import AXES, Domain
-from lemmacheck.verification.harness.claims.rewriting import one_of, prepared, shared, solve
+from lemmacheck.verification.harness.claims.rewriting import one_of, prepared, shared
 from lemmacheck.verification.models.setting import Setting
 
 

@@ -1,4 +1,4 @@
-"""Rewrites formulas for evaluation: shares subtrees, avoids underflow, solves equalities and splits sums."""
+"""Rewrites formulas for evaluation: shares subtrees, avoids underflow and splits sums."""
 
 from __future__ import annotations
 
@@ -13,8 +13,6 @@ from lemmacheck.bounds.formula import (
     Expression,
     Name,
     Number,
-    names,
-    walk,
 )
 from lemmacheck.verification.harness.claims.domain import OVER_TIME
 
@@ -50,34 +48,6 @@ def _without_underflow(node: Expression) -> Expression:
         case Call(op, args):
             return Call(op, tuple(map(_without_underflow, args)))
     return node
-
-
-def solve(equality: Comparison, name: str, positive: bool = False) -> Expression | None:
-    """Invert + - * / around the only occurrence of `name`. For a `positive` one, also exp, log and its own powers."""
-    if sum(part == Name(name) for part in walk(equality)) != 1:
-        return None
-    side, value = equality.left, equality.right
-    if name in names(value):
-        side, value = value, side
-    while isinstance(side, Call):
-        if side.op == "neg":
-            side, value = side.args[0], Call("neg", (value,))
-            continue
-        if positive and (inverse := {"exp": "log", "log": "exp"}.get(side.op)):
-            side, value = side.args[0], Call(inverse, (value,))
-            continue
-        if positive and side.op in ("sqrt", "**") and side.args[0] == Name(name):
-            power = side.args[1] if side.op == "**" else Number(Fraction(1, 2))
-            return Call("exp", (Call("/", (Call("log", (value,)), power)),))  # undefined where no root is positive
-        if side.op not in ("+", "-", "*", "/"):
-            return None
-        op, (first, second) = side.op, side.args
-        inverse = {"+": "-", "-": "+", "*": "/", "/": "*"}[op]
-        if name in names(first):
-            side, value = first, Call(inverse, (value, second))
-        else:
-            side, value = second, Call(inverse, (value, first)) if op in "+*" else Call(op, (first, value))
-    return value
 
 
 @lru_cache(maxsize=2**14)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from random import Random
 
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, names
-from lemmacheck.verification.harness.prover.equations import solutions
+from lemmacheck.bounds.solving import solutions
 from lemmacheck.verification.harness.prover.point import Point, written
 
 EXPONENTS = (3, 10, 30, 100, 300, 10**4, 10**6, 10**9)

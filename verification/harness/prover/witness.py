@@ -9,9 +9,9 @@ from fractions import Fraction
 from typing import Any
 
 from lemmacheck.bounds.formula import Comparison, Name, names
+from lemmacheck.bounds.solving import solutions
 from lemmacheck.verification.harness.balls.ball import precision
 from lemmacheck.verification.harness.prover.abstraction import Abstraction
-from lemmacheck.verification.harness.prover.equations import solutions
 from lemmacheck.verification.harness.prover.irrationals import algebraic, crossing
 from lemmacheck.verification.harness.prover.point import Point
 from lemmacheck.verification.harness.prover.rationals import DIGITS, rounded
