@@ -27,5 +27,5 @@ def test_solves_for_a_name_that_occurs_once(equation, positive, solution):
 
 def test_a_system_takes_the_nearer_root_and_prefers_rational_steps():
     near = {"x": Fraction(-1), "y": Fraction(1), "z": Fraction(1)}
-    found = solutions(parse("x**2 == 2 and exp(y) == z + 1 and y > 0"), near)
-    assert {name: text(value) for name, value in found.items()} == {"x": "-sqrt(2)", "z": "exp(y) - 1"}
+    found = solutions(parse("x**2 == 2 and y**2 == z + 1 and y > 0"), near)
+    assert {name: text(value) for name, value in found.items()} == {"x": "-sqrt(2)", "z": "y**2 - 1"}
