@@ -1,4 +1,4 @@
-"""The one training loop, and the variants of gradient descent that it runs."""
+"""Gradient descent and its variants, as rules that give the next iterate."""
 
 from __future__ import annotations
 
@@ -6,9 +6,13 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
 
 import numpy as np
+
+from lemmacheck.network.arrays import Floats, Number
+
+# (the displacement from the initial point, the gradient there) -> the next displacement
+Update = Callable[[Floats, Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,7 @@ class Optimiser:
 
     momentum: float = 0.0
     weight_decay: float = 0.0
-    radius: Any = None
+    radius: Number | None = None
     batch_size: int | None = None
 
     def __post_init__(self) -> None:
@@ -34,35 +38,43 @@ class Optimiser:
         if self.batch_size is not None and not (isinstance(self.batch_size, Integral) and self.batch_size >= 1):
             raise ValueError(f"batch_size is {self.batch_size}; pass a whole number >= 1, or None for the full sample.")
 
+    def rule(self, step_size: Number, origin: Callable[[], Number], norm: Callable[[Floats], Floats]) -> Update:
+        """The update for one run, whose velocity it remembers.
+
+        `origin()` is the initial point, and `norm(moves)` the distance from it, shaped to broadcast against `moves`.
+        """
+        velocity: Number = 0.0
+
+        def update(moves: Floats, gradient: Floats) -> Floats:
+            nonlocal velocity
+            direction = gradient
+            if self.weight_decay:
+                direction = direction + self.weight_decay * (origin() + moves)
+            if self.momentum:
+                direction = velocity = self.momentum * velocity + direction
+            moves = direction * -step_size + moves  # in this order, NumPy adds in the product's memory
+            if self.radius is not None:
+                moves = moves / np.maximum(norm(moves) / self.radius, 1)
+            return moves
+
+        return update
+
+
+GRADIENT_DESCENT = Optimiser()
+
 
 def descend(
-    gradient: Callable[[Any, int], Any],
-    moves: Any,
-    step_size: Any,
+    gradient: Callable[[Floats, int], Floats],
+    moves: Floats,
+    step_size: Number,
     steps: int,
     optimiser: Optimiser,
-    origin: Callable[[], Any],
-    norm: Callable[[Any], Any],
-) -> Iterator[Any]:
-    """Yield the displacement from the initial point at t = 1..steps+1, starting with `moves`.
-
-    `gradient(moves, t)` is the step's gradient, `origin()` the initial point and `norm(moves)` the distance from it,
-    shaped to broadcast against `moves`.
-    """
-    velocity = 0.0
-
-    def direction(moves: Any, t: int) -> Any:
-        nonlocal velocity
-        total = gradient(moves, t)
-        if optimiser.weight_decay:
-            total = total + optimiser.weight_decay * (origin() + moves)
-        if optimiser.momentum:
-            total = velocity = optimiser.momentum * velocity + total
-        return total
-
+    origin: Callable[[], Number],
+    norm: Callable[[Floats], Floats],
+) -> Iterator[Floats]:
+    """The iterates t = 1..steps+1 on any objective, given its `gradient(moves, t)`. See `Optimiser.rule`."""
+    update = optimiser.rule(step_size, origin, norm)
     yield moves
     for t in range(1, steps + 1):
-        moves = direction(moves, t) * -step_size + moves  # in this order, NumPy works in the gradient's memory
-        if optimiser.radius is not None:
-            moves = moves / np.maximum(norm(moves) / optimiser.radius, 1)
+        moves = update(moves, gradient(moves, t))
         yield moves

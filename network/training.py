@@ -12,7 +12,7 @@ import numpy as np
 from lemmacheck.network.activations import Activation, relu
 from lemmacheck.network.blocks import blocks
 from lemmacheck.network.data import Points, Sample
-from lemmacheck.network.descent import Descent
+from lemmacheck.network.fast.descent import Descent
 from lemmacheck.network.losses import Loss, logistic
 from lemmacheck.network.model import Network
 from lemmacheck.network.optimisers import Optimiser

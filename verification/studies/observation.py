@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from lemmacheck.bounds.formula import names
-from lemmacheck.network import Network, Optimiser, logistic
+from lemmacheck.network import Network, logistic
 from lemmacheck.network.blocks import blocks
+from lemmacheck.network.descent import iterates
 from lemmacheck.network.layer import length
 from lemmacheck.network.margin import TangentModel
-from lemmacheck.network.optimisers import descend
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.search.trial import TOLERANCE, Trial
@@ -65,14 +66,10 @@ class Draw:
     def run(self) -> Any:
         """ALONG_THE_RUN at each step. `train` does not record the gap to a reference model."""
         points, net, rows = self.model.points, self.net, []
-        layer = net.layer(points.inputs)
-
-        def gradient(moves: Any, t: int) -> Any:
-            return layer.gradient(change, points.shares * points.labels * logistic.slope(margins))
-
-        for moves in descend(gradient, 0 * net.weights, self.step_size, self.steps, Optimiser(), float, float):
-            change = layer.change(moves)
-            margins = points.labels * layer.outputs(change)
+        layer, origin, batches = net.layer(points.inputs), net.root * net.weights, repeat(points.shares)
+        for moves, margins in iterates(
+            layer, origin, points.labels, batches, logistic.slope, self.step_size, self.steps
+        ):
             drift = np.linalg.norm(moves, axis=1).max() / net.root
             rows.append((points.shares @ logistic.value(margins), drift, length(moves - self.star, net.shares)))
         return dict(zip(ALONG_THE_RUN, np.transpose(rows).reshape(3, 1, -1, 1, 1), strict=True))

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.network.layer import Layer, length, project_on
-from lemmacheck.network.optimisers import descend
+from lemmacheck.network import descent
+from lemmacheck.network.layer import Layer, project_on
 from lemmacheck.verification.models.basic.loss_floats import FloatLoss
 from lemmacheck.verification.models.shallow.state import Model, State
 
@@ -80,22 +80,12 @@ class FloatModel(FloatLoss, Model):
 
     def path(self) -> Iterator[Any]:
         """sqrt(m) (W_t - W1) for t = 1..T+1."""
-        layer, weights = self.layer, self.batch_shares * self.labels
-
-        def gradient(moves: Any, t: int) -> Any:
-            change = layer.change(moves)
-            pull = weights[:, min(t, weights.shape[1]) - 1, None] * self.slope(self.labels * layer.outputs(change))
-            return layer.gradient(change, pull)
-
-        return descend(
-            gradient,
-            np.zeros_like(self.origin),
-            self.scope["eta"][:, None, None, None],
-            int(self.scope["T"][0]),
-            self.scope.setting.optimiser,
-            lambda: self.root * self.origin,
-            lambda moves: length(moves, layer.shares)[..., None, None],
-        )
+        layer, shares, origin = self.layer, self.batch_shares, self.root * self.origin
+        step_size, steps = self.scope["eta"][:, None, None, None], int(self.scope["T"][0])
+        batches = (shares[:, min(t, shares.shape[1] - 1), None] for t in range(steps))
+        optimiser = self.scope.setting.optimiser
+        run = descent.iterates(layer, origin, self.labels, batches, self.slope, step_size, steps, optimiser)
+        return (iterate.moves for iterate in run)
 
     @cached_property
     def iterates(self) -> State:
