@@ -77,6 +77,11 @@ event_3 = (
 realisable = Hypothesis("Assumption 3 at eps = 1/T", "risk_star <= 1/T and D <= g")
 enough_steps = Hypothesis("Enough steps", "T >= 4/L", "Stated in the prose before Assumption 3.")
 small_step = Hypothesis("Step size", "eta <= 4/(5*L)")
+large_sample = Hypothesis(
+    "Large n",
+    "T*ell(0) >= 2",
+    "An O~ speaks of large n for a fixed loss. Here W1 does not yet reach the risk 1/T, and g >= log 2.",
+)
 FREE_G = {"g": Free("D", "g(1/T)", "the distance within which the training risk falls to 1/T")}
 OF_REALISABILITY = {"K": Definition("3/L + g**2", "K", "the bound (5.14) on C_S")}
 polylog_width = Hypothesis("Width", "m >= 64*log(n/delta)*K**2 and m >= 256/pi*K**4")
@@ -87,4 +92,6 @@ FREE_MARGIN = {
     "gamma": Free("ntk_margin", meaning="the NTK margin"),
     "beta": Free("direction_inf", meaning="a bound on the rows of W_*"),
 }
+# What the O~ of 1/(n gamma^2) hides: Lemma 27 gives the first factor, and alpha^2 the second.
+LOGS_OF_THE_MARGIN_RATE = "log(2*n)**3*log(T)**2*log(2/delta)**3"
 along_separator = Hypothesis("Reference model", "reach == alpha", "W* = W1 + alpha W_*.", known="construction")

@@ -12,6 +12,10 @@ def test_core(verify):
     verify(theorem_18.core, on=paper_runs.separable)
 
 
-@each_claim(theorem_18, theorem_18.theorem, theorem_18.core)
+def test_descent(verify):
+    verify(theorem_18.descent, on=paper_runs.separable)
+
+
+@each_claim(theorem_18, theorem_18.theorem, theorem_18.core, theorem_18.descent)
 def test_claim(verify, claim):
     verify(claim)

@@ -17,6 +17,7 @@ lemma = Claim(
     erratum="False as transcribed: the error falls like m^(-1/6) and not m^(-1/2), once the neurons nearest their "
     "kinks are the ones that move. The exponents are very likely misread. Only the width that is needed changes.",
     note="The expansion is at W0 alone, which is the least that the lecture's eps can mean.",
+    weight="transcription",
 )
 
 repaired = Claim(
@@ -47,6 +48,7 @@ count = Claim(
     law=Binomial("N", "m", "erf(r/sqrt(2))"),
     part_of=lemma.id,
     note="N counts the neurons within r of one input's kink.",
+    printed=False,
 )
 
 flips = Claim(
@@ -64,6 +66,7 @@ flips = Claim(
     show="sum_j(abs(max(f, 0) - max(h, 0) - step(h)*(f - h))) <= sqrt(flippable*sum_j((f - h)**2))",
     part_of=lemma.id,
     note="u, f and h are the pre-activations at W0, V and W. The left side bounds sqrt(m) times the error.",
+    printed=False,
 )
 
 chain = Claim(
@@ -75,6 +78,7 @@ chain = Claim(
     show="eps <= (4*a**4 + 2*R*l)/q",
     part_of=lemma.id,
     note="a is R^(1/3), q is m^(1/6), l is log(n/delta)^(1/4), and K bounds the neurons that can flip.",
+    printed=False,
 )
 
 width = replace(
@@ -87,6 +91,7 @@ width = replace(
     uses=[lemma.id],
     erratum="False as transcribed: it inherits the exponent of m. The width must be a sixth power, and not a square.",
     note="The factor that is transcribed as 1/eps is read as 4.",
+    same_error=lemma.id,
 )
 
 width_repaired = Claim(

@@ -39,6 +39,7 @@ theorem = Claim(
     "(1 + 2 eta) R^2 and eta <= 1/2 the argument goes through.",
     note="It is granted eta <= 1/2, which it does not state, and eps is the error of the tangent at w_s, as in the "
     "repaired theorem on projected gradient descent.",
+    weight="transcription",
 )
 
 repaired = Claim(
@@ -70,6 +71,7 @@ coefficient = Claim(
     show="1 - eps - eta/2*A*B**2 >= 1/2",
     part_of=theorem.id,
     erratum="False as transcribed: it needs eta <= 1/2, which is not stated.",
+    weight="transcription",
 )
 
 coefficient_repaired = replace(
@@ -79,6 +81,7 @@ coefficient_repaired = replace(
     given=[*_SIZES, small_step],
     erratum="",
     repairs=coefficient.id,
+    weight="",
 )
 
 last_bound = Claim(
@@ -90,6 +93,8 @@ last_bound = Claim(
     part_of=theorem.id,
     erratum="False as transcribed: the bound that the proof reaches exceeds the squared radius of U by R^2/2.",
     note="d is the distance from w_0.",
+    weight="transcription",
+    same_error=theorem.id,
 )
 
 last_bound_repaired = Claim(
@@ -130,6 +135,7 @@ on_a_network = Claim(
     uses=[repaired.id, "lecture-linearization-count", "lecture-linearization-width-repaired"],
     note="This is the paper's network, so its steps count from t = 1 and W* is z. The linearisation bound uses W1 only "
     "through the count of neurons near a kink, so it covers any grouped W1 that meets that count.",
+    printed=False,
 )
 
 middle_display = Listed(
@@ -138,4 +144,5 @@ middle_display = Listed(
     "typo",
     "Its last member is transcribed as R^2/eps, and the next line uses 2 eta R^2. The checks keep (1/4 + eta) R^2.",
     theorem.id,
+    weight="transcription",
 )

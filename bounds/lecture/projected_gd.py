@@ -28,6 +28,7 @@ theorem = Claim(
     erratum="False as transcribed, in three independent ways: the loss must also be Lipschitz, eps needs the factor A, "
     "and the expansion must be at w_s. The first two vanish for the logistic loss, which is the lecture's case.",
     note="Both sides are multiplied by t. The illegible maxima are read as over the earlier steps and the outputs.",
+    weight="transcription",
 )
 
 repaired = replace(
@@ -39,6 +40,7 @@ repaired = replace(
     repairs=theorem.id,
     uses=["lecture-self-bounding", "lecture-one-step"],
     note="Both sides are multiplied by t. The mean logistic loss has A = 1 and G <= 1.",
+    weight="",
 )
 
 self_bounding = Claim(
@@ -61,6 +63,9 @@ without_lipschitz = Claim(
     part_of=theorem.id,
     erratum="False as transcribed, even with the other two faults mended: the squared gradient is at most A G B^2 "
     "times the risk, and G may exceed 1.",
+    weight="transcription",
+    same_error=theorem.id,
+    printed=False,
 )
 
 with_lipschitz = Claim(
@@ -127,6 +132,7 @@ one_step = Claim(
     part_of=theorem.id,
     uses=[ingredients.id, with_factor.id, with_lipschitz.id],
     note=f"{_LETTERS} d is the distance to z.",
+    printed=False,
 )
 
 motivation = Listed(

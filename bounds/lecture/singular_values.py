@@ -19,6 +19,7 @@ lemma = Claim(
     show={"largest": "sigma_max_z >= 3/2*sigma_max_0", "smallest": "sigma_min_z >= output_norm_0/2"},
     erratum="False as transcribed: the first inequality is reversed, as its own proof shows, and H stands where its "
     "Jacobian should. With both slips mended the lemma holds.",
+    weight="transcription",
 )
 
 repaired = replace(
@@ -30,6 +31,7 @@ repaired = replace(
     erratum="",
     repairs=lemma.id,
     uses=["lecture-singular-values-triangle", "lecture-singular-values-chain"],
+    weight="",
 )
 
 triangle = Claim(
@@ -64,6 +66,7 @@ brace = Listed(
     "typo",
     "As transcribed it is sigma_n/2, which would leave 0. The chain needs sigma_n, which is true by definition.",
     lemma.id,
+    weight="transcription",
 )
 transpose = Listed(
     "lecture-singular-values-transpose",
@@ -71,4 +74,5 @@ transpose = Listed(
     "typo",
     "It minimises |J v|, which is 0 when p > n. With J^T it is the triangle inequality that is checked here.",
     lemma.id,
+    weight="transcription",
 )

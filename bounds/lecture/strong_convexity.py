@@ -28,6 +28,7 @@ theorem = Claim(
     show=_RATE,
     erratum="False as transcribed: sigma is a singular value of H, where the proof needs one of its Jacobian. This is "
     "very likely a lost derivative sign, and with it the theorem holds.",
+    weight="transcription",
 )
 
 repaired = replace(
@@ -40,6 +41,7 @@ repaired = replace(
     repairs=theorem.id,
     uses=["lecture-descent-line-repaired", "lecture-contraction"],
     note="Smoothness is needed only on the segments between iterates.",
+    weight="",
 )
 
 descent_line = Claim(
@@ -52,6 +54,7 @@ descent_line = Claim(
     part_of=theorem.id,
     erratum="False as transcribed: the spectral norm bounds the gradient from above. The least singular value bounds "
     "it from below, and is what the theorem uses.",
+    weight="transcription",
 )
 
 descent_line_repaired = replace(
@@ -66,6 +69,7 @@ descent_line_repaired = replace(
     },
     erratum="",
     repairs=descent_line.id,
+    weight="",
 )
 
 contraction = Claim(
@@ -81,6 +85,7 @@ contraction = Claim(
     show="e_next <= (1 - eta*lam*sigma**2)*e <= exp(-eta*lam*sigma**2)*e",
     part_of=theorem.id,
     note="e is the excess risk, g the norm of the objective's gradient, and l that of the loss's.",
+    printed=False,
 )
 
 on_a_network = Claim(
@@ -103,6 +108,7 @@ on_a_network = Claim(
     part_of=theorem.id,
     uses=[repaired.id],
     note="This is the paper's network, so its steps count from t = 1. The left side is the training risk.",
+    printed=False,
 )
 
 smoothness_display = Listed(
@@ -111,6 +117,7 @@ smoothness_display = Listed(
     "typo",
     "As transcribed its left side is squared and its right side is not. The checks use the usual definition.",
     theorem.id,
+    weight="transcription",
 )
 issues = Listed(
     "lecture-strong-convexity-issues",

@@ -7,6 +7,15 @@ from lemmacheck.bounds.claim import Definition, Hypothesis
 from lemmacheck.bounds.paper import theorem_18
 
 _WHERE = {**theorem_18.WHERE, "gamma": Definition("1/(120*d)"), "beta": Definition("1/sqrt(m)")}
+noisy_xor = (
+    Hypothesis(
+        "Noisy 2-XOR",
+        words="The sample is drawn from the noisy 2-XOR distribution in dimension d.",
+        known="construction",
+    ),
+    Hypothesis("Dimension", "d >= 3", "The margin (4.27) is known from this dimension on."),
+)
+
 _HYPOTHESES = (
     notation.logistic_loss,
     notation.ntk_separable,
@@ -23,7 +32,7 @@ corollary = replace(
     title="Risk bounds on noisy 2-XOR",
     where=_WHERE,
     free={},
-    given=_HYPOTHESES,
+    given=[*noisy_xor, *_HYPOTHESES],
     show="mean_t(population_risk) <= d**2/n",
     uses=["theorem-18", "example-xor", "corollary-20-core"],
     note="beta = 1/sqrt(m) is not printed; it comes from the example. Assumption 4 and the rows about R1 and the kinks "
@@ -39,4 +48,5 @@ core = replace(
     given=_HYPOTHESES,
     part_of="corollary-20",
     uses=["theorem-18-core"],
+    note="Of 2-XOR it uses only the margin, so it holds for any data that has that margin.",
 )

@@ -24,7 +24,8 @@ core = Claim(
     given=[*HYPOTHESES, Hypothesis("Choice of R1", "R1 == sqrt(pi)/(16*K)"), notation.few_near_kink],
     show=theorem_6.CONCLUSIONS,
     trivial={"mean risk": "ell(0)"},
-    uses=["theorem-6", "corollary-7-radius"],
+    uses=["theorem-6"],
+    printed=False,
 )
 
 corollary = replace(
@@ -34,8 +35,9 @@ corollary = replace(
     given=HYPOTHESES,
     probability="1 - delta",
     halves=[core, replace(lemma_2.lemma, part_of="corollary-7")],  # a step here, since its own checker searches in full
-    uses=["corollary-7-core", "lemma-2"],
+    uses=["corollary-7-core", "corollary-7-radius", "lemma-2"],
     note="Read as: the hypotheses hold and a conclusion fails with probability at most delta.",
+    printed=True,
 )
 
 radius = Claim(
@@ -65,4 +67,5 @@ polylog = Claim(
     show="m >= 256/pi*K**4 and m >= 64*lg*K**2",
     part_of="corollary-7",
     note="lg is log(n/delta). The prose says m >~ log^8 T and leaves out the second term.",
+    printed=False,
 )

@@ -26,6 +26,7 @@ example = Claim(
     probability="1 - delta",
     erratum="It is stated for any eps > 0, but for eps > 1 the step alpha is negative and the model is worse than W1. "
     "Only eps = 1/T is ever used.",
+    weight="slip",
 )
 
 repaired = replace(
@@ -36,6 +37,7 @@ repaired = replace(
     erratum="",
     repairs="example-1",
     uses=["eq-4.19-repaired", "example-1-hoeffding"],
+    weight="",
 )
 
 _XI = {
@@ -80,6 +82,7 @@ eq_4_19 = Claim(
     show="mean == alpha*u",
     erratum="The probability that |z| <= c is left out, for y = -1 too, so the true mean is far smaller. But xi itself "
     "has mean exactly alpha u, and Example 1 stands.",
+    weight="argument",
 )
 
 eq_4_19_repaired = replace(
@@ -95,6 +98,7 @@ eq_4_19_repaired = replace(
         "down": Definition("-c*(1 - erf(c/sqrt(2)))/2 + exp(-c**2/2)/sqrt(2*pi)", r"\mathbb{E}[\sigma(z - c)]"),
         "mean": Definition("sqrt(m)*(up - down)", r"\mathbb{E}[\xi]"),
     },
+    weight="",
 )
 
 hoeffding = Claim(
@@ -109,14 +113,13 @@ hoeffding = Claim(
 )
 
 rate = replace(
-    corollary_15.repaired,
+    corollary_15.corollary,
     id="example-1-rate",
     title="The fast rate on linearly separable data",
     free={**notation.FREE_G, "gamma": Free("ntk_margin", meaning="half the linear margin, or less")},
-    given=[*corollary_15.repaired.given, notation.logistic_loss, "g <= 4*log(T)/gamma"],
+    given=[*corollary_15.corollary.given, notation.logistic_loss, "g <= 4*log(T)/gamma"],
     show="mean_t(population_risk) <= 1/(n*gamma**2)",
-    up_to="log(n)**5",
-    repairs="",
+    up_to=notation.LOGS_OF_THE_MARGIN_RATE,
     part_of="example-1",
     uses=["corollary-15"],
     note="The example applies Corollary 15 without repeating its width, which is far above 64 log(n/delta)/gamma^2.",

@@ -1,6 +1,6 @@
 """The noisy 2-XOR distribution is NTK-separable with margin 1/(120 d)."""
 
-from lemmacheck.bounds.claim import Claim
+from lemmacheck.bounds.claim import Claim, Listed
 
 example = Claim(
     "example-xor",
@@ -13,9 +13,17 @@ example = Claim(
     "1/(120 d).",
 )
 
-eq_4_27 = Claim(
+eq_4_27 = Listed(
     "eq-4.27",
     "The margin at infinite width",
+    "cited",
+    "Ji and Telgarsky (2019). example-xor-margin checks the last step of our own derivation.",
+    "example-xor",
+)
+
+margin = Claim(
+    "example-xor-margin",
+    "A solid angle bounds the margin at infinite width",
     over="scalars",
     given=["d >= 3", "angle >= 1/sqrt(2*(d - 1))"],
     show="angle/(pi*sqrt(d - 1)) >= 1/(60*d)",
@@ -23,6 +31,7 @@ eq_4_27 = Claim(
     note="For the field that follows the larger of w_1 and w_2, the integral is a solid angle, and equals the left "
     "side at angle = arcsin(1/sqrt(2 (d - 1))), which is at least its argument. That is over 0.225/d, or 13 times the "
     "printed margin.",
+    printed=False,
 )
 
 width = Claim(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Definition, Free, Hypothesis, Listed
-from lemmacheck.bounds.paper import lemma_2, theorem_3
+from lemmacheck.bounds.paper import lemma_2
 
 assumption_4 = Listed(
     "assumption-4",
@@ -34,6 +34,7 @@ lemma = Claim(
     uses=["lemma-2"],
     erratum="It is stated for any eps > 0, but for eps > 1 the step alpha is negative and the model is worse than W1. "
     "Only eps = 1/T is ever used.",
+    weight="slip",
 )
 
 repaired = replace(
@@ -44,6 +45,7 @@ repaired = replace(
     erratum="",
     repairs="lemma-16",
     uses=["lemma-16-core", "eq-5.31"],
+    weight="",
 )
 
 core = replace(
@@ -56,6 +58,7 @@ core = replace(
     probability="",
     repairs="",
     uses=["eq-5.30", "eq-5.32", "eq-5.33", "lemma-16-chain"],
+    printed=False,
 )
 
 norms = replace(
@@ -66,18 +69,9 @@ norms = replace(
     show="D == alpha and D_inf <= alpha*beta",
     part_of="lemma-16",
     uses=[],
+    printed=True,
 )
 
-descent = replace(
-    core,
-    id="lemma-16-descent",
-    title="Gradient descent against W^eps",
-    given=[*core.given, *theorem_3.HYPOTHESES],
-    show={"distance": "gap**2 <= 3*eta*T*eps + alpha**2", "loss sum": "eta*risk_sum <= 3*eta*T*eps + alpha**2"},
-    trivial={"loss sum": "eta*T*ell(0)"},
-    part_of="lemma-16",
-    uses=["lemma-16-core", "theorem-3"],
-)
 
 eq_5_30 = Claim(
     "eq-5.30",
@@ -93,10 +87,9 @@ eq_5_31 = Claim(
     over="initialisations",
     where=C_BETA,
     free={"alpha": Free(), "beta": Free("1/sqrt(m)")},
-    given=[notation.one_input],
     show="kink_count(alpha*beta) <= C_beta",
-    probability="1 - delta/n",
-    law=lemma_2.count_law("alpha*beta", "1"),
+    probability="1 - delta",
+    law=lemma_2.count_law("alpha*beta", "n"),
     part_of="lemma-16",
     uses=["lemma-2"],
     note="With alpha > 0, which is eps < 1.",

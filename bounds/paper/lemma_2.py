@@ -1,5 +1,7 @@
 """Lemma 2: few neurons of a Gaussian W1 start near any input's kink."""
 
+from dataclasses import replace
+
 from lemmacheck.bounds.claim import Binomial, Claim
 from lemmacheck.bounds.notation import one_input
 
@@ -16,13 +18,15 @@ lemma = Claim(
     show="kink_count(R1) <= C_R",
     probability="1 - delta",
     law=count_law("R1", "n"),
-    uses=["eq-4.1"],
-    note="The law is exact for orthogonal inputs; eq-4.1 and a union bound cover all others. The lemma does not list "
-    "Assumption 2, but needs it.",
+    uses=["lemma-2-one-input"],
+    note="The law is exact for orthogonal inputs; lemma-2-one-input and a union bound cover all others. The lemma "
+    "does not list Assumption 2, but needs it.",
 )
 
-eq_4_1 = Claim(
-    "eq-4.1",
+eq_4_1 = replace(lemma, id="eq-4.1", title="The count for all inputs at once", part_of="lemma-2", note="")
+
+for_one_input = Claim(
+    "lemma-2-one-input",
     "The count for one input, which the union bound adds up",
     over="initialisations",
     given=[one_input],
@@ -30,4 +34,5 @@ eq_4_1 = Claim(
     probability="1 - delta/n",
     law=count_law("R1", "1"),
     part_of="lemma-2",
+    printed=False,
 )

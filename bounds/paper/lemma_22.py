@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from lemmacheck.bounds import notation
-from lemmacheck.bounds.claim import Claim, Hypothesis, Listed
+from lemmacheck.bounds.claim import Claim, Definition, Hypothesis, Listed
 
 eq_5_1 = Listed("eq-5.1", "The ball B_R", "definition", part_of="lemma-22")
 eq_5_2 = Listed("eq-5.2", "The neurons near an input's kink", "definition", part_of="lemma-22")
@@ -29,30 +29,39 @@ eq_5_4 = Claim(
     "eq-5.4",
     "The tangent between two models",
     over="pairs",
-    show="tangent_prime == output_prime - output + cross_kink_prime",
+    show="y*slope_prime*tangent_prime == y*slope_prime*(output_prime - output + cross_kink_prime)",
     part_of="lemma-22",
     uses=["eq-5.3"],
-    note="Both sides are divided by y l'.",
 )
 
-eq_5_5 = Claim(
-    "eq-5.5",
+co_coercivity = Claim(
+    "lemma-22-co-coercivity",
     "Co-coercivity of the loss",
     over="losses",
     show="ell(a) >= ell(b) + (a - b)*dell(b) + (dell(a) - dell(b))**2/(2*L)",
     part_of="lemma-22",
 )
 
+eq_5_5 = Claim(
+    "eq-5.5",
+    "Convexity for one example, up to the kink term",
+    over="pairs",
+    show="y*slope_prime*tangent_prime >= loss_prime - loss + (slope_prime - slope)**2/(2*L) "
+    "+ y*slope_prime*cross_kink_prime",
+    part_of="lemma-22",
+    uses=["eq-5.4", "lemma-22-co-coercivity"],
+)
+
 eq_5_6 = Claim(
     "eq-5.6",
     "The kink term is a sum over flipped neurons",
     over="pairs",
-    show="cross_kink_prime == sum_j(a_j*(active - active_prime)*preactivation)",
+    show="y*slope_prime*cross_kink_prime == y*sum_j(a_j*(active - active_prime)*slope_prime*preactivation)",
     part_of="lemma-22",
 )
 
-eq_5_7 = Claim(
-    "eq-5.7",
+no_flip = Claim(
+    "lemma-22-no-flip",
     "A neuron flips only if it moves past its kink",
     over="scalars",
     given=["abs(z - z2) <= r < abs(z)"],
@@ -61,13 +70,40 @@ eq_5_7 = Claim(
     note="z and z2 are the two pre-activations, and r the distance between the rows.",
 )
 
+eq_5_7 = Claim(
+    "eq-5.7",
+    "A neuron that is farther from its kink than from its other value adds nothing",
+    over="pairs",
+    where={
+        "far": Definition(
+            "1 - step(row_gap - abs(preactivation))",
+            r"\mathbb{I}_{\mathrm{far}}",
+            "1 in the case that (5.7) is about, else 0",
+        )
+    },
+    show="far*(active_prime - active)*slope_prime*preactivation == 0",
+    part_of="lemma-22",
+    uses=["lemma-22-no-flip"],
+)
+
 eq_5_8 = Claim(
     "eq-5.8",
+    "Inside the ball a pre-activation moves by at most R1",
+    over="pairs",
+    given=["drift <= R1"],
+    show="abs(preactivation - preactivation_1) <= x_norm*move <= R1",
+    part_of="lemma-22",
+    note="Its last member, R1 < |w_1 . x|, is the definition of a neuron outside S_i.",
+)
+
+flips = Claim(
+    "lemma-22-flips",
     "Inside the ball only neurons near a kink flip",
     over="pairs",
     given=["drift <= R1"],
-    show={"movement": "abs(preactivation - preactivation_1) <= move", "flips": "flipped*abs(preactivation_1) <= R1"},
+    show="flipped*abs(preactivation_1) <= R1",
     part_of="lemma-22",
+    uses=["eq-5.8"],
 )
 
 eq_5_9 = Claim(

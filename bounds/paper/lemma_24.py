@@ -1,5 +1,7 @@
 """Lemma 24: the progress of one gradient step."""
 
+from dataclasses import replace
+
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Definition
 from lemmacheck.bounds.paper import lemma_22
@@ -17,13 +19,14 @@ lemma = Claim(
     uses=["lemma-22"],
 )
 
+eq_5_10 = replace(lemma, id="eq-5.10", title="The one-step inequality", part_of="lemma-24")
+
 gradient = Claim(
     "lemma-24-gradient",
     "The gradient is at most the mean slope",
     over="pairs",
     show="grad_norm <= mean_i(abs(slope))",
     part_of="lemma-24",
-    uses=["eq-3.4"],
 )
 
 young = Claim(
@@ -42,8 +45,8 @@ jensen = Claim(
     part_of="lemma-24",
 )
 
-eq_5_10 = Claim(
-    "eq-5.10",
+algebra = Claim(
+    "lemma-24-algebra",
     "The pieces add up to the one-step inequality",
     over="scalars",
     given=[
@@ -60,4 +63,5 @@ eq_5_10 = Claim(
     uses=["lemma-22", "lemma-24-gradient", "lemma-24-young", "lemma-24-jensen"],
     note="G is the gradient's norm, P its inner product with W - W', E the error term of Lemma 22, F and F2 the two "
     "risks, and A and Q the mean absolute and mean squared difference of slopes.",
+    printed=False,
 )

@@ -25,7 +25,7 @@ lemma = Claim(
     show=f"rademacher_lower(C) <= {BOUND}",
     uses=["lemma-25"],
     note="The complexity is bracketed: this claim takes the lower end, which can refute, and eq-4.13 the upper end, "
-    "which can confirm. The denominator is transcribed with a misplaced root, and is read as sqrt(n) m^(1/4).",
+    "which can confirm.",
 )
 
 eq_4_13 = replace(
@@ -38,22 +38,39 @@ eq_4_13 = replace(
     note="",
 )
 
+root = Listed(
+    "lemma-9-root",
+    "The root in the denominator",
+    "typo",
+    "In (4.13), (4.14) and (5.25) it is transcribed as covering m too. The proof's last display has sqrt(n) m^(1/4).",
+    "lemma-9",
+    weight="transcription",
+)
+
 eq_5_15 = Claim(
     "eq-5.15",
     "Subtracting a fixed function leaves a Rademacher average unchanged",
     over="arrays",
     show="rademacher(f - c) == rademacher(f)",
     part_of="lemma-9",
+    note="For any finite class f, and any fixed function c in the place of the network at W1.",
 )
 
-eq_5_16 = Claim(
+eq_5_16 = Listed(
     "eq-5.16",
+    "The split into neurons near a kink and linear ones",
+    "prose",
+    "It is the split (4.15), followed by the identity lemma-9-linear. Each is checked by itself.",
+    "lemma-9",
+)
+
+linear = Claim(
+    "lemma-9-linear",
     "Away from its kink a neuron is linear",
     over="scalars",
     given=["abs(e) <= R < abs(z)"],
     show="max(z + e, 0) - max(z, 0) == step(z)*e",
     part_of="lemma-9",
-    uses=["eq-4.15"],
     note="z is the pre-activation at W1 and e its change.",
 )
 
@@ -93,6 +110,7 @@ first_term = replace(
     part_of="lemma-9",
     uses=["lemma-9-contraction", "eq-5.17", "eq-5.18"],
     note="The linear term of (5.16) is empty here, so these instances test the first term and nothing else.",
+    printed=False,
 )
 
 signs = Listed(
@@ -101,6 +119,7 @@ signs = Listed(
     "typo",
     "It is sqrt(m) eps_i a_j that has the law of eps_i. The displays carry the right factor.",
     "lemma-9",
+    weight="slip",
 )
 
 ball_step = replace(
@@ -113,6 +132,7 @@ ball_step = replace(
     note="",
     erratum="The ball is centred at W*, so a member can be 2 sqrt(C) from W1. Centring the linear term at W* instead "
     "gives the same bound, and Lemma 9 stands unchanged.",
+    weight="argument",
 )
 
 ball_step_repaired = replace(
@@ -123,6 +143,7 @@ ball_step_repaired = replace(
     erratum="",
     repairs="lemma-9-ball-step",
     uses=["eq-5.15"],
+    weight="",
 )
 
 last_display = Claim(

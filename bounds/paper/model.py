@@ -14,6 +14,7 @@ output_weights = Listed(
     "typo",
     "The initialisation is printed with a_j = +-1. Everything else uses +-1/sqrt(m), and so do the checks.",
     "definition-1",
+    weight="slip",
 )
 last_iterate = Listed(
     "section-3-last-iterate",
@@ -26,6 +27,14 @@ assumption_1 = Listed(
     "assumption-1", "A convex, smooth, self-bounding loss", "definition", "The paper takes L~ = 1 throughout."
 )
 assumption_2 = Listed("assumption-2", "Inputs of norm 1", "definition")
+
+hidden_constants = Listed(
+    "hidden-constants",
+    "How O~ and <~ are read",
+    "definition",
+    "The loss is fixed, so a hidden constant may depend on it, and a loss that varies with n refutes nothing. An O~ "
+    "speaks of large n, and also hides powers of log n, log T and log(1/delta). A <~ hides no logarithm.",
+)
 
 logistic = Claim(
     "assumption-1-logistic",
@@ -41,5 +50,4 @@ eq_3_4 = Claim(
     "The loss of an example bounds its gradient",
     over="pairs",
     show={"feature": "feature_norm <= 1", "gradient": "feature_norm*abs(slope) <= loss"},
-    part_of="lemma-21",
 )

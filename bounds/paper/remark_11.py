@@ -20,6 +20,7 @@ remark = replace(
     note="",
     erratum="I1 and I2 are sums over the sample, and the bounds quoted are those of I1/n and I2/n. The proof of Lemma "
     "9 has the right factor.",
+    weight="slip",
 )
 
 repaired = replace(
@@ -42,4 +43,5 @@ eq_4_15 = Claim(
     over="arrays",
     show="rademacher(f + h) <= rademacher(f) + rademacher(h)",
     part_of="remark-11",
+    note="For any finite class, whose members have the two parts f and h.",
 )

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lemmacheck.bounds.claim import Claim, Definition
+from lemmacheck.bounds.claim import Claim, Definition, Listed
 from lemmacheck.bounds.paper import theorem_12
 
 remark = replace(
@@ -11,10 +11,10 @@ remark = replace(
     title="An excess risk bound",
     given=[*theorem_12.HYPOTHESES, "eta*T == n", "m >= b_star**4", "R2 <= 2*C/sqrt(m)"],
     show="mean_t(population_risk) <= population_risk_star + (D**2 + b_star*log(2/delta))/(eta*T)",
-    up_to="log(n)**3",
+    up_to="log(2*n)**4*log(2/delta)**2",
     repairs="",
-    uses=["theorem-12", "theorem-14-width-step"],
-    note="For a fixed loss and delta.",
+    uses=["theorem-12"],
+    note="The row hidden-constants says how O~ is read.",
 )
 
 first_display = Claim(
@@ -28,8 +28,16 @@ first_display = Claim(
     uses=["eq-5.27"],
 )
 
-eq_4_16 = Claim(
+eq_4_16 = Listed(
     "eq-4.16",
+    "The excess risk bound",
+    "prose",
+    "Its outer sides are remark-13, and its second equality is remark-13-two-forms.",
+    "remark-13",
+)
+
+two_forms = Claim(
+    "remark-13-two-forms",
     "The two forms of the bound agree",
     over="scalars",
     where={
@@ -39,4 +47,5 @@ eq_4_16 = Claim(
     show="C/n + b_star*lg/n <= 6*(F + (D**2 + b_star*lg)/(eta*T))",
     part_of="remark-13",
     note="The hidden constant is 6.",
+    printed=False,
 )

@@ -11,6 +11,7 @@ remark = Claim(
     show={"(4.24)": "alpha*K*beta <= sqrt(pi)/16", "(4.25)": "m >= 256/pi*K**4 and m >= 64*lg*K**2"},
     uses=["theorem-18"],
     note="With its constants. u is log T, which T >= 16 puts above 2; lg is log(n/delta); and L = 1/4.",
+    printed=False,
 )
 
 table_2 = Listed(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Definition, Hypothesis, Listed
-from lemmacheck.bounds.paper import theorem_3
+from lemmacheck.bounds.paper import lemma_9, theorem_3
 
 event_3 = Listed(
     "event-3",
@@ -37,6 +37,7 @@ theorem = Claim(
     uses=["theorem-3", "lemma-9", "lemma-26", "lemma-27"],
     erratum="The proof has b log(2/delta)/n with b = 2 b_* + L C, and the statement keeps only b_*. It matters when "
     "log(2/delta) exceeds log^3 n. The later results hide log(1/delta), and stand.",
+    weight="argument",
 )
 
 repaired = replace(
@@ -46,6 +47,7 @@ repaired = replace(
     show=f"mean_t(population_risk) <= {_COMPLEXITY} + b*log(2/delta)/n + C/(eta*T)",
     erratum="",
     repairs="theorem-12",
+    weight="",
 )
 
 _BERNSTEIN = (
@@ -73,12 +75,20 @@ eq_5_20 = Claim(
     "eq-5.20",
     "The optimistic bound without its root",
     over="scalars",
-    given=["k > 0", "F_S >= 0", "F - F_S <= k*(sqrt(F_S)*(A + B) + A**2 + B**2)"],
-    show="F - 2*F_S <= (k**2/2 + k)*(A**2 + B**2)",
+    given=[
+        "k > 0",
+        "F_S >= 0",
+        Hypothesis(
+            "E3, first display",
+            "F - F_S <= k*(sqrt(F_S)*(sqrt(L*log(n)**3)*R + sqrt(b*lg/n)) + L*log(n)**3*R**2 + b*lg/n)",
+        ),
+    ],
+    show="F - 2*F_S <= (k**2/2 + k)*(L*log(n)**3*R**2 + b*lg/n)",
     part_of="theorem-12",
     uses=["lemma-27"],
-    note="A^2 is L log^3(n) R^2, B^2 is b log(2/delta)/n, and k is the constant of E3, read with the complexity R "
-    "outside the root.",
+    printed=False,
+    note="The display, with our value for its hidden constant. k is the constant of E3, R is the complexity, read "
+    "as outside the root, and lg is log(2/delta).",
 )
 
 eq_5_21 = Claim(
@@ -127,14 +137,26 @@ training_risk = Claim(
     note="The paper derives it and does not use it.",
 )
 
-eq_5_24 = Claim(
-    "eq-5.24",
-    "C_S is at most C, so the iterates are in the set (4.12)",
+budgets = Claim(
+    "theorem-12-budgets",
+    "C_S is at most C",
     over="scalars",
     given=[BERNSTEIN, "eta > 0", "T >= 1"],
     show="3*eta*T*F_S + D**2 <= 3*eta*T*(2*F + 7*b_star*lg/(6*n)) + D**2",
     part_of="theorem-12",
-    uses=["theorem-3", "eq-5.21"],
+    uses=["eq-5.21"],
+    printed=False,
+)
+
+eq_5_24 = Claim(
+    "eq-5.24",
+    "The iterates are in the set (4.12)",
+    where=notation.OF_GENERALISATION,
+    free={"b_star": notation.FREE_OF_GENERALISATION["b_star"]},
+    given=[*theorem_3.HYPOTHESES, notation.bounded_reference, notation.event_3[1]],
+    show="gap**2 <= C and drift <= C/sqrt(m)",
+    part_of="theorem-12",
+    uses=["theorem-3", "theorem-12-budgets"],
 )
 
 loss_bound = Claim(
@@ -147,8 +169,10 @@ loss_bound = Claim(
     uses=["eq-5.23"],
 )
 
-eq_5_25 = Claim(
-    "eq-5.25",
+eq_5_25 = replace(lemma_9.eq_4_13, id="eq-5.25", title="Lemma 9, repeated", part_of="theorem-12", uses=["lemma-9"])
+
+squared = Claim(
+    "theorem-12-squared",
     "Lemma 9, squared",
     over="scalars",
     given=[
@@ -162,7 +186,8 @@ eq_5_25 = Claim(
     show="R**2 <= 4/n*(C**2*(sqrt(m)*R2 + sqrt(lg))/sqrt(m) + C)",
     part_of="theorem-12",
     uses=["lemma-9"],
-    note="(5.25) repeats (4.13), which lemma-9 checks. This is the use that the proof makes of it; lg is log(n/delta).",
+    note="This is the use that the proof makes of (5.25); lg is log(n/delta).",
+    printed=False,
 )
 
 last_step = Claim(
@@ -175,6 +200,8 @@ last_step = Claim(
     part_of="theorem-12",
     note="lg is log(2/delta), and tau is eta T.",
     erratum="The term L C log(2/delta)/n is dropped. This is the step that makes Theorem 12 false as printed.",
+    weight="argument",
+    same_error="theorem-12",
 )
 
 last_step_repaired = replace(
@@ -186,6 +213,8 @@ last_step_repaired = replace(
     up_to="",
     erratum="",
     repairs="theorem-12-last-step",
+    weight="",
+    same_error="",
 )
 
 probability = Listed(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from lemmacheck.bounds import notation
-from lemmacheck.bounds.claim import Claim, Definition, Hypothesis
+from lemmacheck.bounds.claim import Claim, Definition, Hypothesis, Listed
 from lemmacheck.bounds.paper import theorem_6, theorem_12
 
 lipschitz_loss = Hypothesis(
@@ -24,15 +24,19 @@ theorem = Claim(
         "eta*T == n",
         notation.polylog_width,
         notation.bounded_reference,
+        Hypothesis("Choice of b_*", "b_star <= 2*ell(0) + L*g**2", "The proof takes b_* from (5.26)."),
         *notation.event_1,
         *notation.event_2,
         *notation.event_3,
     ],
     show="mean_t(population_risk) <= L*sqrt(m)*R2/n + g**2/n",
-    up_to="log(n)**3",
+    up_to="log(2*n)**3*log(2/delta)**2",
     uses=["theorem-12", "lemma-28"],
-    note="The step size is printed as 4L/5 and read as 4/(5L). The O~ is read as hiding log(1/delta), l(0) and the "
-    "loss's Lipschitz constant.",
+    note="The step size is printed as 4L/5 and read as 4/(5L). The row hidden-constants says how O~ is read.",
+)
+
+eq_4_17 = Listed(
+    "eq-4.17", "The fast rate", "prose", "It is the conclusion of theorem-14, and is checked there.", "theorem-14"
 )
 
 step_size = replace(
@@ -46,6 +50,7 @@ step_size = replace(
     uses=[],
     erratum="eta <= 4L/5 is printed for 4/(5L), by the authors or by the transcription. For L > 1 it is too weak for "
     "Theorem 3. The conclusion of Theorem 14 is not refuted.",
+    weight="slip",
 )
 
 step_size_repaired = replace(
@@ -55,6 +60,7 @@ step_size_repaired = replace(
     given=theorem_6.theorem.given,
     erratum="",
     repairs="theorem-14-step-size",
+    weight="",
 )
 
 eq_5_26 = Claim(
@@ -66,6 +72,7 @@ eq_5_26 = Claim(
     part_of="theorem-14",
     erratum="It assumes a 1-Lipschitz loss with l(0) = log 2. It is right for the logistic loss; in general b_* = 2 "
     "l(0) + L g^2 serves, and changes constants only.",
+    weight="argument",
 )
 
 eq_5_26_repaired = replace(
@@ -77,6 +84,7 @@ eq_5_26_repaired = replace(
     erratum="",
     repairs="eq-5.26",
     uses=["eq-5.23"],
+    weight="",
 )
 
 eq_5_26_logistic = replace(
@@ -85,6 +93,8 @@ eq_5_26_logistic = replace(
     title="As printed, for the logistic loss",
     given=["D <= g", notation.logistic_loss],
     erratum="",
+    weight="",
+    printed=False,
 )
 
 eq_5_27 = Claim(
@@ -113,27 +123,16 @@ _B_STAR = {"b_star": Definition("g + log(2)", meaning="(5.26)")}
 
 last_step = Claim(
     "eq-5.28-last-step",
-    "The last step of (5.28), with a universal constant",
+    "The last step of (5.28), with a constant that depends on the loss",
     over="scalars",
     where=_B_STAR,
-    given=["eta > 0", "g > 0", "0 < delta < 1"],
-    show="12*eta + 24*b_star*log(2/delta) + g**2 <= b_star*log(1/delta) + g**2",
-    up_to="1",
-    part_of="theorem-14",
-    erratum="The constant is not universal: it grows with eta, which is up to 4/(5L), and as delta tends to 1. For a "
-    "fixed loss and delta <= 1/2 the step is right.",
-)
-
-last_step_repaired = replace(
-    last_step,
-    id="eq-5.28-last-step-repaired",
-    title="With a constant that depends on L",
     given=["L > 0", "0 < eta <= 1/L", "g > 0", "0 < delta <= 1/2"],
     show="12*eta + 24*b_star*log(2/delta) + g**2 <= (48 + 25/L)*(b_star*log(1/delta) + g**2)",
-    up_to="",
-    erratum="",
-    repairs="eq-5.28-last-step",
+    part_of="theorem-14",
+    printed=False,
+    note="The constant is ours. It grows with 1/L, which a fixed loss allows, and needs delta to stay away from 1.",
 )
+
 
 width_step = Claim(
     "theorem-14-width-step",
@@ -145,8 +144,9 @@ width_step = Claim(
     up_to="1",
     part_of="theorem-14",
     note="lg is log(1/delta).",
-    erratum="The left side grows with log(1/delta) at the least legal width. It is a logarithmic factor, which the O~ "
-    "of Theorem 14 and Remark 13 may hide.",
+    erratum="It has <~ where O~ is meant: at the least legal width the left side grows with log(1/delta), even for a "
+    "fixed loss. The O~ of Theorem 14 and Remark 13 hides that factor, and both stand.",
+    weight="slip",
 )
 
 width_step_repaired = replace(
@@ -158,15 +158,17 @@ width_step_repaired = replace(
     up_to="",
     erratum="",
     repairs="theorem-14-width-step",
+    weight="",
 )
 
-eq_4_17 = Claim(
-    "eq-4.17",
+main_term = Claim(
+    "theorem-14-main-term",
     "Theorem 12's main term, once C^2 is of order sqrt(m)",
     over="scalars",
     given=["m > 0", "k > 0", "lg > 0", "R2 > 0", "0 < C <= sqrt(m)*R2", "C**2 <= k*sqrt(m)"],
     show="C**2*(sqrt(m)*R2 + sqrt(lg))/sqrt(m) + C <= (k + 1)*sqrt(m)*R2 + k*sqrt(lg)",
     part_of="theorem-14",
-    uses=["theorem-14-width-step"],
+    uses=["theorem-14-width-step-repaired"],
     note="lg is log(n/delta).",
+    printed=False,
 )

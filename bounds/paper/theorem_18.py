@@ -1,8 +1,10 @@
 """Theorem 18: the rate 1/(n gamma^2) under NTK separability."""
 
+from dataclasses import replace
+
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Definition, Hypothesis, Listed
-from lemmacheck.bounds.paper import lemma_16, theorem_12
+from lemmacheck.bounds.paper import lemma_16, theorem_3, theorem_12
 
 eq_4_23 = Listed("eq-4.23", "The choice of R2", "definition", part_of="theorem-18")
 eq_4_24 = Listed("eq-4.24", "The condition on beta", "definition", "A hypothesis.", "theorem-18")
@@ -30,10 +32,10 @@ theorem = Claim(
     given=[*HYPOTHESES, notation.independent_reference, *EVENTS],
     show="mean_t(population_risk) <= 1/(n*gamma**2)",
     probability="1 - delta",
-    up_to="log(n)**5",
+    up_to=notation.LOGS_OF_THE_MARGIN_RATE,
     uses=["lemma-16", "theorem-14", "theorem-18-core"],
-    note="The proof's logarithms are log^3 n from Lemma 27 and log^2 T from alpha^2. The rows about R1 and the kinks "
-    "are its events.",
+    note="The rows about R1 and the kinks are the events of the proof, and the independence of W* is what it takes for "
+    "granted. The row hidden-constants says how O~ is read.",
 )
 
 core = Claim(
@@ -51,6 +53,18 @@ core = Claim(
     trivial={"mean risk": "ell(0)"},
     part_of="theorem-18",
     uses=["lemma-16-core", "theorem-6", "eq-4.26"],
+    printed=False,
+)
+
+descent = replace(
+    lemma_16.core,
+    id="theorem-18-descent",
+    title="Gradient descent against the model of Lemma 16, at any eps",
+    given=[*lemma_16.core.given, *theorem_3.HYPOTHESES],
+    show={"distance": "gap**2 <= 3*eta*T*eps + alpha**2", "loss sum": "eta*risk_sum <= 3*eta*T*eps + alpha**2"},
+    trivial={"loss sum": "eta*T*ell(0)"},
+    part_of="theorem-18",
+    uses=["lemma-16-core", "theorem-3"],
 )
 
 eq_4_22 = Claim(
@@ -67,7 +81,7 @@ eq_4_22 = Claim(
 
 eq_4_26 = Claim(
     "eq-4.26",
-    "The chosen R1 lies in the window (4.3)",
+    "The chosen R1 is below the upper end of the window (4.3)",
     over="scalars",
     where={"K": "3/L + alpha**2", "R1": "max(K/sqrt(m), alpha*beta)"},
     given=[
@@ -79,7 +93,7 @@ eq_4_26 = Claim(
         "alpha*K*beta <= sqrt(pi)/16",
         "m >= 256/pi*K**4",
     ],
-    show="C_S/sqrt(m) <= R1 and R1*C_S <= R1*K <= sqrt(pi)/16",
+    show="R1*C_S <= R1*K <= sqrt(pi)/16",
     part_of="theorem-18",
     uses=["eq-4.22"],
 )

@@ -25,6 +25,24 @@ theorem = Claim(
 
 eq_4_4 = Claim(
     "eq-4.4",
+    "The distance and the loss sum",
+    given=HYPOTHESES,
+    show="gap**2 <= C_S and eta*risk_sum <= C_S",
+    part_of="theorem-3",
+    uses=["theorem-3-invariant"],
+)
+
+eq_4_5 = Claim(
+    "eq-4.5",
+    "The drift",
+    given=HYPOTHESES,
+    show="drift <= C_S/sqrt(m)",
+    part_of="theorem-3",
+    uses=["theorem-3-drift-algebra"],
+)
+
+invariant = Claim(
+    "theorem-3-invariant",
     "The induction bounds the sum of both left sides",
     given=HYPOTHESES,
     show="gap**2 + eta*risk_sum <= 3*eta*(t - 1)*risk_star + D**2",
@@ -32,14 +50,15 @@ eq_4_4 = Claim(
     uses=["eq-5.12", "eq-5.13"],
 )
 
-eq_4_5 = Claim(
-    "eq-4.5",
+drift_algebra = Claim(
+    "theorem-3-drift-algebra",
     "Lemma 21 and the loss sum bound the drift",
     over="scalars",
     given=["m > 0", "drift <= eta*risk_sum/sqrt(m)", "eta*risk_sum <= C_S"],
     show="drift <= C_S/sqrt(m)",
     part_of="theorem-3",
     uses=["lemma-21", "eq-4.4"],
+    printed=False,
 )
 
 eq_5_11 = Claim(
@@ -67,7 +86,7 @@ eq_5_13 = Claim(
     over="scalars",
     where={"C_R": notation.C_R},
     given=["C_S > 0", "n >= 1", "0 < delta < 1", "0 < R1 <= sqrt(pi)/(16*C_S)", "m >= 64*log(n/delta)*C_S**2"],
-    show="m >= 4*C_R*C_S",
+    show="m >= 8*C_S*R1*m/sqrt(pi) + 4*sqrt(m*log(n/delta))*C_S == 4*C_R*C_S",
     part_of="theorem-3",
 )
 

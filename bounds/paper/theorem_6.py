@@ -1,5 +1,7 @@
 """Theorem 6: Theorem 3 for a reference model that nearly interpolates."""
 
+from dataclasses import replace
+
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Hypothesis, Listed
 
@@ -34,28 +36,44 @@ range_of_t = Listed(
     "typo",
     "None is printed. It is t <= T+1, as in Theorem 3; the bounds fail on a run that goes on past T.",
     "theorem-6",
+    weight="slip",
+)
+
+eq_4_7 = replace(
+    theorem,
+    id="eq-4.7",
+    title="The distance and the mean risk",
+    show={name: CONCLUSIONS[name] for name in ("distance", "mean risk")},
+    part_of="theorem-6",
+    uses=["theorem-6-distance-algebra"],
+)
+
+eq_4_8 = replace(
+    eq_4_7, id="eq-4.8", title="The drift", show=CONCLUSIONS["drift"], trivial={}, uses=["theorem-6-drift-algebra"]
 )
 
 _FROM_THEOREM_3 = ("eta > 0", "T >= 1", "m > 0", "C_S <= 3*eta + g**2")
 
-eq_4_7 = Claim(
-    "eq-4.7",
+distance_algebra = Claim(
+    "theorem-6-distance-algebra",
     "Distance and mean risk, from (4.4)",
     over="scalars",
     given=[*_FROM_THEOREM_3, "gap**2 <= C_S", "eta*risk_sum <= C_S"],
     show="gap**2 <= 3*eta + g**2 and risk_sum/T <= (3*eta + g**2)/(eta*T)",
     part_of="theorem-6",
     uses=["eq-4.4", "eq-5.14"],
+    printed=False,
 )
 
-eq_4_8 = Claim(
-    "eq-4.8",
+drift_algebra = Claim(
+    "theorem-6-drift-algebra",
     "Drift, from (4.5)",
     over="scalars",
     given=[*_FROM_THEOREM_3, "drift <= C_S/sqrt(m)"],
     show="drift <= (3*eta + g**2)/sqrt(m)",
     part_of="theorem-6",
     uses=["eq-4.5", "eq-5.14"],
+    printed=False,
 )
 
 eq_5_14 = Claim(

@@ -25,7 +25,7 @@ def test_a_wrong_law_is_refused():
 def test_the_law_of_one_input_does_not_serve_them_all():
     """Among enough orthogonal inputs, some count passes a bound that leaves n out."""
     claim = replace(
-        lemma_2.eq_4_1, given=[], show="kink_count(R1) <= R1*m + sqrt(m*log(1/delta))", probability="1 - delta"
+        lemma_2.for_one_input, given=[], show="kink_count(R1) <= R1*m + sqrt(m*log(1/delta))", probability="1 - delta"
     )
     with pytest.raises(ValueError, match="on 3 orthogonal inputs"):
         check(claim, effort="quick")
@@ -57,7 +57,7 @@ def test_a_refuted_core_leaves_the_probability_claim_open():
         ({"probability": ""}, "at most 0"),
         ({"halves": [corollary_7.core]}, "assumes kink_count"),
         ({"halves": [corollary_7.core, lemma_2.lemma, lemma_2.lemma]}, "probability delta . delta,"),
-        ({"halves": [corollary_7.core, lemma_2.eq_4_1]}, "assumes multiplicity"),
+        ({"halves": [corollary_7.core, lemma_2.for_one_input]}, "assumes multiplicity"),
         ({"halves": [corollary_7.core, replace(lemma_2.lemma, given=["m <= 4"])]}, "assumes m <= 4"),
         ({"halves": [replace(corollary_7.core, under=["radius=1"]), lemma_2.lemma]}, "another setting"),
         ({"over": "xor"}, "over runs or initialisations"),

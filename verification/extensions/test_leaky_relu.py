@@ -14,6 +14,7 @@ as_printed = replace(
     title="Lemma 22, unchanged, for the leaky ReLU of left slope 0.25",
     part_of="lemma-22",
     note="",
+    printed=False,
 )
 
 ERROR = f"(1 - leak)*{as_printed.error}"

@@ -14,6 +14,7 @@ as_printed = replace(
     title="Lemma 21, unchanged, under momentum 0.5",
     part_of="lemma-21",
     erratum="Beyond the paper's setting: the velocity keeps moving a neuron after its gradient has been paid for.",
+    printed=False,
 )
 
 induction = Claim(
@@ -25,6 +26,7 @@ induction = Claim(
     part_of="lemma-21",
     note="r is a neuron's drift and v its speed, in units of eta/sqrt(m), and r2 and v2 are the same a step later. "
     "F is the risk at this step, and S its sum over the earlier ones.",
+    printed=False,
 )
 
 repaired = replace(

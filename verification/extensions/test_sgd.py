@@ -14,6 +14,7 @@ as_printed = replace(
     title="Lemma 21, unchanged, under SGD with batches of two",
     part_of="lemma-21",
     erratum="Beyond the paper's setting: a batch can have a larger risk than the sample, and so take a longer step.",
+    printed=False,
 )
 
 repaired = replace(

@@ -17,6 +17,7 @@ density = Claim(
     show={"mean": "m*erf(R/sqrt(2)) <= sqrt(2/pi)*R*m", "exponent": "2*s**2/(m/2) == lg"},
     part_of="lemma-2",
     note="s is the deviation in the number of pairs, and lg is log(n/delta).",
+    printed=False,
 )
 
 few_near_kink = replace(
@@ -27,6 +28,7 @@ few_near_kink = replace(
     part_of="lemma-2",
     uses=[density.id],
     note="The law is exact for orthogonal inputs, and a union bound covers all others.",
+    printed=False,
 )
 
 one_sign = Claim(
@@ -36,6 +38,7 @@ one_sign = Claim(
     show="0 <= (step(z) - step(z2))*z <= abs(z - z2)",
     part_of="lemma-22",
     note="z and z2 are a neuron's two pre-activations.",
+    printed=False,
 )
 
 halves = Claim(
@@ -47,6 +50,7 @@ halves = Claim(
     part_of="lemma-22",
     uses=[one_sign.id, "eq-5.9"],
     note="k twin pairs are near the kink. P and N are the sums over those with a_j > 0 and with a_j < 0.",
+    printed=False,
 )
 
 ERROR = lemma_22.lemma.error.replace("C_R", "C_R/2")
@@ -60,6 +64,7 @@ weak_convexity = replace(
     part_of="lemma-22",
     uses=[halves.id],
     note="",
+    printed=False,
 )
 
 ALPHA = replace(lemma_16.core.where["alpha"], formula="4*log(1/eps)/(3*gamma)")
@@ -74,6 +79,7 @@ chain = replace(
         "u >= alpha*gamma - (2*alpha**2*beta**2*sqrt(m)/sqrt(pi) + alpha*beta*sqrt(lg))/2",
     ],
     uses=[one_sign.id],
+    printed=False,
 )
 
 realisable = replace(
@@ -91,6 +97,7 @@ young = Claim(
     over="scalars",
     show="0.817*(a + b)**2 <= 1.25*a**2 + 2.36*b**2",
     part_of="theorem-3",
+    printed=False,
 )
 
 one_step = Claim(
@@ -113,6 +120,7 @@ one_step = Claim(
     uses=[young.id, weak_convexity.id, "eq-5.13", "eq-5.22"],
     note="G2 is the squared norm of the gradient, P its inner product with W - W*, Q the mean squared difference of "
     "slopes, and E the error term of the sharper Lemma 22, which (5.13) bounds.",
+    printed=False,
 )
 
 descent = replace(
@@ -122,6 +130,7 @@ descent = replace(
     where={"C_S": replace(notation.OF_RUNS["C_S"], formula="2.48*eta*T*risk_star + distance_star**2", meaning="")},
     part_of="theorem-3",
     uses=[one_step.id, "lemma-21"],
+    printed=False,
 )
 
 CLAIMS = (density, few_near_kink, one_sign, halves, weak_convexity, chain, realisable, young, one_step, descent)

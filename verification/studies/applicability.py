@@ -42,7 +42,7 @@ STATEMENTS = {
     "corollary-7": (corollary_7.corollary, theorem_6.theorem),
     "theorem-12": (theorem_12.repaired, theorem_3.theorem),
     "theorem-14": (theorem_14.theorem, theorem_6.theorem),
-    "corollary-15": (corollary_15.repaired, theorem_6.theorem),
+    "corollary-15": (corollary_15.corollary, theorem_6.theorem),
     "lemma-16": (lemma_16.repaired, lemma_16.repaired),
     "theorem-18": (theorem_18.theorem, theorem_18.core),
 }
