@@ -100,7 +100,7 @@ width_repaired = Claim(
     over="scalars",
     given=["C > 0", "m >= (4*C)**6", "eps <= C/m**(1/6)"],
     show="eps <= 1/4",
-    part_of=lemma.id,
+    part_of=repaired.id,
     repairs=width.id,
     uses=[repaired.id],
     note="C is the numerator of the repaired bound. For R = n = 1 and delta = 0.05 this width is 3.5e8.",

@@ -131,7 +131,7 @@ on_a_network = Claim(
     ],
     show={**_CONCLUSIONS, "eps": "abs(cross_kink) <= 1/4"},
     trivial={"risk sum": "T*ell(0)"},
-    part_of=theorem.id,
+    part_of=repaired.id,
     uses=[repaired.id, "lecture-linearization-count", "lecture-linearization-width-repaired"],
     note="This is the paper's network, so its steps count from t = 1 and W* is z. The linearisation bound uses W1 only "
     "through the count of neurons near a kink, so it covers any grouped W1 that meets that count.",

@@ -105,7 +105,7 @@ on_a_network = Claim(
     ],
     show="mean_i((1 - margin)**2)/2 <= risk_1*exp(-(t - 1)*eta*lam*min_t(gram_min))",
     under=["activation=softplus", "loss=squared"],
-    part_of=theorem.id,
+    part_of=repaired.id,
     uses=[repaired.id],
     note="This is the paper's network, so its steps count from t = 1. The left side is the training risk.",
     printed=False,
