@@ -20,6 +20,12 @@ def test_running_out_of_time_is_inconclusive():
     assert "time limit ran out" in proof.reason
 
 
+def test_the_memory_limit_covers_more_than_z3(monkeypatch):
+    monkeypatch.setattr("lemmacheck.verification.harness.prover.isolation.MAX_BYTES", 2**27)
+    proof = prove((), parse("(a + b + c + d)**20*(e + f + g + h)**20*(i + j + k)**20 >= 0"))
+    assert (proof.verdict, proof.reason) == ("inconclusive", "The memory limit was reached. Try a smaller statement.")
+
+
 def test_keeps_its_child_after_an_exception():
     child = isolated("os:getpid", (), 20)
     with pytest.raises(ZeroDivisionError):

@@ -8,7 +8,7 @@ import z3
 from flint import fmpq_mpoly_ctx
 
 from lemmacheck.verification.harness.prover.polynomials import SIGNS, Literal
-from lemmacheck.verification.harness.prover.solver import Solver
+from lemmacheck.verification.harness.prover.solver import Attempt, Solver
 
 RING = fmpq_mpoly_ctx.get(("v", 3))
 
@@ -39,7 +39,7 @@ def in_z3(clause, point):
 
 @pytest.mark.parametrize("to_bounds", [False, True])
 def test_agrees_with_z3_alone(to_bounds, monkeypatch):
-    monkeypatch.setattr("lemmacheck.verification.harness.prover.solver.ATTEMPTS", [("nlsat", to_bounds, {})])
+    monkeypatch.setattr("lemmacheck.verification.harness.prover.solver.ATTEMPTS", [Attempt("nlsat", 0, to_bounds)])
     answers = Counter()
     for seed in range(200):
         system = clauses(random.Random(seed))

@@ -17,6 +17,13 @@ COMMANDS = {
     "report": "rebuild the reports from results.json",
     "checklist": "rewrite CHECKLIST.md from the declarations",
 }
+FORMULA_OPTIONS = ("--given", "--show")
+
+
+def _formulas_attached(words: Sequence[str]) -> list[str]:
+    """argparse would take the formula in `--show -x<=1` for an option, but not in `--show=-x<=1`."""
+    rest = iter(words)
+    return [f"{word}={next(rest, '')}" if word in FORMULA_OPTIONS else word for word in rest]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -31,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if words[:1] == [name]:
             module = import_module(f"{__package__}.{name}")
             module.configure(command)
-    args = parser.parse_args(words)
+    args = parser.parse_args(_formulas_attached(words))
     try:
         return int(module.run(args))
     except (ValueError, OSError) as error:

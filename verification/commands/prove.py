@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from typing import cast
 
 from lemmacheck.bounds.formula import Comparison, parse
 from lemmacheck.verification.harness.prover import Proof, prove
@@ -26,14 +27,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--timeout", type=float, default=SECONDS, metavar="S", help="seconds (default: %(default)g)")
     parser.epilog = "Exit status: 0 proved, 1 refuted, 2 a wrong call, 3 vacuous or inconclusive."
-    # argparse would take the formula in `--show -x<=1` for an option, but not in `--show=-x<=1`.
-    parse_words = parser.parse_known_args
-    vars(parser)["parse_known_args"] = lambda words, namespace=None: parse_words(_joined(words), namespace)
-
-
-def _joined(words: Sequence[str]) -> list[str]:
-    rest = iter(words)
-    return [f"{word}={next(rest, '')}" if word in ("--given", "--show") else word for word in rest]
 
 
 def run(args: argparse.Namespace) -> int:
@@ -51,7 +44,7 @@ def _searched(given: Sequence[Comparison], show: Sequence[Comparison], deadline:
     # ValueError: the search reserves some names, and limits the length of a formula.
     with suppress(TimeoutError, ChildProcessError, ValueError):
         if (witness := isolated(SEARCH, (given, show), deadline - time.monotonic())) is not None:
-            return isolated(CONFIRM, (given, show, witness), deadline - time.monotonic())
+            return cast(Proof | None, isolated(CONFIRM, (given, show, witness), deadline - time.monotonic()))
     return None
 
 

@@ -18,7 +18,7 @@ from math import comb, prod
 from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, names, walk
-from lemmacheck.verification.harness.prover.polynomials import ARITHMETIC, Clause, Literal, Quotient, terms
+from lemmacheck.verification.harness.prover.polynomials import ARITHMETIC, Clause, Literal, Quotient, arithmetic, terms
 from lemmacheck.verification.harness.prover.rationals import flint_rational
 
 # Past these, a power is read as exp(exponent * log(base)) and not multiplied out.
@@ -26,6 +26,9 @@ MAX_DEGREE = 64
 MAX_TERMS = 2000
 MAX_ROOT = 12
 MAX_BITS = 50_000
+
+VARIABLES_OF_A_POWER = 5  # the most that `_power` creates
+GENERIC_BITS = 400  # far more than Placement.identities needs to tell an identity from a coincidence
 
 
 def _small(base: fmpq_mpoly, power: int) -> bool:
@@ -38,7 +41,7 @@ def _small(base: fmpq_mpoly, power: int) -> bool:
 
 
 @dataclass(frozen=True)
-class Condition:
+class Requirement:
     """`term` is defined if `needs` holds. `failure` describes the points that meet all that came before, but not it."""
 
     term: Expression
@@ -51,12 +54,14 @@ class Abstraction:
         """Assumes `given`, and leaves room for the terms of `show`."""
         self.names = names(*given, *show)
         calls = {part for comparison in (*given, *show) for part in walk(comparison) if isinstance(part, Call)}
-        room = sum(5 if call.op == "**" else len(call.args) for call in calls if call.op not in ARITHMETIC)
+        room = sum(
+            VARIABLES_OF_A_POWER if call.op == "**" else len(call.args) for call in calls if call.op not in ARITHMETIC
+        )
         self.ring = fmpq_mpoly_ctx.get(("v", len(self.names) + room + 1))
         self.clauses: list[Clause] = []
         self.preferred: list[Clause] = []  # where the clauses say enough for a model to be of use
         self.trusted: list[str] = []
-        self.conditions: list[Condition] = []  # of the conclusion
+        self.requirements: list[Requirement] = []  # of the conclusion
         self.exponentials: list[tuple[Quotient, Quotient]] = []  # (a, exp(a)), from exp and from log
         self.powers: list[tuple[Quotient, Quotient, Quotient]] = []  # (x, t, x**t), where x > 0
         self.erfs: list[tuple[Quotient, Quotient]] = []
@@ -68,17 +73,28 @@ class Abstraction:
         self._known: dict[str, Quotient] = {}
         self._concluding = False
         draw = random.Random(0)
-        self._symbols = {name: self._new(arb(draw.getrandbits(400)) / 2**400) for name in self.names}
+        self._symbols = {name: self._new(arb(draw.getrandbits(GENERIC_BITS)) / 2**GENERIC_BITS) for name in self.names}
         for hypothesis in given:
             self.clauses.append((self._literal(hypothesis),))
 
     def fork(self) -> Abstraction:
+        """A copy that can be added to without changing this one."""
         other = copy.copy(self)
-        vars(other).update({key: value.copy() for key, value in vars(self).items() if isinstance(value, list | dict)})
+        other.clauses = list(self.clauses)
+        other.preferred = list(self.preferred)
+        other.trusted = list(self.trusted)
+        other.requirements = list(self.requirements)
+        other.exponentials = list(self.exponentials)
+        other.powers = list(self.powers)
+        other.erfs = list(self.erfs)
+        other.divisors = list(self.divisors)
+        other.stand_ins = list(self.stand_ins)
+        other.generic = list(self.generic)
+        other._known = dict(self._known)
         return other
 
     def denying(self, conclusion: Comparison) -> Abstraction:
-        """The points where the conclusion is false and all its `conditions` hold."""
+        """The points where the conclusion is false and all its `requirements` hold."""
         other = self.fork()
         other._concluding = True
         other.clauses.append((~other._literal(conclusion),))
@@ -116,7 +132,7 @@ class Abstraction:
         if self._concluding:
             failure = self.fork()
             failure.clauses += [(~literal,) for literal in alternatives]
-            self.conditions.append(Condition(term, Comparison(op, part, Number(Fraction(0))), failure))
+            self.requirements.append(Requirement(term, Comparison(op, part, Number(Fraction(0))), failure))
         self._assert(*alternatives)
 
     def _literal(self, comparison: Comparison) -> Literal:
@@ -149,7 +165,7 @@ class Abstraction:
                 return -self._once(self._max, *(-argument for argument in arguments))
             case "abs" | "step" | "erf":
                 return self._once({"abs": self._abs, "step": self._step, "erf": self._erf}[node.op], first)
-        return ARITHMETIC[node.op](*arguments)
+        return arithmetic(node.op, arguments)
 
     def _power(self, node: Call, base: Quotient, exponent: Quotient) -> Quotient:
         if not exponent.constant:
@@ -159,11 +175,15 @@ class Abstraction:
             return self._once(self._real_power, base, exponent)
         value = fmpq(0) if exponent.top.is_zero() else exponent.top.leading_coefficient()
         power, root = int(value.p), int(value.q)
-        if op := ((">=" if power > 0 else ">") if root > 1 else "!=" if power < 0 else ""):
+        if root > 1:
+            op = ">=" if power > 0 else ">"
             self._require(node, node.args[0], op, base.sign(op))
+        elif power < 0:
+            self._require(node, node.args[0], "!=", base.sign("!="))
         if base.top.is_zero():
             return self.number(power == 0)
-        if root <= MAX_ROOT and (abs(power) <= 2 or (_small(base.top, abs(power)) and _small(base.bottom, abs(power)))):
+        small = abs(power) <= 2 or (_small(base.top, abs(power)) and _small(base.bottom, abs(power)))
+        if small and root <= MAX_ROOT:
             return (base if root == 1 else self._once(self._root, base, root)) ** power
         if root > 1:
             return self._once(self._real_power, base, exponent)

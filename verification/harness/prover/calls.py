@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
 from lemmacheck.bounds.formula import FUNCTIONS, OPERATORS, Call, Comparison, Expression, parse_expression, walk
 from lemmacheck.verification.harness.prover.isolation import isolated
@@ -48,12 +48,14 @@ def _check_functions(*nodes: Comparison | Expression) -> None:
             )
 
 
-def _limited(function: str, arguments: tuple[Any, ...], seconds: float) -> Proof:
+def _limited(function: str, arguments: tuple[object, ...], seconds: float) -> Proof:
     if not 0 < seconds <= MAX_SECONDS:
         raise ValueError(f"Give a time limit above 0 and of at most {MAX_SECONDS:.0f} seconds.")
     try:
-        return isolated(f"{__package__}.{function}", arguments, seconds)
+        return cast(Proof, isolated(f"{__package__}.{function}", arguments, seconds))
     except TimeoutError:
         return Proof("inconclusive", "The time limit ran out. Raise it, or split the step in two.")
-    except (ChildProcessError, MemoryError, RecursionError) as error:
+    except MemoryError:
+        return Proof("inconclusive", "The memory limit was reached. Try a smaller statement.")
+    except (ChildProcessError, RecursionError) as error:
         return Proof("inconclusive", f"The prover gave up with {error!r}. Try a smaller statement.")

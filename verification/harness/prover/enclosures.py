@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from flint import arb
+from flint import arb, fmpq
 
 from lemmacheck.verification.harness.prover import facts
 from lemmacheck.verification.harness.prover.abstraction import Abstraction
 from lemmacheck.verification.harness.prover.lemmas import Lemma
-from lemmacheck.verification.harness.prover.placement import Read
 from lemmacheck.verification.harness.prover.polynomials import Quotient
 from lemmacheck.verification.harness.prover.rationals import flint_rational, fraction, rounded
 
 Pair = tuple[Fraction, Fraction]
 
+# Past these, an enclosure has so many digits that it slows z3 more than it helps.
+MAX_CONSTANT_ARGUMENT = 10_000
+MAX_ARGUMENT = 100
+MAX_VALUE = 1e9
+
 
 @dataclass(frozen=True)
 class Enclosures:
     problem: Abstraction
-    in_model: Read
+    in_model: Callable[[Quotient], fmpq]
     digits: int
 
     def of_pi(self) -> Iterator[Lemma]:
@@ -32,12 +36,12 @@ class Enclosures:
     def of_exp(self, argument: Quotient, value: Quotient) -> Iterator[Lemma]:
         """Tangents at the model's argument, unless its exp is unwieldy, and then at the model's value."""
         a, e = fraction(self.in_model(argument)), abs(fraction(self.in_model(value)))
-        by_argument = not value.constant and abs(a) <= (10_000 if argument.constant else 100)
+        by_argument = not value.constant and abs(a) <= (MAX_CONSTANT_ARGUMENT if argument.constant else MAX_ARGUMENT)
         if by_argument:
             a = a if argument.constant else rounded(a, self.digits)
             low, high = self._ends(arb(flint_rational(a)).exp())
             yield self._tangents(argument, value, (a, low), (a, high))
-        if e and not (by_argument and 1e-9 < e < 1e9):
+        if e and not (by_argument and 1 / MAX_VALUE < e < MAX_VALUE):
             e = e if value.constant else rounded(e, self.digits)
             low, high = self._ends(arb(flint_rational(e)).log())
             yield self._tangents(argument, value, (high, e), (low, e))

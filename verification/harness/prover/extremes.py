@@ -12,6 +12,7 @@ from lemmacheck.verification.harness.prover.point import Point, written
 
 EXPONENTS = (3, 10, 30, 100, 300, 10**4, 10**6, 10**9)
 TRIES = 150  # for each of them
+SHARE_MOVED = 0.6  # of the coordinates, in one try
 
 
 def extreme_points(given: Sequence[Comparison], example: Mapping[str, Fraction]) -> Iterator[Point]:
@@ -22,7 +23,9 @@ def extreme_points(given: Sequence[Comparison], example: Mapping[str, Fraction])
         for name, values in options.items():
             values += _values(name, exponent, [part for part in given if names(part) == [name]])
         for _ in range(TRIES):
-            moved = {name: rng.choice(values) for name, values in options.items() if values and rng.random() < 0.6}
+            moved = {
+                name: rng.choice(values) for name, values in options.items() if values and rng.random() < SHARE_MOVED
+            }
             if (key := tuple(moved.items())) not in seen:
                 seen.add(key)
                 yield Point({**example, **solved, **moved})

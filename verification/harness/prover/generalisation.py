@@ -9,12 +9,12 @@ from fractions import Fraction
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, names, walk
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.prover.abstraction import Abstraction
-from lemmacheck.verification.harness.prover.search import FEW_ROUNDS, Search
+from lemmacheck.verification.harness.prover.reasoner import FEW_ROUNDS, Reasoner
 
 MIN_NAMES = 3
 
 
-def holds_in_general(given: Sequence[Comparison], conclusion: Comparison, search: Search) -> bool:
+def holds_in_general(given: Sequence[Comparison], conclusion: Comparison, reasoner: Reasoner) -> bool:
     """Whether the conclusion is shown to hold wherever it is defined, from the signs of those terms alone."""
     counts = Counter(part for comparison in (*given, conclusion) for part in walk(comparison))
     replaced: dict[Expression, Name] = {}
@@ -32,12 +32,12 @@ def holds_in_general(given: Sequence[Comparison], conclusion: Comparison, search
     if not replaced:
         return False
     hypotheses, zero = [hypothesis.map(general) for hypothesis in given], Number(Fraction(0))
-    attempt, original = Search(search.context), Abstraction(given, [conclusion])
+    attempt, original = Reasoner(reasoner.context), Abstraction(given, [conclusion])
     for term, name in replaced.items():
         for op in (">", ">="):
             if attempt.proves(original, Comparison(op, term, zero)):
                 hypotheses.append(Comparison(op, name, zero))
                 break
     if holds := attempt.impossible(Abstraction(hypotheses, [goal]).denying(goal), FEW_ROUNDS):
-        search.trusted += attempt.trusted
+        reasoner.trusted += attempt.trusted
     return holds

@@ -6,23 +6,36 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from itertools import combinations, permutations, product
 from math import lcm
-from typing import Any
+from typing import Protocol
 
 from flint import fmpz_mat
 
 from lemmacheck.verification.harness.prover.abstraction import Abstraction
-from lemmacheck.verification.harness.prover.polynomials import Quotient, terms, variables
+from lemmacheck.verification.harness.prover.polynomials import Quotient, Term, terms, variables
 
+# Tuned on tests/prover/statements.toml. They affect what is proved, never whether a proof is right.
 MAX_WEIGHT = 12
 MAX_COMBINATIONS = 400
+# A relation that is found at this many bits, with a residual this small, is no coincidence.
+RELATION_BITS = 200
+MAX_RESIDUAL = 1000
+MAX_RADIUS = 2.0**-250
+MAX_SIZE = 2.0**100
 
 Weights = tuple[tuple[int, int], ...]  # (index of an exponential, its whole-number weight)
-Read = Callable[[Quotient], Any]  # a term as itself, or as its value in a model
-Binding = Callable[[Read], Mapping[str, Any]]  # the terms of a fact, by their text
+
+
+class Binding(Protocol):
+    """The terms of a fact, by their text. `read` gives a term as itself, or as its value in a model."""
+
+    def __call__(self, read: Callable[[Quotient], Term]) -> Mapping[str, Term]: ...
 
 
 def _binding(keys: str, *parts: Quotient) -> Binding:
-    return lambda read: dict(zip(keys.split(", "), map(read, parts), strict=True))
+    def bind(read: Callable[[Quotient], Term]) -> Mapping[str, Term]:
+        return {key: read(part) for key, part in zip(keys.split(", "), parts, strict=True)}
+
+    return bind
 
 
 class Placement:
@@ -37,7 +50,7 @@ class Placement:
     def combined(self, weights: Weights) -> Binding:
         """The weighted sum of arguments, with the product of values that is its exp."""
 
-        def bind(read: Read) -> Mapping[str, Any]:
+        def bind(read: Callable[[Quotient], Term]) -> Mapping[str, Term]:
             argument, value = read(self._zero), read(self._one)
             for index, weight in weights:
                 argument += read(self.problem.number(weight)) * read(self.points[index][0])
@@ -51,9 +64,9 @@ class Placement:
         """Weights that make the arguments add up to 0 at the generic point, and so most likely everywhere (by LLL)."""
         samples = {index: self.problem.sample(argument) for index, (argument, _) in enumerate(self.points)}
         scaled = {
-            index: (sample * 2**200).mid().fmpq().floor()
+            index: (sample * 2**RELATION_BITS).mid().fmpq().floor()
             for index, sample in samples.items()
-            if sample.rad() < 2.0**-250 and 2.0**-100 < abs(sample) < 2.0**100
+            if sample.rad() < MAX_RADIUS and 1 / MAX_SIZE < abs(sample) < MAX_SIZE
         }
         if len(scaled) < 2:
             return []
@@ -61,7 +74,7 @@ class Placement:
         return [
             tuple((index, int(weight)) for index, weight in zip(scaled, row, strict=False) if weight)
             for row in rows
-            if max(map(abs, row[:-1])) <= MAX_WEIGHT and abs(row[-1]) < 1000
+            if max(map(abs, row[:-1])) <= MAX_WEIGHT and abs(row[-1]) < MAX_RESIDUAL
         ]
 
     @cached_property
@@ -84,10 +97,17 @@ class Placement:
     def centred(self) -> list[Weights]:
         """Each point against each product of exponentials and each constant point, as in Jensen's inequality."""
         generators, values = self.problem.ring.gens(), [value for _, value in self.points]
-        stand_ins = [(e, e) for a, e in self.points if a.top not in generators] + self.problem.stand_ins
-        exps = {generators.index(v.top): values.index(e) for v, e in stand_ins if v.top in generators and e in values}
-        monomials = (powers for polynomial in self._units for _, powers in terms(polynomial))
-        products = {tuple((exps[index], -power) for index, power in powers if index in exps) for powers in monomials}
+        plain = [(value, value) for argument, value in self.points if argument.top not in generators]
+        exponential_of = {  # the index of a variable -> the index of the exponential that it stands for
+            generators.index(term.top): values.index(value)
+            for term, value in (*plain, *self.problem.stand_ins)
+            if term.top in generators and value in values
+        }
+        products = {
+            tuple((exponential_of[index], -power) for index, power in powers if index in exponential_of)
+            for polynomial in self._units
+            for _, powers in terms(polynomial)
+        }
         centres = sorted(weights for weights in products if len(weights) > 1)
         centres += [((index, 1),) for index, value in enumerate(values) if value.constant]
         return [((i, 1), *centre) for centre in centres for i in range(len(values)) if i not in dict(centre)]

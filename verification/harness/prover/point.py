@@ -14,6 +14,11 @@ from lemmacheck.verification.harness.balls import ball
 from lemmacheck.verification.harness.balls.ball import Ball
 from lemmacheck.verification.harness.prover.rationals import fraction
 
+# These only suggest where a witness may be.
+NEAR_SHARE = Fraction(1, 10**6)
+NEAR_ZERO = Fraction(1, 10**50)
+LARGEST = 1e300
+
 
 @dataclass(frozen=True)
 class Root:
@@ -68,7 +73,7 @@ class Point:
     def nearly_equal(self, comparison: Comparison) -> bool:
         try:
             left, right = self.ball(comparison.left), self.ball(comparison.right)
-            return bool(abs(left - right) * 10**6 <= abs(left) + Fraction(1, 10**50))
+            return bool(abs(left - right) <= NEAR_SHARE * (abs(left) + NEAR_ZERO))
         except (ball.Undefined, ball.Undecided):
             return False
 
@@ -83,7 +88,7 @@ class Point:
         """A rational near a coordinate: itself, or else one within the range of floats."""
         if isinstance(value := self.values[name], Fraction):
             return value
-        return Fraction(repr(max(-1e300, min(1e300, float(self.ball(Name(name)))))))
+        return Fraction(repr(max(-LARGEST, min(LARGEST, float(self.ball(Name(name)))))))
 
     def closed(self, node: Expression) -> Expression:
         """`node` with the values put in. Only the names of Roots are left."""

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TypeVar
 
 from flint import fmpq, fmpq_mpoly
 
@@ -17,12 +16,10 @@ SIGNS: Mapping[str, Signs] = {
     op: frozenset(signs)
     for op, signs in {"<": {-1}, "<=": {-1, 0}, "==": {0}, ">=": {0, 1}, ">": {1}, "!=": {-1, 1}}.items()
 }
-ARITHMETIC: Mapping[str, Callable[..., Any]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "neg": operator.neg,
-}  # fmt: skip
+ARITHMETIC = ("+", "-", "*", "/", "neg")
 
 
-def sign_of(number: Any) -> int:
+def sign_of(number: fmpq) -> int:
     return int(number > 0) - int(number < 0)
 
 
@@ -109,4 +106,25 @@ class Quotient:
         return self.signed(SIGNS[op])
 
     def signed(self, signs: Signs) -> Literal:
-        return Literal(self.top if (1 in signs) == (-1 in signs) else self.top * self.bottom, signs)
+        only_zero_matters = (1 in signs) == (-1 in signs)
+        return Literal(self.top if only_zero_matters else self.top * self.bottom, signs)
+
+
+Term = TypeVar("Term", Quotient, fmpq)  # a term as itself, or as its value in a model
+
+
+def arithmetic(op: str, arguments: Sequence[Term]) -> Term:
+    """Apply one of ARITHMETIC."""
+    first, last = arguments[0], arguments[-1]
+    match op:
+        case "+":
+            return first + last
+        case "-":
+            return first - last
+        case "*":
+            return first * last
+        case "/":
+            return first / last
+        case "neg":
+            return -first
+    raise ValueError(f"The prover does not know the function {op}.")

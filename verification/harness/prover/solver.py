@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from math import prod
-from typing import Any
+from typing import TypeAlias
 
 import z3
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
@@ -18,21 +18,37 @@ from lemmacheck.verification.harness.prover.polynomials import SIGNS, Clause, Li
 from lemmacheck.verification.harness.prover.presolve import System, presolve
 from lemmacheck.verification.harness.prover.rationals import fraction
 
-Model = list[Any]  # for each variable a Fraction, or a z3 Numeral if it is irrational
+Real: TypeAlias = Fraction | Numeral  # z3's type is for irrational numbers
+Model = list[Real]  # a value for each variable
+APPROXIMATION_DIGITS = 100
 
-# A decision procedure whose speed depends on the order of the variables, and a heuristic one that is good at products.
-ATTEMPTS: Sequence[tuple[str, bool, dict[str, Any]]] = [  # the tactic, presolve's to_bounds, and z3's options
-    ("nlsat", False, {"rlimit": 20_000}),
-    ("smt", False, {"rlimit": 20_000}),
-    ("nlsat", True, {"rlimit": 50_000}),
-    *(("nlsat", seed > 2, {"rlimit": 50_000, "shuffle_vars": True, "seed": seed}) for seed in range(1, 5)),
-    ("smt", False, {"rlimit": 300_000}),
-    ("nlsat", True, {"rlimit": 1_000_000}),
-]
+
+@dataclass(frozen=True)
+class Attempt:
+    """nlsat is complete, at a speed that depends on the order of the variables. smt is good at products."""
+
+    tactic: str
+    steps: int
+    to_bounds: bool = False  # see presolve
+    shuffle: int = 0  # a seed for the order of the variables; 0 keeps z3's own
+
+
+# Tuned on tests/prover/statements.toml. They affect what is decided, never how.
+ATTEMPTS = (
+    Attempt("nlsat", 20_000),
+    Attempt("smt", 20_000),
+    Attempt("nlsat", 50_000, to_bounds=True),
+    Attempt("nlsat", 50_000, shuffle=1),
+    Attempt("nlsat", 50_000, shuffle=2),
+    Attempt("nlsat", 50_000, to_bounds=True, shuffle=3),
+    Attempt("nlsat", 50_000, to_bounds=True, shuffle=4),
+    Attempt("smt", 300_000),
+    Attempt("nlsat", 1_000_000, to_bounds=True),
+)
 _RELATIONS = {signs: {"==": "=", "!=": "distinct"}.get(op, op) for op, signs in SIGNS.items()}
 
 
-class Undecided(Exception):
+class Unsettled(Exception):
     """The attempts ran out. The message says at what."""
 
 
@@ -45,17 +61,19 @@ class Solver:
     def solve(self, clauses: Sequence[Clause]) -> Model | None:
         """A model, or None if there is none."""
         prepared = cache(lambda to_bounds: presolve(self.ring, clauses, to_bounds))
-        for tactic, to_bounds, options in ATTEMPTS[: self.patience]:
-            if (system := prepared(to_bounds)).contradictory:
+        for attempt in ATTEMPTS[: self.patience]:
+            if (system := prepared(attempt.to_bounds)).contradictory:
                 return None
-            solver = z3.Then("simplify", "tseitin-cnf", tactic, ctx=self.context).solver()
-            solver.set(**options)
+            solver = z3.Then("simplify", "tseitin-cnf", attempt.tactic, ctx=self.context).solver()
+            solver.set(rlimit=attempt.steps)
+            if attempt.shuffle:
+                solver.set(shuffle_vars=True, seed=attempt.shuffle)
             solver.from_string(_script(system))
             with suppress(z3.Z3Exception):  # some of its limits are reported this way
                 if (answer := solver.check()) != z3.unknown:
                     return _extend(system, solver.model()) if answer == z3.sat else None
             self.patience -= 1
-        raise Undecided("z3 reached its limit of steps")
+        raise Unsettled("z3 reached its limit of steps")
 
 
 def _script(system: System) -> str:
@@ -84,14 +102,14 @@ def _extend(system: System, found: z3.ModelRef) -> Model:
     return model
 
 
-def _plain(number: Any) -> Any:
+def _plain(number: Real) -> Real:
     return number.as_fraction() if isinstance(number, Numeral) and number.is_rational() else number
 
 
-def _value(polynomial: fmpq_mpoly, model: Model) -> Any:
+def _value(polynomial: fmpq_mpoly, model: Model) -> Real:
     products = (prod((model[i] ** power for i, power in powers), start=fraction(c)) for c, powers in terms(polynomial))
     return sum(products, start=Fraction(0))
 
 
-def approximate(number: Any) -> Fraction:
-    return number.approx(100).as_fraction() if isinstance(number, Numeral) else number
+def approximate(number: Real) -> Fraction:
+    return number.approx(APPROXIMATION_DIGITS).as_fraction() if isinstance(number, Numeral) else number

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from lemmacheck.bounds.formula import Expression, fold
 
@@ -20,7 +20,7 @@ def to_sympy(node: Expression, symbols: Mapping[str, sympy.Expr] | None = None) 
     import sympy  # slow, and most runs of the prover do without it
 
     known = {"pi": sympy.pi, **(symbols or {})}
-    functions: dict[str, Callable[..., Any]] = {
+    functions: dict[str, Callable[..., sympy.Expr]] = {
         "+": sympy.Add,
         "-": lambda left, right: left - right,
         "*": sympy.Mul,

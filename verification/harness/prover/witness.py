@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any
 
 from lemmacheck.bounds.formula import Comparison, Name, names
 from lemmacheck.bounds.solving import solutions
@@ -14,13 +13,15 @@ from lemmacheck.verification.harness.balls.ball import precision
 from lemmacheck.verification.harness.prover.abstraction import Abstraction
 from lemmacheck.verification.harness.prover.irrationals import algebraic, crossing
 from lemmacheck.verification.harness.prover.point import Point
-from lemmacheck.verification.harness.prover.rationals import DIGITS, rounded
-from lemmacheck.verification.harness.prover.search import Search
-from lemmacheck.verification.harness.prover.solver import Model, approximate
+from lemmacheck.verification.harness.prover.rationals import rounded
+from lemmacheck.verification.harness.prover.reasoner import Reasoner
+from lemmacheck.verification.harness.prover.solver import Model, Real, approximate
 
 ROUND = [Fraction(number) for number in ("1", "0", "2", "-1", "1/2", "4", "3", "-2", "10", "1/4", "1/10", "3/5", "100")]
 WAYS = ("ROUND_UP", "ROUND_DOWN")
-TIE_PRECISION = 8192
+SIMPLE_DIGITS = (1, 2, 3, 4, 8)
+CANDIDATE_DIGITS = (1, 2, 4, 8, 16)
+TIE_PRECISION = 8192  # bits; sides that still overlap are equal, or are left undecided
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Target:
 
     comparisons: Sequence[Comparison]
     names: Sequence[str]
-    search: Search
+    reasoner: Reasoner
     _rejected: list[Point] = field(default_factory=list)
 
     def point_near(self, model: Model) -> Point | None:
@@ -46,16 +47,17 @@ class Target:
 
     def trusted(self, point: Point) -> tuple[str, ...]:
         """The facts that confirming a point needs: none, unless it has ties."""
-        alone = replace(self, search=Search(self.search.context))
+        alone = replace(self, reasoner=Reasoner(self.reasoner.context))
         alone._confirmed(point)
-        return tuple(dict.fromkeys(alone.search.trusted))
+        return tuple(dict.fromkeys(alone.reasoner.trusted))
 
     def simplest(self, point: Point) -> Point:
         """Swaps one coordinate at a time for a rounder one, while the comparisons stay true."""
         near = {name: point.midpoint(name) for name in self.names}
-        solved, best, ties = solutions(self.comparisons, near), point, self._ties(point) or []
+        solved = solutions(self.comparisons, near)
+        best, ties = point, self._ties(point) or []
         for name in [name for name in self.names if name not in solved] * 2:
-            close = [rounded(near[name], digits, way) for digits in (1, 2, 3, 4, 8) for way in WAYS]
+            close = [rounded(near[name], digits, way) for digits in SIMPLE_DIGITS for way in WAYS]
             cost = _cost(best)
             for number in dict.fromkeys([*ROUND, *close, near[name].limit_denominator(10)]):
                 trial = Point({**best.values, **solved, name: number})
@@ -63,13 +65,13 @@ class Target:
                     best, cost = trial, _cost(trial)
         return best if self._confirmed(best) else point
 
-    def _candidates(self, exact: Mapping[str, Any]) -> Iterator[Point]:
+    def _candidates(self, exact: Mapping[str, Real]) -> Iterator[Point]:
         near = {name: approximate(value) for name, value in exact.items()}
         values = {name: v if isinstance(v, Fraction) else algebraic(name, v) for name, v in exact.items()}
         solved = solutions(self.comparisons, near)
         if values == near:
             yield Point(near)
-        for digits in DIGITS[:5]:
+        for digits in CANDIDATE_DIGITS:
             yield Point({**{name: rounded(value, digits) for name, value in near.items()}, **solved})
         yield (point := Point(values))
         yield Point({**values, **solved})
@@ -103,7 +105,7 @@ class Target:
     def _proved(self, point: Point, comparison: Comparison) -> bool:
         if comparison.op in ("<", ">", "!=") and point.nearly_equal(comparison):
             return False  # the sides agree to thousands of bits
-        return self.search.proves(Abstraction(point.root_conditions(), [comparison]), comparison)
+        return self.reasoner.proves(Abstraction(point.root_conditions(), [comparison]), comparison)
 
 
 def _cost(point: Point) -> tuple[int, int, int]:

@@ -11,7 +11,7 @@ import z3
 from lemmacheck.bounds.formula import Comparison
 from lemmacheck.verification.harness.prover.abstraction import Abstraction
 from lemmacheck.verification.harness.prover.refinement import Refiner
-from lemmacheck.verification.harness.prover.solver import Model, Solver, Undecided, approximate
+from lemmacheck.verification.harness.prover.solver import Model, Solver, Unsettled, approximate
 
 ROUNDS = 40  # of adding facts
 FEW_ROUNDS = 8  # for a side question
@@ -19,14 +19,14 @@ Found = TypeVar("Found")
 
 
 @dataclass
-class Search:
+class Reasoner:
     """The z3 context of one statement, so that earlier ones cannot steer z3, and the facts that its proofs used."""
 
     context: z3.Context = field(default_factory=z3.Context)
     trusted: list[str] = field(default_factory=list)
 
     def find(self, problem: Abstraction, accept: Callable[[Model], Found | None], rounds: int = ROUNDS) -> Found | None:
-        """What `accept` makes of a model, or None if the problem has no real solution. May raise Undecided."""
+        """What `accept` makes of a model, or None if the problem has no real solution. May raise Unsettled."""
         refiner, clauses, trusted = Refiner(problem), list(problem.clauses), list(problem.trusted)
         solver = Solver(problem.ring, self.context, patience=rounds * 2 // 3)
         for _ in range(rounds):
@@ -42,17 +42,17 @@ class Search:
             for lemma in lemmas:
                 clauses += lemma.clauses
                 trusted += lemma.trusted
-        raise Undecided("the known facts about exp, log, erf and pi do not settle it")
+        raise Unsettled("the known facts about exp, log, erf and pi do not settle it")
 
     def impossible(self, problem: Abstraction, rounds: int = ROUNDS) -> bool:
         """Whether the problem is shown to have no real solution."""
         try:
             return self.find(problem, lambda model: None, rounds) is None
-        except Undecided:
+        except Unsettled:
             return False
 
     def proves(self, hypotheses: Abstraction, conclusion: Comparison) -> bool:
-        """Whether a short search shows that the conclusion is defined and true wherever the hypotheses hold."""
+        """Whether a short attempt shows that the conclusion is defined and true wherever the hypotheses hold."""
         denial = hypotheses.denying(conclusion)
-        problems = [denial, *(condition.failure for condition in denial.conditions)]
+        problems = [denial, *(requirement.failure for requirement in denial.requirements)]
         return all(self.impossible(problem, FEW_ROUNDS) for problem in problems)
