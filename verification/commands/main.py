@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -18,6 +19,8 @@ COMMANDS = {
     "checklist": "rewrite CHECKLIST.md from the declarations",
 }
 FORMULA_OPTIONS = ("--given", "--show")
+WRONG_CALL = 2  # as argparse exits
+INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 
 def _formulas_attached(words: Sequence[str]) -> list[str]:
@@ -27,6 +30,8 @@ def _formulas_attached(words: Sequence[str]) -> list[str]:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as on stderr: a pipe on Windows has no Greek letters
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(
         prog="lemmacheck",
@@ -43,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(module.run(args))
     except (ValueError, OSError) as error:
         print(f"lemmacheck {args.command}: {error}", file=sys.stderr)
-        return 2
+        return WRONG_CALL
     except KeyboardInterrupt:
         print(f"lemmacheck {args.command}: interrupted", file=sys.stderr)
-        return 130
+        return INTERRUPTED

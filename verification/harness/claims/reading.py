@@ -18,6 +18,7 @@ from lemmacheck.bounds.formula import (
     names,
     parse,
     parse_expression,
+    refuse_unevaluated,
     substitute,
     walk,
 )
@@ -99,6 +100,7 @@ def read(claim: Claim, setting: Setting = PAPER) -> list[Goal]:
 
 
 def _require_known(node: Expression, domain: Domain, free: list[str], defined: list[str]) -> None:
+    refuse_unevaluated(node)
     for part in walk(node):
         if isinstance(part, Number) or part == Name("pi"):
             continue

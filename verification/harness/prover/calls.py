@@ -6,7 +6,16 @@ import time
 from collections.abc import Sequence
 from typing import cast
 
-from lemmacheck.bounds.formula import FUNCTIONS, OPERATORS, Call, Comparison, Expression, parse_expression, walk
+from lemmacheck.bounds.formula import (
+    FUNCTIONS,
+    OPERATORS,
+    Call,
+    Comparison,
+    Expression,
+    parse_expression,
+    refuse_unevaluated,
+    walk,
+)
 from lemmacheck.verification.harness.prover.isolation import isolated
 from lemmacheck.verification.harness.prover.proof import Proof
 
@@ -40,6 +49,8 @@ def certify(given: Sequence[Comparison], show: Comparison, certificate: str, *, 
 
 
 def _check_functions(*nodes: Comparison | Expression) -> None:
+    for node in nodes:
+        refuse_unevaluated(node)
     for part in (part for node in nodes for part in walk(node)):
         if isinstance(part, Call) and part.op not in (*OPERATORS, *FUNCTIONS):
             raise ValueError(

@@ -20,6 +20,7 @@ from lemmacheck.verification.harness.claims.reading import read
 from lemmacheck.verification.harness.claims.scope import Instance
 from lemmacheck.verification.harness.result import Witness
 from lemmacheck.verification.harness.witnesses.judge import Ruling
+from lemmacheck.verification.harness.witnesses.renaming import respelt
 from lemmacheck.verification.harness.witnesses.schema import FORMAT, require_valid
 from lemmacheck.verification.models.built_in import find
 from lemmacheck.verification.models.setting import Setting
@@ -78,7 +79,7 @@ def load(path: Path) -> Witness:
     except ValueError as error:
         cause = str(error).rstrip(".")
         raise ValueError(f"Cannot read {path}: {cause}. Mend it, or copy it from the report again.") from None
-    return dict(witness)
+    return respelt(witness)
 
 
 def instance_of(witness: Mapping[str, Any]) -> Instance:
