@@ -1,0 +1,1 @@
+"""Used by pip, to build lemmacheck. Nothing imports it afterwards."""
