@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg, optimize, special
@@ -46,7 +46,7 @@ class TangentModel:
         return math.sqrt(max(self.coefficients * self.points.labels @ self.margins, 0))
 
     @cached_property
-    def reach(self) -> float:
+    def longest_row(self) -> float:
         """An upper bound on sqrt(m) |W - W1|_{2,inf}, whatever W1 is."""
         return float(longest_move(self.coefficients, self.points.inputs, np.linalg.norm(self.points.inputs, 2)))
 
@@ -57,7 +57,13 @@ class TangentModel:
         return np.vstack([each.gradient(0.0, self.coefficients) for each in layers])
 
 
-def ntk_margin(points: Points) -> tuple[float, float, TangentModel | None]:
+class Margin(NamedTuple):
+    low: float
+    high: float
+    separator: TangentModel | None
+
+
+def ntk_margin(points: Points) -> Margin:
     """Bounds low <= gamma <= high on Assumption 4's best margin at infinite width, and a unit W_* that attains `low`.
 
     The margin is the distance from 0 to the convex hull of the signed features. Any point of the hull bounds it from
@@ -72,8 +78,8 @@ def ntk_margin(points: Points) -> tuple[float, float, TangentModel | None]:
     margins = signed @ hull
     high = math.sqrt(max(hull @ margins, 0) + ROUNDING)
     if (low := (margins.min() - ROUNDING) / high) <= 0:
-        return 0.0, high, None
-    return float(low), high, TangentModel(points, hull * points.labels / high, margins / high)
+        return Margin(0.0, high, None)
+    return Margin(float(low), high, TangentModel(points, hull * points.labels / high, margins / high))
 
 
 def best_reference(points: Points, horizon: float) -> TangentModel:

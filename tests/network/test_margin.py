@@ -44,7 +44,7 @@ def test_the_separator_separates_on_a_wide_network(random_sample):
     assert (sample.labels * layer.outputs(layer.change(moves))).min() == pytest.approx(low, rel=0.05)
     assert net.shares @ (moves**2).sum(axis=1) == pytest.approx(separator.norm**2, rel=0.05)
     assert separator.norm == pytest.approx(1)
-    assert 1 < np.linalg.norm(moves, axis=1).max() <= separator.reach
+    assert 1 < np.linalg.norm(moves, axis=1).max() <= separator.longest_row
 
 
 def test_the_best_reference_minimises_c_s(random_sample):

@@ -7,8 +7,11 @@ import json
 import zlib
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 from zipfile import BadZipFile, is_zipfile
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 SAVE = "write one with np.savez(path, X=X, y=y)"
 
@@ -33,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _load(path: Path) -> list[Any]:
+def _load(path: Path) -> list[ArrayLike]:
     import numpy as np
 
     with path.open("rb") as file:

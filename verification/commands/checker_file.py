@@ -9,14 +9,16 @@ from typing import Any
 
 
 def definitions(path: Path | None) -> list[Any]:
+    return [] if path is None else list(top_level(path).values())
+
+
+def top_level(path: Path) -> dict[str, object]:
     """Run the file, as pytest does on importing it, and give what it defines at its top level."""
-    if path is None:
-        return []
     if not path.is_file():
         raise ValueError(f"--checker {path}: no such file.")
     sys.path += [str(path.resolve().parent), str(Path.cwd())]
     try:
-        return list(runpy.run_path(str(path.resolve())).values())
+        return runpy.run_path(str(path.resolve()))
     except Exception as error:
         raise ValueError(f"--checker {path} cannot be imported: {type(error).__name__}: {error}") from error
 

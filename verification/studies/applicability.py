@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
-import numpy as np
+from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from lemmacheck.bounds import Claim
@@ -23,17 +23,21 @@ from lemmacheck.bounds.paper import (
     theorem_14,
     theorem_18,
 )
-from lemmacheck.network import Sample, logistic
+from lemmacheck.network import Sample
 from lemmacheck.network.cleaning import clean
-from lemmacheck.network.margin import TangentModel, best_reference, ntk_margin
+from lemmacheck.network.margin import Margin, TangentModel, best_reference, ntk_margin
 from lemmacheck.network.validation import positive, whole
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.evidence.demands import demands
 from lemmacheck.verification.models.checking import read
+from lemmacheck.verification.studies import infinite_width
 from lemmacheck.verification.studies.application import Applicability, Application, Reference
-from lemmacheck.verification.studies.observation import least_width_held, scope_with
+from lemmacheck.verification.studies.infinite_width import Symbols, numbers
+from lemmacheck.verification.studies.observation import Observed, least_width_held, scope_with
 
-MOST_ROWS = 5000
+MOST_ROWS = 5000  # the margin takes time n^3, and several arrays of n^2 floats
+STEPS_PER_POINT = 16  # how far T is raised to meet a hypothesis: with eta T = n, down to a step of about 1/16
+LEAST_DELTA = 1e-300  # so that n / delta stays within float64
 
 # Each statement, and the claim with explicit constants that stands for its conclusions on the training set.
 STATEMENTS = {
@@ -49,8 +53,8 @@ STATEMENTS = {
 
 
 def applies(
-    X: Any,
-    y: Any,
+    X: ArrayLike,
+    y: ArrayLike,
     *,
     delta: float = 0.1,
     step_size: float | None = None,
@@ -62,8 +66,8 @@ def applies(
 
     By default eta T = n, with the fewest steps that each statement allows. `effort` scales the finite runs' budget.
     """
-    if not 1e-300 <= delta < 1:
-        raise ValueError(f"delta is {delta}; pass a probability strictly between 0 and 1, and at least 1e-300.")
+    if not LEAST_DELTA <= delta < 1:
+        raise ValueError(f"delta is {delta}; pass a probability strictly between 0 and 1, and at least {LEAST_DELTA}.")
     seeds, effort = whole("seeds", seeds), positive("effort", effort)
     steps = None if steps is None else whole("steps", steps)
     step_size = None if step_size is None else positive("step_size", step_size)
@@ -74,7 +78,9 @@ def applies(
     with threadpool_limits(1):  # on these many small products, BLAS threads mostly wait for each other
         study = _Study(sample, delta, step_size, steps, seeds, effort)
         theorems = [study.apply(name, *claims) for name, claims in STATEMENTS.items()]
-    values, separator = study.numbers(study.best, study.usual), study.separator
+        best = numbers(study.symbols(study.best, study.usual_steps))
+        low, high, separator = study.margin
+    C_S = _evaluate(read(theorem_3.theorem)[0], Name("C_S"), best)
     return Applicability(
         n=n,
         d=sample.inputs.shape[1],
@@ -83,76 +89,95 @@ def applies(
         delta=delta,
         seeds=seeds,
         separable=separator is not None,
-        ntk_margin=(study.low, study.high),
-        beta=separator.reach if separator else None,
-        reference=Reference(
-            values["risk_star"], values["distance_star"], _evaluate(read(theorem_3.theorem)[0], Name("C_S"), values)
-        ),
+        ntk_margin=(low, high),
+        beta=separator.longest_row if separator else None,
+        reference=Reference(best["risk_star"], best["distance_star"], C_S),
         theorems=theorems,
     )
 
 
+@dataclass(frozen=True)
 class _Study:
     """Gives the claims' symbols their values on one sample, at infinite width."""
 
-    def __init__(
-        self, sample: Sample, delta: float, step_size: float | None, steps: int | None, seeds: int, effort: float
-    ) -> None:
-        self.sample, self.delta, self.step_size, self.seeds, self.effort = sample, delta, step_size, seeds, effort
-        self.steps = steps or (step_size and math.ceil(sample.size / step_size))
-        self.usual = self.fewest_steps(theorem_18.theorem, self.schedule, 1)
-        self.low, self.high, self.separator = ntk_margin(sample)
-        self.best = best_reference(sample, self.schedule(self.usual)["eta"] * self.usual)
-        self.observed: dict[tuple[str, int], tuple[int | None, int]] = {}
+    sample: Sample
+    delta: float
+    step_size: float | None  # this and the next are None where the caller left them open
+    steps: int | None
+    seeds: int
+    effort: float
+    observed: dict[tuple[str, int], Observed] = field(default_factory=dict)  # by id and T: statements share a half
 
-    def schedule(self, T: int) -> dict[str, float]:
-        n = self.sample.size
-        eta = self.step_size or n / T
-        return {"n": n, "T": T, "eta": eta, "eps": 1 / T, "delta": self.delta, "L": logistic.smoothness}
+    @cached_property
+    def margin(self) -> Margin:
+        return ntk_margin(self.sample)
 
-    def fewest_steps(self, claim: Claim, values: Callable[[int], Any], least: int) -> int:
+    @cached_property
+    def usual_steps(self) -> int:
+        """The fewest that Theorem 18 allows."""
+        return self.fewest_steps(theorem_18.theorem, self.schedule, 1)
+
+    @cached_property
+    def best(self) -> TangentModel:
+        return best_reference(self.sample, self.eta(self.usual_steps) * self.usual_steps)
+
+    def eta(self, T: int) -> float:
+        return self.step_size or self.sample.size / T
+
+    def schedule(self, T: int) -> Symbols:
+        return infinite_width.of_run(self.sample.size, self.sample.inputs.shape[1], T, self.eta(T), self.delta)
+
+    def fewest_steps(self, claim: Claim, symbols: Callable[[int], Symbols], least: int) -> int:
         """The caller's T, or the first from `least` on at which some width meets the hypotheses, or else `least`."""
         if self.steps:
-            return int(self.steps)
-        goal, counts = read(claim)[0], range(least, least + 16 * self.sample.size)
+            return self.steps
+        if self.step_size:
+            return math.ceil(self.sample.size / self.step_size)
+        goal = read(claim)[0]
+        counts = range(least, least + STEPS_PER_POINT * self.sample.size)
 
         def allowed(T: int) -> bool:
-            return demands(goal, values(T))[0].width < math.inf
+            return demands(goal, symbols(T))[0].width < math.inf
 
-        return least if allowed(least) or not allowed(counts[-1]) else counts[bisect_left(counts, True, key=allowed)]
+        if allowed(least) or not allowed(counts[-1]):
+            return least
+        return counts[bisect_left(counts, True, key=allowed)]
 
-    def numbers(self, model: TangentModel, T: int) -> dict[str, float]:
-        """Along the separator, W* is the W^eps of Lemma 16."""
-        values, scale = self.schedule(T), 1.0
-        if model is self.separator:
-            values["gamma"] = self.low
-            values["g"] = scale = _evaluate(read(lemma_16.repaired)[0], Name("alpha"), values)
-        return values | {
-            "risk_star": float(self.sample.shares @ logistic.value(scale * model.margins)),
-            "C_tilde": float(self.sample.shares @ np.abs(logistic.slope(scale * model.margins))),
-            "distance_star": scale * model.norm,
-        }
-
-    def symbols(self, model: TangentModel, T: int) -> dict[str, Any]:
-        """`numbers`, and the symbols that shrink with the width."""
-        row = f"{model.reach!r}/sqrt(m)"
-        rows = {"beta": row, "drift_star": "g*beta"} if model is self.separator else {"drift_star": row}
-        return {**self.numbers(model, T), **rows}
+    def symbols(self, model: TangentModel, T: int) -> Symbols:
+        """W* is W1 plus the model. Along the separator it is the W^eps of Lemma 16, at distance g = alpha."""
+        symbols, scale = self.schedule(T), 1.0
+        if model is self.margin.separator:
+            symbols |= infinite_width.of_separator(self.margin.low, model.longest_row)
+            symbols["g"] = scale = _evaluate(read(lemma_16.repaired)[0], Name("alpha"), numbers(symbols))
+        shares = self.sample.shares
+        return symbols | infinite_width.of_reference(scale, model.norm, model.longest_row, model.margins, shares)
 
     def apply(self, name: str, claim: Claim, half: Claim) -> Application:
-        model, hidden = self.best if half is theorem_3.theorem else self.separator, bool(claim.up_to)
+        """`half` stands for the claim's conclusions on the training set."""
+        model = self.best if half is theorem_3.theorem else self.margin.separator
+        hidden = bool(claim.up_to)
         if model is None:
             reason = "the data is not separable, so no model is known to meet Assumption 3 or 4"
-            return Application(name, self.schedule(self.usual)["eta"], self.usual, None, reason, hidden)
-        T = self.fewest_steps(claim, partial(self.symbols, model), self.usual)
-        demand, values = demands(read(claim)[0], self.symbols(model, T))[0], self.numbers(model, T)
-        width = demand.width if demand.width < math.inf else None
-        binding = demand.text if demand.hypothesis == demand.text else f"{demand.hypothesis}: {demand.text}"
+            return Application(name, self.eta(self.usual_steps), self.usual_steps, None, reason, hidden)
+        T = self.fewest_steps(claim, partial(self.symbols, model), self.usual_steps)
+        symbols = self.symbols(model, T)
+        demand = demands(read(claim)[0], symbols)[0]
+        values = numbers(symbols)
         ratio = _over_trivial(half, values)
         if (key := (half.id, T)) not in self.observed:
             self.observed[key] = least_width_held(read(half), values, model, values.get("g"), self.seeds, self.effort)
-        bound = ratio * float(logistic.value(0.0))
-        return Application(name, values["eta"], T, width, binding, hidden, bound, ratio < 1, *self.observed[key])
+        return Application(
+            name,
+            step_size=self.eta(T),
+            steps=T,
+            width=demand.width if demand.width < math.inf else None,
+            binding=demand.text if demand.hypothesis == demand.text else f"{demand.hypothesis}: {demand.text}",
+            hidden_constant=hidden,
+            bound=ratio * math.log(2),  # the risk at W1
+            informative=ratio < 1,
+            held_at=self.observed[key].held_at,
+            tried_up_to=self.observed[key].tried_up_to,
+        )
 
 
 def _evaluate(goal: Goal, node: Expression, values: dict[str, float]) -> float:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Reference:
 class Applicability:
     n: int
     d: int
-    labels: list[Any]  # the values that became -1 and +1
+    labels: list[object]  # the values that became -1 and +1
     rows_scaled: bool  # always: every row is scaled to norm 1
     delta: float
     seeds: int
@@ -51,7 +50,7 @@ class Applicability:
         if self.separable:
             margin = f"in [{low:.13g}, {high:.13g}], with beta <= {self.beta:.3g}/sqrt(m)"
         rows = [("", "eta", "T", "width demanded", "bound on mean F_S", f"held on {self.seeds} seeds at")]
-        rows += map(_cells, self.theorems)
+        rows += map(_table_row, self.theorems)
         sizes = [max(map(len, column)) for column in zip(*rows, strict=True)]
         return "\n".join(
             [
@@ -70,11 +69,12 @@ class Applicability:
         )
 
 
-def _cells(each: Application) -> tuple[str, str, str, str, str, str]:
+def _table_row(each: Application) -> tuple[str, str, str, str, str, str]:
     width = bound = held = "-"
     if each.bound is not None:
         width = "none suffices" if each.width is None else f"{each.width:.2g}"
         bound = f"{each.bound:.3g}, {'informative' if each.informative else 'uninformative'}"
         missing = f"none up to {each.tried_up_to}" if each.tried_up_to else "not run: raise the effort"
         held = f"m = {each.held_at}" if each.held_at else missing
-    return each.id + "*" * each.hidden_constant, f"{each.step_size:.3g}", str(each.steps), width, bound, held
+    name = f"{each.id}*" if each.hidden_constant else each.id
+    return name, f"{each.step_size:.3g}", str(each.steps), width, bound, held

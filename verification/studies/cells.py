@@ -5,26 +5,32 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lemmacheck.bounds import Claim
 from lemmacheck.bounds.printing import text
-from lemmacheck.network import logistic
+from lemmacheck.network import Sample, logistic
 from lemmacheck.network.validation import require_memory
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.demands import demands
 from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.models.checking import read
 from lemmacheck.verification.models.setting import Setting
-from lemmacheck.verification.models.shallow.examples import Example
 from lemmacheck.verification.models.shallow.measured import Measurement
+from lemmacheck.verification.studies import infinite_width
+from lemmacheck.verification.studies.release import fingerprint
 from lemmacheck.verification.studies.separable import SUPPORT, SeparableRun, limiting_margin
 
 AXES = ("m", "n", "gamma", "eta")
+Place: TypeAlias = tuple[int, int, float, float, int]  # the AXES, then the seed
+
+ROUND_OFF = 1e-9  # relative; well above what a change in the order of a float64 sum does to a cell
+NARROWEST = 2.0  # one pair of neurons
+STRATA_ROWS = 400  # at most: SUPPORT hyperplanes, 3 radii and 4 pairs of rows for each make 384
+ARRAYS_AT_ONCE = 4  # the pre-activations at W1, their change, the gates, and one temporary
 
 
 @dataclass(frozen=True)
@@ -46,8 +52,29 @@ class Cell:
     promised_from: float | None
 
     @property
-    def place(self) -> tuple[Any, ...]:
+    def place(self) -> Place:
         return (self.m, self.n, self.gamma, self.eta, self.seed)
+
+    def differences(self, other: Cell) -> list[str]:
+        """The fields in which two cells differ by more than round-off."""
+
+        def same(mine: object, theirs: object) -> bool:
+            if isinstance(mine, float) and isinstance(theirs, float):
+                return math.isclose(mine, theirs, rel_tol=ROUND_OFF)
+            return mine == theirs
+
+        return [name for name in self.__dataclass_fields__ if not same(getattr(self, name), getattr(other, name))]
+
+
+class Task(NamedTuple):
+    """A cell that is yet to be computed."""
+
+    run: SeparableRun
+    seed: int
+
+    @property
+    def place(self) -> Place:
+        return (self.run.m, self.run.n, self.run.gamma, self.run.eta, self.seed)
 
 
 @dataclass(frozen=True)
@@ -59,22 +86,31 @@ class Experiment:
     measurements: Sequence[Measurement]
     delta: float
     gaussian_up_to: int
+    release: str  # the fingerprint of the code where the sweep was started
 
     @property
     def goals(self) -> list[Goal]:
         return read(self.claim, self.setting)
 
     def require_memory(self, run: SeparableRun, at_once: int) -> None:
-        """A symbol with a value for each step and neuron is held whole."""
-        goal, rows = self.goals[0], run.m if run.m <= self.gaussian_up_to else 2 * run.bulk + 400
-        used = [
-            goal.domain.symbols[name] for each in self.goals for name in each.symbols if name in goal.domain.symbols
-        ]
+        """A symbol with a value for each step and neuron is held whole. Any other needs two steps at a time."""
+        goals = self.goals
+        known = goals[0].domain.symbols
+        used = [known[name] for goal in goals for name in goal.symbols if name in known]
         steps = run.T if any({"t", "j"} <= {*symbol.per} for symbol in used) else 2
-        subject = f"m = {run.m:g} with T = {run.T}, {at_once} at a time,"
-        require_memory(4 * at_once * steps * rows * max(SUPPORT, run.d), subject, "lower gaussian_up_to, T or jobs")
+        rows = run.m if run.m <= self.gaussian_up_to else 2 * run.bulk + STRATA_ROWS
+        require_memory(
+            ARRAYS_AT_ONCE * at_once * steps * rows * max(SUPPORT, run.d),
+            f"m = {run.m:g} with T = {run.T}, {at_once} at a time,",
+            "lower gaussian_up_to, T or jobs",
+        )
 
     def cell(self, run: SeparableRun, seed: int) -> Cell:
+        if fingerprint() != self.release:
+            raise ValueError(
+                "A worker has another release of lemmacheck, NumPy or SciPy than the process that started the sweep. "
+                "Install the same ones everywhere, and start both again."
+            )
         for measurement in self.measurements:
             measurement.register()
         self.require_memory(run, 1)
@@ -83,29 +119,45 @@ class Experiment:
         with threadpool_limits(1), np.errstate(all="ignore"):
             example = run.example([seed], self.delta, self.gaussian_up_to)
             trial = Trial(example.scope(goals[0]))
-            outcomes = [trial.outcome(replace(goal, given=())) for goal in goals]
-            failed = [goal.name or text(goal.show) for goal, (_, bad, _) in zip(goals, outcomes, strict=True) if bad[0]]
+            held, failed = _conclusions(goals, trial)
             unmet = [part.hypothesis.name for part in goals[0].conditions if trial.excess_of(part.comparison)[0] > 0]
             ratio = max(float(trial.tightness(goal)[0]) for goal in goals)
-            asked = demands(goals[0], self._at_infinite_width(run, example, trial.scope))
-        width = asked[0].width if asked else 2.0
+            eta_used, reach = trial.scope["eta"].item(), trial.scope["reach"].item()
+            asked = demands(goals[0], self._at_infinite_width(run, example.sample, eta_used, reach))
+        width = asked[0].width if asked else NARROWEST
         return Cell(
-            *(run.m, run.n, run.gamma, run.eta, seed, run.T, trial.scope["eta"].item(), example.net.kind),
-            held=False if failed else all(passed[0] for passed, _, _ in outcomes) or None,
+            *Task(run, seed).place,
+            T=run.T,
+            eta_used=eta_used,
+            network=example.net.kind,
+            held=held,
             ratio=ratio if math.isfinite(ratio) else None,
             failed=failed,
             unmet=list(dict.fromkeys(unmet)),
             promised_from=width if math.isfinite(width) else None,
         )
 
-    def _at_infinite_width(self, run: SeparableRun, example: Example, scope: Scope) -> dict[str, float | str]:
-        """The symbols that hypotheses on the width are made of. There the network is linear along W_*."""
-        loss, reach = self.setting.loss or logistic, scope["reach"].item()
-        margin = np.float64(reach * limiting_margin(example.sample, self.setting.activation))
-        return {
-            **{"n": run.n, "d": run.d, "T": run.T, "eta": scope["eta"].item(), "L": loss.smoothness},
-            **{"delta": self.delta, "gamma": run.gamma, "eps": 1 / run.T, "g": reach, "distance_star": reach},
-            **{"beta": "1/sqrt(m)", "drift_star": "distance_star/sqrt(m)"},
-            "risk_star": float(loss.value(margin)),
-            "C_tilde": float(abs(loss.slope(margin))),
-        }
+    def _at_infinite_width(self, run: SeparableRun, sample: Sample, eta: float, g: float) -> infinite_width.Symbols:
+        """For W* = W1 + g W_*. Every point has the same margin along W_*, so one point stands for all."""
+        loss = self.setting.loss or logistic
+        margins = np.array([limiting_margin(sample, self.setting.activation)])
+        return (
+            infinite_width.of_run(run.n, run.d, run.T, eta, self.delta, loss)
+            | infinite_width.of_separator(run.gamma)
+            | infinite_width.of_reference(g, norm=1.0, longest_row=1.0, margins=margins, shares=np.ones(1), loss=loss)
+            | {"g": g}
+        )
+
+
+def _conclusions(goals: Sequence[Goal], trial: Trial) -> tuple[bool | None, list[str]]:
+    """Whether all held, whatever the hypotheses, and which failed. None if none failed, but a side was not finite."""
+    failed, undecided = [], False
+    for goal in goals:
+        passed, violated, _ = trial.outcome(replace(goal, given=()))
+        if violated[0]:
+            failed.append(goal.name or text(goal.show))
+        elif not passed[0]:
+            undecided = True
+    if failed:
+        return False, failed
+    return None if undecided else True, failed

@@ -5,32 +5,44 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from lemmacheck.bounds.paper import theorem_18
 from lemmacheck.network import Distribution, Network, Sample, linearly_separable, noisy_xor
+from lemmacheck.network.arrays import Floats, Seed, Weights
 from lemmacheck.verification.harness.evidence.demands import admitted_width
 from lemmacheck.verification.models.shallow.examples import Example
 from lemmacheck.verification.models.shallow.gaussian import xor_field
+from lemmacheck.verification.studies import infinite_width
 from lemmacheck.verification.studies.separable import reach_within, strata_radii
 
-Field = Callable[[Any], Any]
+Field = Callable[[Weights], Floats]  # the rows of W1 -> the directions of the rows of W_*
+
+LONGEST_STEP = 16 / 5  # that Theorem 18 allows
+DELTA = 0.1  # what an Example takes unless it is told otherwise
+# About half the neurons are active on an input, so the NTK margin of e1 is near half the linear one.
+NTK_OVER_LINEAR_MARGIN = 0.35  # below 1/2, to leave room for the sampling error of the bulk rows
+LINEAR_BULK = 256  # pairs of Gaussian rows that keep within that room
+XOR_BULK = 1024  # more for 2-XOR, whose margin is far smaller
+GAUSSIAN_WIDTH = 8_300_000  # about the least at which Theorem 3 bounds the mean risk below log 2, on one input
+MERGING_REACH = 0.007  # just above that run's R1, and so above its drift
 
 
-def _first_axis(rows: Any) -> Any:
+def _first_axis(rows: Weights) -> Floats:
     return np.eye(rows.shape[1])[0]
 
 
 def separable_run(
-    label: str, data: Distribution, n: int, gamma: float, field: Field, seed: Any, bulk: int, adversarial: bool = False
+    label: str, data: Distribution, n: int, gamma: float, field: Field, seed: Seed, bulk: int, adversarial: bool = False
 ) -> Example:
     """The setting of Theorem 18 at the least width that it admits: eta T = n, and W* = W^(1/T) of Lemma 16."""
-    rng, steps = np.random.default_rng(seed), math.ceil(n / 3.2)
-    alpha, sample = reach_within(steps, gamma), data.draw(n, rng)
-    known: dict[str, float | str] = {"gamma": gamma, "beta": "1/sqrt(m)", "L": 0.25, "T": steps, "n": n, "delta": 0.1}
-    width = admitted_width(theorem_18.core, known)
+    rng = np.random.default_rng(seed)
+    sample = data.draw(n, rng)
+    steps = math.ceil(n / LONGEST_STEP)
+    alpha = reach_within(steps, gamma)
+    schedule = infinite_width.of_run(n, data.inputs.shape[1], steps, n / steps, DELTA)
+    width = admitted_width(theorem_18.core, schedule | infinite_width.of_separator(gamma))
     if adversarial:
         net = Network.adversarial(width, sample.inputs, int(alpha * math.sqrt(width)), rng, bulk)
     else:
@@ -53,16 +65,15 @@ def separable_run(
 def _linear(
     points: int, dim: int, margin: float, sizes: Sequence[int], seed: int, adversarial: bool = False
 ) -> list[Example]:
-    """About half the neurons are active on an input, so the NTK margin of e1 is near half the linear one."""
     data = linearly_separable(points, dim, margin, seed)
     label = f"{points} separable points of margin {margin:g} in dimension {dim}"
-    return [separable_run(label, data, n, 0.35 * margin, _first_axis, [seed, n], 256, adversarial) for n in sizes]
+    gamma = NTK_OVER_LINEAR_MARGIN * margin
+    return [separable_run(label, data, n, gamma, _first_axis, [seed, n], LINEAR_BULK, adversarial) for n in sizes]
 
 
 def _xor(dim: int, n: int, seed: int) -> Example:
-    return separable_run(
-        f"2-XOR in dimension {dim}", noisy_xor(dim), n, 1 / (120 * dim), xor_field, [seed, dim, n], 1024
-    )
+    gamma = 1 / (120 * dim)  # the margin that the paper gives it
+    return separable_run(f"2-XOR in dimension {dim}", noisy_xor(dim), n, gamma, xor_field, [seed, dim, n], XOR_BULK)
 
 
 @cache
@@ -73,10 +84,11 @@ def separable(seed: int, effort: str) -> list[Example]:
 
 @cache
 def gaussian_and_separable(seed: int, effort: str) -> list[Example]:
-    """First an i.i.d. Gaussian W1, at about the least width at which Theorem 3 bounds the mean risk below log 2."""
-    sample, reach = Sample([[1.0]], [1]), 0.007
-    net = Network.gaussian(8_300_000, 1, seed)
-    net, within = (net, math.inf) if effort == "deep" else (net.merged(sample.inputs, reach), reach)
+    """First an i.i.d. Gaussian W1, whose step size, steps and W* were tuned to make its width small."""
+    sample = Sample([[1.0]], [1])
+    net, within = Network.gaussian(GAUSSIAN_WIDTH, 1, seed), math.inf
+    if effort != "deep":
+        net, within = net.merged(sample.inputs, MERGING_REACH), MERGING_REACH
     gaussian = Example(
         "an i.i.d. Gaussian W1 and one input",
         net,
@@ -91,13 +103,13 @@ def gaussian_and_separable(seed: int, effort: str) -> list[Example]:
     return [gaussian, *separable(seed, effort)]
 
 
-def _long(effort: str) -> list[int]:
+def _large_samples(effort: str) -> list[int]:
     return [4**k for k in {"quick": (5, 6, 7), "default": (5, 6, 7, 8), "deep": (5, 6, 7, 8, 9)}[effort]]
 
 
 @cache
 def growing_sample(seed: int, effort: str) -> list[Example]:
-    return _linear(8, 3, 0.5, _long(effort), seed)
+    return _linear(8, 3, 0.5, _large_samples(effort), seed)
 
 
 @cache
@@ -116,7 +128,7 @@ def shrinking_margin(seed: int, effort: str) -> list[Example]:
 
 @cache
 def xor_growing_sample(seed: int, effort: str) -> list[Example]:
-    return [_xor(3, n, seed) for n in _long(effort)]
+    return [_xor(3, n, seed) for n in _large_samples(effort)]
 
 
 @cache

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
 
 import numpy as np
 
-from lemmacheck.network import Activation, Distribution, Network, Sample
+from lemmacheck.network import Activation, Distribution, Network, Sample, logistic
+from lemmacheck.network.arrays import Seed
 from lemmacheck.network.validation import even_width, positive, whole
 from lemmacheck.verification.harness.evidence.rates import Rate
 from lemmacheck.verification.models.shallow.examples import Example
@@ -19,15 +19,22 @@ from lemmacheck.verification.models.shallow.gaussian import xor_field
 SUPPORT = 16  # points of the distribution
 GAUSSIAN_UP_TO = 2**20  # such a run holds arrays of 128 MB
 _ROOM = 1.25  # the margin at infinite width over gamma, so that a finite W1 still has the margin gamma
-_MOST = {"m": 10**40, "n": 10**15, "gamma": 0.25 / _ROOM, "T": 10**6, "d": 1000}
+_WIDEST_MARGIN = 0.25  # of 2-XOR with no noise
+_MOST = {"m": 10**40, "n": 10**15, "gamma": _WIDEST_MARGIN / _ROOM, "T": 10**6, "d": 1000}  # as in docs/sweep.md
+_SIGNAL_LENGTHS = 10_001  # tabulated to invert the margin, with an error far inside the room
+_QUADRATURE_NODES = 400  # on each axis; likewise
+# The margin on k pairs of rows has a standard error of at most 0.5 / sqrt(k), and the room is gamma / 4.
+_BULK_TIMES_GAMMA_SQUARED = 10  # so that the room is 1.6 standard errors at the least
+_LEAST_BULK, _MOST_BULK = 1024, 16384  # the default of Network.stratified, and what keeps a cell to seconds
 
 
-def _xor(margin: float, dim: int, seed: Any) -> Distribution:
+def _xor(margin: float, dim: int, seed: Seed) -> Distribution:
     """2-XOR with a signal of length s and four noise vectors. Its field has the margin s arcsin(s / sqrt(2)) / pi."""
-    lengths = np.linspace(0, 1, 10_001)
+    lengths = np.linspace(0, 1, _SIGNAL_LENGTHS)
     s = np.interp(margin, lengths * np.arcsin(lengths / math.sqrt(2)) / math.pi, lengths)
-    signal = np.tile([[1, 0], [0, 1], [-1, 0], [0, -1]], (SUPPORT // 4, 1))
-    noise = unit(np.random.default_rng(seed).standard_normal((SUPPORT // 4, dim - 2))).repeat(4, axis=0)
+    corners = [[1, 0], [0, 1], [-1, 0], [0, -1]]
+    noise_vectors = unit(np.random.default_rng(seed).standard_normal((SUPPORT // len(corners), dim - 2)))
+    signal, noise = np.tile(corners, (len(noise_vectors), 1)), noise_vectors.repeat(len(corners), axis=0)
     return Distribution(np.hstack([s * signal, math.sqrt(1 - s * s) * noise]), (-1) ** np.arange(SUPPORT))
 
 
@@ -35,7 +42,8 @@ def limiting_margin(sample: Sample, activation: Activation) -> float:
     """The NTK margin that every point has along W_* at infinite width, by quadrature over w_1 and the noise."""
     from scipy.special import erf, ndtri
 
-    s, nodes = float(np.clip(np.hypot(*sample.inputs[0, :2]), 0, 1)), ndtri((np.arange(400) + 0.5) / 400)
+    s = float(np.clip(np.hypot(*sample.inputs[0, :2]), 0, 1))  # the signal's length
+    nodes = ndtri((np.arange(_QUADRATURE_NODES) + 0.5) / _QUADRATURE_NODES)
     gates = activation.slope(s * nodes + math.sqrt(1 - s * s) * nodes[:, None])
     return float(s * (gates * erf(nodes / math.sqrt(2))).mean())
 
@@ -47,37 +55,43 @@ def reach_within(steps: int, gamma: float) -> float:
 
 def strata_radii(reach: float, width: int) -> list[float]:
     """How far neurons move, how far W* is, and the R1 of Theorem 18 under the logistic loss."""
-    return [scale / math.sqrt(width) for scale in (1, max(reach, 1), 12 + reach**2)]
+    K = 3 / logistic.smoothness + reach**2
+    return [scale / math.sqrt(width) for scale in (1, max(reach, 1), float(K))]
 
 
 @dataclass(frozen=True)
 class SeparableRun:
-    """n draws from a noisy 2-XOR whose NTK margin is above gamma, and W* = W^(1/T) of Lemma 16.
+    """n draws from a noisy 2-XOR whose NTK margin is above gamma, and W* = W^(1/T) of Lemma 16."""
 
-    T = 0 stands for n / eta, rounded up.
-    """
+    m: int
+    n: int
+    gamma: float
+    eta: float
+    T: int
+    d: int
 
-    m: int = 10**30
-    n: int = 64
-    gamma: float = 0.1
-    eta: float = 1.0
-    T: int = 0
-    d: int = 4
-
-    def __post_init__(self) -> None:
-        checked = vars(self)
-        checked.update(m=even_width(whole("m", self.m, 2)), n=whole("n", self.n), d=whole("d", self.d, 3))
-        checked.update(gamma=positive("gamma", self.gamma), eta=positive("eta", self.eta))
-        checked.update(T=whole("T", self.T, 0) or math.ceil(min(self.n, 1e100) / max(self.eta, 1e-100)))
-        for name, most in _MOST.items():
-            if float(min(checked[name], 1e300)) > float(most):
-                remedy = "T is n / eta unless you set it" if name == "T" else "pass a smaller one"
-                raise ValueError(f"{name} is over {most:g}, the limit; {remedy}.")
+    @classmethod
+    def at(cls, place: Mapping[str, float]) -> SeparableRun:
+        """From the values that a user chose, checked, with defaults for the rest. T = 0 stands for n / eta."""
+        m = even_width(whole("m", place.get("m", 10**30), 2))
+        n = whole("n", place.get("n", 64))
+        gamma = positive("gamma", place.get("gamma", 0.1))
+        eta = positive("eta", place.get("eta", 1.0))
+        T = whole("T", place.get("T", 0), 0)
+        d = whole("d", place.get("d", 4), 3)
+        for name, value in {"m": m, "n": n, "gamma": gamma, "T": T, "d": d}.items():
+            if value > max(_MOST[name], float(_MOST[name])):  # the float 1e40 is a little over 10**40
+                raise ValueError(f"{name} is over {_MOST[name]:g}, the limit; pass a smaller one.")
+        if not T and n / eta > _MOST["T"]:
+            raise ValueError(f"T is over {_MOST['T']:g}, the limit; T is n / eta unless you set it.")
+        return cls(m, n, gamma, eta, T or math.ceil(n / eta), d)
 
     @property
     def bulk(self) -> int:
         """Enough pairs of Gaussian rows in a stratified W1 for their sampling error to stay within the room."""
-        return int(np.clip(10 / max(self.gamma, 0.01) ** 2, 1024, 16384))
+        if _MOST_BULK * self.gamma**2 <= _BULK_TIMES_GAMMA_SQUARED:
+            return _MOST_BULK
+        return max(int(_BULK_TIMES_GAMMA_SQUARED / self.gamma**2), _LEAST_BULK)
 
     def example(self, seed: Sequence[int], delta: float = 0.1, gaussian_up_to: float = GAUSSIAN_UP_TO) -> Example:
         """The distribution depends on the seed, d and gamma alone, and the sample not on m."""
@@ -88,7 +102,7 @@ class SeparableRun:
         else:
             net = Network.stratified(self.m, sample.inputs, strata_radii(reach, self.m), [*seed, 2], self.bulk)
         return Example(
-            ", ".join(f"{name} = {value:g}" for name, value in vars(self).items()),
+            ", ".join(f"{name} = {value:g}" for name, value in asdict(self).items()),
             net,
             sample,
             step_size=self.eta,
@@ -100,7 +114,7 @@ class SeparableRun:
         )
 
 
-def along(name: str, values: Sequence[float], *, control: str, **fixed: Any) -> Callable[[int, str], list[Rate]]:
+def along(name: str, values: Sequence[float], *, control: str, **fixed: float) -> Callable[[int, str], list[Rate]]:
     """For `rates=`: separable runs in which one of m, n, gamma, eta, T and d takes `values`, and the rest are `fixed`.
 
     The rate is in 1/gamma for gamma. `control` is a nearby false statement that the same runs must reject.
@@ -110,8 +124,7 @@ def along(name: str, values: Sequence[float], *, control: str, **fixed: Any) -> 
     def rates(seed: int, effort: str) -> list[Rate]:
         if unknown := {name, *fixed}.difference(known):
             raise ValueError(f"along has no parameter {min(unknown)!r}. Choose from {', '.join(known)}.")
-        places: list[dict[str, Any]] = [fixed | {name: value} for value in values]
-        runs = [SeparableRun(**place) for place in places]
+        runs = [SeparableRun.at({**fixed, name: value}) for value in values]
         return [Rate("1/gamma" if name == "gamma" else name, [run.example([seed]) for run in runs], control)]
 
     return rates

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 import joblib
 import numpy as np
 from tqdm import tqdm
 
 from lemmacheck.bounds import Claim
-from lemmacheck.bounds.formula import substitute
+from lemmacheck.bounds.formula import Comparison, substitute
 from lemmacheck.bounds.printing import text
 from lemmacheck.network.validation import positive, whole
 from lemmacheck.verification.models.checking import read
@@ -22,15 +23,17 @@ from lemmacheck.verification.models.setting import PAPER, Setting
 from lemmacheck.verification.models.shallow.measured import measurements
 from lemmacheck.verification.models.shallow.probing import guarded
 from lemmacheck.verification.report.folder import publish
-from lemmacheck.verification.studies import journal, sweep_map
-from lemmacheck.verification.studies.cells import AXES, Cell, Experiment
+from lemmacheck.verification.studies import journal, sweep_map, workers
+from lemmacheck.verification.studies.cells import AXES, Cell, Experiment, Place, Task
+from lemmacheck.verification.studies.release import fingerprint
 from lemmacheck.verification.studies.separable import GAUSSIAN_UP_TO, SeparableRun
 
-WIDTHS = (2, 16, 128, 1024, 4096, 16384, 10**8, 10**13, 10**18, 10**23)
-MAX_CELLS, MAX_PANELS = 100_000, 24
-CONNECT_SECONDS = 5
-Task = tuple[SeparableRun, int]
-Axis = float | Sequence[float]
+WIDTHS = (2, 16, 128, 1024, 4096, 16384, 10**8, 10**13, 10**18, 10**23)  # from one pair to past Theorem 18's demand
+MAX_CELLS = 100_000  # hours of work already; more is likely a slip in an option
+MAX_PANELS = 24  # twelve rows of two, which can still be read on a page
+LEAST_GAUSSIAN_LIMIT = 4096  # a stratified network has over 2,000 rows, so a narrower one would save nothing
+TYPICAL_WIDTH = 32  # narrower networks often have no active neuron, and then exercise little of a user's function
+Axis: TypeAlias = float | Sequence[float]
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,54 +61,52 @@ def sweep(
     d: int = 4,
     delta: float = 0.1,
     gaussian_up_to: int = GAUSSIAN_UP_TO,
-    setting: Setting = PAPER,
+    setting: Setting | None = None,
     out: str | Path | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Sweep:
     """Train once for each m, n, gamma, eta and seed. T = 0 stands for n / eta steps.
 
-    With `out`, each finished cell is saved in that folder, and the same call resumes from them. `jobs` processes run
-    at once, one for each core by default, or else the workers of the Dask `scheduler`.
+    The setting is the claim's `under`, or else `setting`, or else the paper's. With `out`, each finished cell is saved
+    in that folder, and the same call resumes from them. `jobs` processes run at once, one for each core by default,
+    or else the workers of the Dask `scheduler`.
     """
     experiment = _experiment(claim, setting, delta, gaussian_up_to)
     grid = {axis: _axis(axis, values) for axis, values in zip(AXES, (m, n, gamma, eta), strict=True)}
-    seeds, jobs = whole("seeds", seeds), joblib.cpu_count() if jobs is None else whole("jobs", jobs)
-    if (size := seeds * math.prod(map(len, grid.values()))) > MAX_CELLS:
-        raise ValueError(f"The grid has {size:,} cells, and the limit is {MAX_CELLS:,}. Split it.")
-    if math.prod([len(grid[axis]) for axis in sweep_map.panel_axes(grid)[1]]) > MAX_PANELS:
-        raise ValueError(f"The picture would have over {MAX_PANELS} panels. Give n, gamma or eta fewer values.")
+    seeds = whole("seeds", seeds)
+    jobs = joblib.cpu_count() if jobs is None else whole("jobs", jobs)
     if T and "eta" in experiment.goals[0].pins:
         raise ValueError(f"{claim.id} fixes eta by an equality, so T and eta cannot both be chosen. Leave T out.")
-    runs = [SeparableRun(*place, T=T, d=d) for place in product(*grid.values())]  # type: ignore[misc]
-    tasks = {(run.m, run.n, run.gamma, run.eta, seed): (run, seed) for run in runs for seed in range(seeds)}
+    tasks = _tasks(grid, seeds, T, d)
     if not scheduler:
-        for run in {(run.m, run.T, run.bulk): run for run in runs}.values():
-            experiment.require_memory(run, min(jobs, size))
+        run_of_each_size = {(run.m, run.T, run.bulk): run for run, _ in tasks.values()}
+        for run in run_of_each_size.values():
+            experiment.require_memory(run, min(jobs, len(tasks)))
 
-    folder, done = None if out is None else Path(out), {}
+    folder = None if out is None else Path(out)
+    done: dict[Place, Cell] = {}
     if folder:
-        options = {"seeds": seeds, "T": int(T), "d": runs[0].d, "delta": experiment.delta}
-        definition = _statement(experiment) | grid | options | {"gaussian_up_to": experiment.gaussian_up_to}
-        done = {cell.place: cell for cell in journal.resume(folder, definition) if cell.place in tasks}
-        _require_same_code(experiment, tasks, done, folder)
-    resumed, todo = len(done), [task for place, task in tasks.items() if place not in done]
-    with tqdm(desc=claim.id, total=size, initial=resumed, unit="run", mininterval=0.5) as progress:
-        for cell in _computed(experiment, todo, jobs, scheduler) if todo else ():
+        definition = _definition(experiment, grid, seeds, int(T), int(d))
+        done = _resumed(experiment, folder, definition, tasks, jobs, scheduler)
+    resumed = len(done)
+    todo = [task for place, task in tasks.items() if place not in done]
+    with tqdm(desc=claim.id, total=len(tasks), initial=resumed, unit="run", mininterval=0.5) as progress:
+        for cell in workers.computed(experiment, todo, jobs, scheduler):
             if folder:
-                journal.append(folder, cell)
+                journal.append(folder, cell, experiment.release)
             done[cell.place] = cell
             progress.update()
-    title = ": ".join(filter(None, [claim.id, claim.title])) + f" ({setting})" * (setting != PAPER)
-    cells = [done[place] for place in tasks]
+
+    title, cells = _title(experiment), [done[place] for place in tasks]
     if folder:
         pictures = {f"sweep.{kind}": sweep_map.picture(title, cells, kind) for kind in ("png", "pdf")}
         publish(folder, {"sweep.csv": sweep_map.table(cells).encode(), **pictures})
     return Sweep(title, cells, resumed)
 
 
-def _experiment(claim: Claim, setting: Setting, delta: float, gaussian_up_to: int) -> Experiment:
-    if not isinstance(claim, Claim) or not isinstance(setting, Setting):
+def _experiment(claim: Claim, asked: Setting | None, delta: float, gaussian_up_to: int) -> Experiment:
+    if not isinstance(claim, Claim) or not isinstance(asked, Setting | None):
         raise ValueError("sweep takes a Claim, and as `setting` a Setting.")
     if claim.over not in ("runs", "initialisations"):
         raise ValueError(f"{claim.id} is over {claim.over}. A sweep takes a claim over runs or initialisations.")
@@ -113,59 +114,106 @@ def _experiment(claim: Claim, setting: Setting, delta: float, gaussian_up_to: in
         cores = [name for name in claim.uses if name.endswith("-core")]
         remedy = f"Sweep {cores[0]}, or state" if cores else "State"
         raise ValueError(f"{claim.id} hides a constant, so no run violates it. {remedy} it with a constant.")
-    if setting.data:
+    setting = Setting.parse(claim.under) if claim.under else asked or PAPER
+    if asked and not {*asked.options} <= {*setting.options}:
+        raise ValueError(
+            f"{claim.id} is stated under {setting}, and not {asked}. Leave the setting out, or edit `under`."
+        )
+    if setting.data or (asked and asked.data):
         raise ValueError("A sweep draws its own data for each n and gamma. Leave `data` out of the setting.")
     if positive("delta", delta) >= 1:
         raise ValueError(f"delta is {delta}; pass a probability strictly between 0 and 1.")
-    own = measurements(read(claim, setting)).values()
-    limit = whole("gaussian_up_to", gaussian_up_to, 4096)
-    return Experiment(guarded(claim, setting), setting, list(own), float(delta), limit)
+    own = list(measurements(read(claim, setting)).values())
+    limit = whole("gaussian_up_to", gaussian_up_to, LEAST_GAUSSIAN_LIMIT)
+    return Experiment(guarded(claim, setting), setting, own, float(delta), limit, fingerprint())
 
 
-def _axis(name: str, values: Any) -> list[Any]:
+def _axis(name: str, values: Axis) -> list[float]:
     """Sorted, without repeats, and each value as a run holds it."""
-    if not len(entries := np.array(values, dtype=object).ravel()):
+    entries = np.array(values, dtype=object).ravel()
+    if not len(entries):
         raise ValueError(f"{name} has no values; pass at least one.")
-    return sorted({getattr(SeparableRun(**{"T": 1, name: value}), name) for value in entries})
+    runs = [SeparableRun.at({"T": 1, name: value}) for value in entries]
+    return sorted({getattr(run, name) for run in runs})
 
 
-def _statement(experiment: Experiment) -> dict[str, Any]:
-    goal = (goals := experiment.goals)[0]
-    given, show = [part.comparison for part in goal.given], [each.show for each in goals]
-    free = {name: text(near) for name, near in goal.free.items() if near}
-    written = [[text(part.map(lambda side: substitute(side, goal.where))) for part in parts] for parts in (given, show)]
-    statement = {"given": written[0], "show": written[1], "free": free}
-    return {"claim": experiment.claim.id, "statement": statement, "setting": experiment.setting.options}
+def _tasks(grid: Mapping[str, Sequence[float]], seeds: int, T: int, d: int) -> dict[Place, Task]:
+    size = seeds * math.prod(len(values) for values in grid.values())
+    if size > MAX_CELLS:
+        raise ValueError(f"The grid has {size:,} cells, and the limit is {MAX_CELLS:,}. Split it.")
+    _, across_panels = sweep_map.panel_axes(grid)
+    if math.prod(len(grid[axis]) for axis in across_panels) > MAX_PANELS:
+        raise ValueError(f"The picture would have over {MAX_PANELS} panels. Give n, gamma or eta fewer values.")
+    points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    runs = [SeparableRun.at({**point, "T": T, "d": d}) for point in points]
+    tasks = [Task(run, seed) for run in runs for seed in range(seeds)]
+    return {task.place: task for task in tasks}
 
 
-def _require_same_code(experiment: Experiment, tasks: dict[Any, Task], done: dict[Any, Cell], folder: Path) -> None:
-    """No text tells whether a user's function has been edited, so a cheap finished cell is computed again."""
+def _title(experiment: Experiment) -> str:
+    claim, setting = experiment.claim, experiment.setting
+    title = f"{claim.id}: {claim.title}" if claim.title else claim.id
+    return title if setting == PAPER else f"{title} ({setting})"
+
+
+def _definition(
+    experiment: Experiment, grid: Mapping[str, Sequence[float]], seeds: int, T: int, d: int
+) -> dict[str, object]:
+    """The first line of the journal: all that the caller chose, and that a cell depends on."""
+    goals = experiment.goals
+    first = goals[0]
+
+    def written_out(comparison: Comparison) -> str:
+        return text(comparison.map(lambda side: substitute(side, first.where)))
+
+    statement = {
+        "given": [written_out(part.comparison) for part in first.given],
+        "show": [written_out(goal.show) for goal in goals],
+        "free": {name: text(near) for name, near in first.free.items() if near},
+    }
+    return {
+        "claim": experiment.claim.id,
+        "statement": statement,
+        "setting": experiment.setting.options,
+        **grid,
+        "seeds": seeds,
+        "T": T,
+        "d": d,
+        "delta": experiment.delta,
+        "gaussian_up_to": experiment.gaussian_up_to,
+    }
+
+
+def _resumed(
+    experiment: Experiment,
+    folder: Path,
+    definition: Mapping[str, object],
+    tasks: Mapping[Place, Task],
+    jobs: int,
+    scheduler: str | None,
+) -> dict[Place, Cell]:
+    """The folder's finished cells, once it is known that they may stand beside the ones still to come."""
+    saved = [entry for entry in journal.resume(folder, definition) if entry.cell.place in tasks]
+    done = {cell.place: cell for cell, _ in saved}
+
+    def require_same(again: Iterable[Cell], complaint: str) -> None:
+        for cell in again:
+            if differences := cell.differences(done[cell.place]):
+                where = f"{differences[0]} differs at m = {cell.m:g}"
+                raise ValueError(f"{complaint} the numbers in {folder}: {where}. {journal.ELSEWHERE}")
+
     if done and any(goal.custom for goal in experiment.goals):
-        old = min(done.values(), key=lambda cell: (cell.m < 32, cell.m, cell.T))
-        new = experiment.cell(*tasks[old.place])
-        if (old.held, old.unmet) != (new.held, new.unmet) or not math.isclose(old.ratio or 0, new.ratio or 0):
-            raise ValueError(f"Your own functions no longer give the numbers in {folder}. {journal.ELSEWHERE}")
+        # No text tells whether a user's function has been edited, so a cheap finished cell is computed again.
+        cheap = min(done.values(), key=lambda cell: (cell.m < TYPICAL_WIDTH, cell.m, cell.T))
+        require_same([experiment.cell(*tasks[cheap.place])], "Your own functions, or this release, no longer give")
 
-
-def _computed(experiment: Experiment, tasks: Sequence[Task], jobs: int, scheduler: str | None) -> Iterator[Cell]:
-    if scheduler:
-        # Not joblib's backend for Dask, which silently runs here when the cluster has one thread.
-        with _client(scheduler) as client:
-            from distributed import as_completed
-
-            futures = [client.submit(experiment.cell, *task, pure=False) for task in tasks]
-            yield from (future.result() for future in as_completed(futures))
-    else:
-        parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
-        yield from parallel(joblib.delayed(experiment.cell)(*task) for task in tasks)
-
-
-def _client(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise ValueError("A scheduler needs Dask: pip install 'dask[distributed]'.") from None
-    try:
-        return Client(address, timeout=CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
-        raise ValueError(f"No Dask scheduler answers at {address} ({error}). Check the address.") from None
+    foreign = [tasks[cell.place] for cell, release in saved if release != experiment.release]
+    if foreign and len(done) == len(tasks):
+        print(f"{folder} is complete, and is shown as another release computed it.", file=sys.stderr)
+    elif foreign:
+        # A release may change one kind of network or one width alone, so no few cells can stand for the rest.
+        again = workers.computed(experiment, foreign, jobs, scheduler)
+        with tqdm(again, "checking another release's cells", len(foreign), unit="run") as progress:
+            require_same(progress, "This release does not give")
+        journal.adopt(folder, experiment.release)
+    return done
