@@ -2,6 +2,7 @@
 
 from lemmacheck.bounds.claim import Binomial, Claim, Definition, Free, Hypothesis, Listed
 from lemmacheck.bounds.notation import assumption_1, assumption_2, event_1, logistic_loss, one_input
+from lemmacheck.bounds.source import Source, declared
 
 __all__ = [
     "Binomial",
@@ -10,8 +11,10 @@ __all__ = [
     "Free",
     "Hypothesis",
     "Listed",
+    "Source",
     "assumption_1",
     "assumption_2",
+    "declared",
     "event_1",
     "logistic_loss",
     "one_input",

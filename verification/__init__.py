@@ -4,7 +4,9 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    **dict.fromkeys(["Binomial", "Claim", "Definition", "Free", "Hypothesis"], "bounds.claim"),
+    **dict.fromkeys(["Binomial", "Claim", "Definition", "Free", "Hypothesis", "Listed"], "bounds.claim"),
+    **dict.fromkeys(["Source", "declared"], "bounds.source"),
+    "each_claim": "verification.plugin.cases",
     "Result": "verification.harness.result",
     "Setting": "verification.models.setting",
     "applies": "verification.studies.applicability",

@@ -1,1 +1,34 @@
 """The statements of the paper, one module per result."""
+
+from importlib import import_module
+
+from lemmacheck.bounds.source import Source, citation, cite_by_number, declared
+
+_MODULES = (
+    # Optimisation
+    *("model", "lemma_2", "theorem_3", "remark_5", "theorem_6", "corollary_7"),
+    # Generalisation
+    *("lemma_9", "remark_10", "remark_11", "theorem_12", "remark_13", "theorem_14", "corollary_15"),
+    *("example_1", "example_2"),
+    # Separable data
+    *("lemma_16", "remark_17", "theorem_18", "remark_19", "example_xor", "corollary_20"),
+    # The lemmas of the proofs
+    *("lemma_21", "lemma_22", "lemma_24", "lemma_25", "lemma_26", "lemma_27", "lemma_28"),
+)
+
+
+def _cite(name: str) -> str:
+    """The example on XOR has no number."""
+    if name.startswith("example-xor"):
+        return citation("Example XOR", name.removeprefix("example-xor"))
+    return cite_by_number(name)
+
+
+SOURCE = Source(
+    "paper",
+    "The paper",
+    declared(*(import_module(f"{__name__}.{module}") for module in _MODULES)),
+    cite=_cite,
+    prefixed=False,
+    signs=True,
+)

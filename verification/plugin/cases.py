@@ -1,4 +1,4 @@
-"""Parametrises a checker over the claims of a module."""
+"""Parametrises a checker over the claims of a module or a source."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ from types import ModuleType
 
 import pytest
 
-from lemmacheck.bounds import Claim
-from lemmacheck.bounds.catalogue import declared
+from lemmacheck.bounds import Claim, Source, declared
 
 
-def each_claim(module: ModuleType, *except_for: Claim) -> pytest.MarkDecorator:
-    """Every claim of the module as the argument `claim`, apart from those with a checker of their own."""
+def each_claim(home: ModuleType | Source, *except_for: Claim) -> pytest.MarkDecorator:
+    """Every claim of the module or source as the argument `claim`, apart from those with a checker of their own."""
     apart = {claim.id for claim in except_for}
-    claims = [entry for entry in declared(module) if isinstance(entry, Claim) and entry.id not in apart]
+    statements = home.statements if isinstance(home, Source) else declared(home)
+    claims = [entry for entry in statements if isinstance(entry, Claim) and entry.id not in apart]
     return pytest.mark.parametrize("claim", claims, ids=[claim.id for claim in claims])
