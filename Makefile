@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify test lint checklist bench measure
+.PHONY: verify test lint faults lowest checklist bench measure
 
 verify: .venv/base
 	$(BIN)/pytest verification/ $(ARGS)
@@ -19,15 +19,28 @@ lint: .venv/test
 	cd build/source && ../../$(BIN)/mypy --config-file ../../pyproject.toml --explicit-package-bases lemmacheck
 	PYTHONPATH=build/source $(BIN)/lint-imports --no-cache
 
+faults: .venv/test
+	$(BIN)/python tests/power/faults.py
+
+# The oldest release of each dependency that pyproject.toml allows, on the tests that lean on those libraries.
+LOWEST := build/lowest
+lowest: .venv/test
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python $(LOWEST) autograd markdown-it-py
+	$(LOWEST)/bin/pytest verification/ --lemma-effort quick --lemma-reports $(LOWEST)/reports
+	$(LOWEST)/bin/pytest -n auto --disable-warnings tests/network tests/plugin tests/prover tests/report \
+		tests/harness/test_oracles.py tests/harness/test_tails.py tests/extending/test_replay.py tests/extending/test_sweep.py \
+		--ignore tests/report/test_browser.py
+
 checklist: .venv/base
 	$(BIN)/lemmacheck checklist
 
 bench: .venv/bench
 	$(BIN)/pytest tests/benchmarks $(ARGS)
 
-measure: .venv/test
+measure: faults
 	for table in power baselines tightness; do $(BIN)/python tests/power/measure.py $$table $(ARGS) || exit; done
-	$(BIN)/python tests/power/faults.py
 
 .venv/base: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "lemmacheck needs Python 3.11 or later: make PYTHON=python3.11")'

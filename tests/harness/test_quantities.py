@@ -1,4 +1,4 @@
-"""Every symbol of a run against a naive computation, and the engine against the confirmer."""
+"""The Rademacher bracket against a brute-force search, and the engine against the confirmer."""
 
 import itertools
 
@@ -18,7 +18,7 @@ RNG = np.random.default_rng(3)
 X = RNG.standard_normal((3, 2))
 X /= np.linalg.norm(X, axis=1, keepdims=True)
 ROWS, DIRECTION = 0.3 * RNG.standard_normal((3, 2)), RNG.standard_normal((6, 2))
-LABELS, NEURONS, EXAMPLES = np.array([1, -1, 1]), [0, 1, 1, 2, 2, 2, 3, 4, 4, 5, 5, 5], [0, 0, 1]
+LABELS, NEURONS = np.array([1, -1, 1]), [0, 1, 1, 2, 2, 2, 3, 4, 4, 5, 5, 5]
 M, ETA, T, WEIGHTS = 12, 2.5, 4, np.array([0.5, 0.2, 0.3])
 INSTANCE = {
     **{"m": M, "net.pairs": [2, 3], "net.rows": ROWS, "net.normals": 0 * ROWS, "net.offsets": [0, 0, 0]},
@@ -29,100 +29,14 @@ INSTANCE = {
 }
 
 
-def naive():
-    """The paper's formulas on 12 separate neurons and 3 separate examples; rows and inputs are regrouped at the end."""
-    first, a = np.vstack([ROWS, ROWS])[NEURONS], np.repeat([1, -1], 6) / np.sqrt(M)
-    unit = DIRECTION[NEURONS] / np.linalg.norm(DIRECTION[NEURONS])
-    star = first + 1.5 * unit
-
-    def output(w):
-        return a @ np.maximum(w @ X.T, 0)
-
-    def loss(w):
-        return np.log1p(np.exp(-LABELS * output(w)))
-
-    def slope(w):
-        return -1 / (1 + np.exp(LABELS * output(w)))
-
-    def features(w):
-        return np.array([a[:, None] * (w @ x >= 0)[:, None] * x for x in X])
-
-    def gradient(w, examples=EXAMPLES):
-        return np.mean([LABELS[i] * slope(w)[i] * features(w)[i] for i in examples], axis=0)
-
-    def run(examples):
-        return list(itertools.accumulate(range(T), lambda w, _: w - ETA * gradient(w, examples), initial=first))
-
-    def applied(w, other):
-        return np.einsum("ijk,jk->i", features(w), other)[:2]
-
-    rows, norm, path = [0, 1, 3, 6, 7, 9], np.linalg.norm, run(EXAMPLES)
-    each_step = {
-        "risk": lambda w: loss(w)[EXAMPLES].mean(),
-        "population_risk": lambda w: loss(w) @ WEIGHTS,
-        "loss_variance": lambda w: loss(w) ** 2 @ WEIGHTS - (loss(w) @ WEIGHTS) ** 2,
-        "loss_sup": lambda w: loss(w).max(),
-        "margin": lambda w: (LABELS * output(w))[:2],
-        "slope": lambda w: slope(w)[:2],
-        "grad_norm": lambda w: norm(gradient(w)),
-        "row_grad_norm": lambda w: norm(gradient(w), axis=1)[rows],
-        "feature_norm": lambda w: norm(features(w), axis=(1, 2))[:2],
-        "gram_min": lambda w: np.linalg.svd(features(w)[:2].reshape(2, -1))[1][-1] ** 2,
-        "distance": lambda w: norm(w - first),
-        "drift": lambda w: norm(w - first, axis=1).max(),
-        "weight_norm": norm,
-        "preactivation": lambda w: (w @ X[:2].T)[rows],
-        "flips": lambda w: ((w @ X[:2].T >= 0) != (first @ X[:2].T >= 0)).sum(0),
-        "linearised": lambda w: LABELS[:2] * applied(first, w - first),
-        "kink_term": lambda w: applied(w, w) - applied(first, w),
-        "euler": lambda w: applied(w, w),
-        "gap": lambda w: norm(w - star),
-        "gap_inf": lambda w: norm(w - star, axis=1).max(),
-        "gap_after": lambda w: norm(w - ETA * gradient(w) - star),
-        "alignment": lambda w: ((w - star) * gradient(w)).sum(),
-        "tangent": lambda w: applied(w, w - star),
-        "cross_kink": lambda w: applied(star, star) - applied(w, star),
-        "mean_i(abs(slope))": lambda w: abs(slope(w))[EXAMPLES].mean(),
-        "sum_j(move)": lambda w: norm(w - first, axis=1).sum(),
-    }
-    expected = {name: np.array([measure(w) for w in path]) for name, measure in each_step.items()}
-    risk = expected["risk"]
-    assert expected["flips"].any()
-    return expected | {
-        "risk_sum": np.cumsum(risk) - risk,
-        "max_before(t*risk)": [0, *np.maximum.accumulate(np.arange(1, T + 1) * risk[:T])],
-        "mean_t(risk)": risk[:T].mean(),
-        "mean_until(risk, 2)": risk[:2].mean(),
-        "last(next(risk) - risk)": risk[-1] - risk[-2],
-        "step_length": [0, *norm(np.diff(path, axis=0), axis=(1, 2))],
-        "stability": norm(np.subtract(path, run([2, 0, 1])), axis=(1, 2)),
-        "C_S": 3 * ETA * T * loss(star)[EXAMPLES].mean() + 1.5**2,
-        "C_tilde": abs(slope(star))[EXAMPLES].mean(),
-        "C_R": 2 * 0.2 * M / np.sqrt(np.pi) + np.sqrt(M * (np.log(3) + 2)),
-        "kink_count(R1)": (abs(first @ X[:2].T) <= 0.2).sum(0),
-        "ntk_margin": (LABELS[:2] * applied(first, unit)).min(),
-        "direction_inf": norm(unit, axis=1).max(),
-    }
-
-
-EXPECTED = naive()
-
-
 def goal_over(name):
     return read(Claim("any", over=name, show="m >= 0"))[0]
 
 
-def measure(formula, instance=INSTANCE, exact=False):
+def measure(formula, instance):
     goal = goal_over("runs")
-    scope = Scope.of(goal, {name: np.array([value], float) for name, value in instance.items()}, exact)
-    with precision(200):
-        return np.asarray(scope.value(goal.expand(parse_expression(formula)))).astype(float).squeeze()
-
-
-@pytest.mark.parametrize("exact", [False, True], ids=["floats", "balls"])
-@pytest.mark.parametrize("formula", EXPECTED)
-def test_symbol_is_what_the_paper_defines(formula, exact):
-    np.testing.assert_allclose(measure(formula, exact=exact), EXPECTED[formula], rtol=1e-9, atol=1e-12)
+    scope = Scope.of(goal, {name: np.array([value], float) for name, value in instance.items()})
+    return np.asarray(scope.value(goal.expand(parse_expression(formula)))).astype(float).squeeze()
 
 
 def test_rademacher_bracket_holds_a_brute_force_estimate():

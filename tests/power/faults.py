@@ -1,70 +1,116 @@
-"""Plants one fault at a time in a copy of the engine or the measurements, and reports which test catches it."""
+"""Plants one fault at a time, and fails unless a test catches each.
+
+A slip is written into a copy of the source. Then every symbol of every domain is scaled in turn, in this process.
+"""
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
 
 ROOT = Path(__file__).parents[2]
-SHALLOW, CLAIMS = "verification/models/shallow", "verification/harness/claims"
+ORACLES = "tests/harness/test_oracles.py"
+TESTS = (ORACLES, "tests/network/test_autodiff.py", "tests/network/test_counts.py", "tests/network/test_losses.py")
+ERROR = 1e-3  # the share by which a symbol is scaled
 
-# name: file, old text, new text
-FAULTS = {
-    "wrong sign of the step": (
-        "network/optimisers.py",
-        "* -step_size",
-        "* step_size",
-    ),
-    "one step too few": ("network/optimisers.py", "range(1, steps + 1)", "range(1, steps)"),
-    "strict indicator": ("network/activations.py", "z >= 0.0", "z > 0.0"),
-    "broken symmetry": ("network/model.py", "[[1.0], [-1.0]]", "[[1.0], [1.0]]"),
-    "row counts ignored": (
-        "network/model.py",
-        "(self.counts / self.width)",
-        "(self.counts * 0 + 1 / len(self.counts))",
-    ),
-    "sample counts ignored": ("network/data.py", "(counts / size)", "(counts * 0 + 1 / len(counts))"),
-    "L of the logistic loss too small": ("network/losses.py", "_logistic_slope, 0.25", "_logistic_slope, 0.2"),
-    "1/m scale": (f"{SHALLOW}/floats.py", "self.root = np.sqrt(self.m)", "self.root = (self.m)"),
-    "sum up to t, not before": (f"{CLAIMS}/reductions.py", "running[:, :-1]]", "running[:, 1:]]"),
-    "mean over T+1 steps": (f"{CLAIMS}/reductions.py", "[:, : _steps(scope)].sum", "[:, :].sum"),
-    "norm ignores counts": (f"{SHALLOW}/state.py", "self.counts, per_row)", "0 * self.counts + 1, per_row)"),
-    "labels ignored": (f"{SHALLOW}/state.py", "return self.labels * self.outputs", "return self.outputs"),
-    "drift of the least mover": (
-        f"{SHALLOW}/quantities.py",
-        "lambda s: lengths(s.moves).max(-1)",
-        "lambda s: lengths(s.moves).min(-1)",
-    ),
-    "kinks counted on one side": (
-        f"{SHALLOW}/domains.py",
-        "abs(scope.view.initial.preactivations)",
-        "(scope.view.initial.preactivations)",
-    ),
-    "population is the sample": (f"{SHALLOW}/floats.py", 'type(self)(self.scope, "population")', "self"),
-    "binomial tail off by one": (f"{CLAIMS}/binomial.py", "np.floor(x) + 1", "np.floor(x) + 2"),
+
+class Slip(NamedTuple):
+    """`right` is replaced in every file of the folder that has it, so the code may move."""
+
+    folder: str
+    right: str
+    wrong: str
+
+    def files(self, root):
+        return [path for path in (root / self.folder).rglob("*.py") if self.right in path.read_text(encoding="utf-8")]
+
+
+SHALLOW, CLAIMS = "verification/models/shallow", "verification/harness/claims"
+SLIPS = {
+    "wrong sign of the step": Slip("network", "* -step_size", "* step_size"),
+    "last step not taken": Slip("network", "if t <= steps:", "if t < steps:"),
+    "strict indicator": Slip("network", "z >= 0.0", "z > 0.0"),
+    "broken symmetry": Slip("network", "[[1.0], [-1.0]]", "[[1.0], [1.0]]"),
+    "row counts ignored": Slip("network", "(self.counts / self.width)", "(self.counts * 0 + 1 / len(self.counts))"),
+    "sample counts ignored": Slip("network", "(counts / size)", "(counts * 0 + 1 / len(counts))"),
+    "L of the logistic loss too small": Slip("network", "_logistic_slope, 0.25", "_logistic_slope, 0.2"),
+    "1/m scale": Slip(SHALLOW, "self.root = np.sqrt(self.m)", "self.root = (self.m)"),
+    "norm ignores counts": Slip(SHALLOW, "self.counts, per_row)", "0 * self.counts + 1, per_row)"),
+    "labels ignored": Slip(SHALLOW, "return self.labels * self.outputs", "return self.outputs"),
+    "drift of the least mover": Slip(SHALLOW, "lengths(s.moves).max(-1)", "lengths(s.moves).min(-1)"),
+    "row_gap halved": Slip(SHALLOW, "lengths(s.moves - o.moves),", "lengths(s.moves - o.moves) / 2,"),
+    "kinks counted on one side": Slip(SHALLOW, "abs(scope.view.initial.", "(scope.view.initial."),
+    "population is the sample": Slip(SHALLOW, 'type(self)(self.scope, "population")', "self"),
+    "sum up to t, not before": Slip(CLAIMS, "running[:, :-1]]", "running[:, 1:]]"),
+    "mean over T+1 steps": Slip(CLAIMS, "[:, : _steps(scope)].sum", "[:, :].sum"),
+    "binomial tail off by one": Slip(CLAIMS, "np.floor(x) + 1", "np.floor(x) + 2"),
 }
 
 
-def first_failure(path, old, new):
+def tests_on_a_copy(slip=None):
+    """The run of pytest, which stops at its first failure."""
     with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "lemmacheck")
         for part in ("bounds", "network", "verification"):
-            shutil.copytree(ROOT / part, Path(folder, "lemmacheck", part))
-        target = Path(folder, "lemmacheck", path)
-        source = target.read_text(encoding="utf-8")
-        assert old in source, f"{path} no longer has {old!r}"
-        target.write_text(source.replace(old, new), encoding="utf-8")
-        tests = ["tests/network"] if path.startswith("network") else ["tests/harness"]
-        command = [sys.executable, "-m", "pytest", "-x", "-q", "--tb=no", "-p", "no:cacheprovider", *tests]
-        run = subprocess.run(
-            command, cwd=ROOT, env={**os.environ, "PYTHONPATH": folder}, capture_output=True, text=True
-        )
-    return next(iter(re.findall(r"^(?:FAILED|ERROR) (\S+)", run.stdout, re.MULTILINE)), None)
+            shutil.copytree(ROOT / part, copy / part)
+        for path in slip.files(copy) if slip else ():
+            path.write_text(path.read_text(encoding="utf-8").replace(slip.right, slip.wrong), encoding="utf-8")
+        command = [sys.executable, "-m", "pytest", "-x", "-q", "--tb=line", "-p", "no:cacheprovider", *TESTS]
+        environment = os.environ | {"PYTHONPATH": folder, "COLUMNS": "500"}  # or pytest cuts the cause short
+        return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+
+
+def catcher(slip):
+    """The test whose assertion fails. A copy that merely crashes shows nothing about the tests."""
+    failure = re.search(r"^FAILED (.+?) - (assert|AssertionError)", tests_on_a_copy(slip).stdout, re.MULTILINE)
+    return failure[1] if failure else None
+
+
+def scaled(symbol):
+    def measure(*arguments):
+        values = symbol.measure(*arguments)
+        return values * (1 + ERROR) if values.any() else values + ERROR  # such as distance_1, which is always 0
+
+    return replace(symbol, measure=measure)
+
+
+def scaled_symbols():
+    """For each symbol of each domain, whether an oracle that agrees with it stops agreeing once it is scaled."""
+    oracles = runpy.run_path(str(ROOT / ORACLES))
+    agrees, symbol_in = oracles["agrees"], oracles["symbol_in"]
+    for domain in oracles["DOMAINS"].values():
+        cases = [case for case in oracles["cases"]().values() if case.domain == domain.name]
+        for name, symbol in list(domain.symbols.items()):
+            checks = [(case, formula) for case in cases for formula in case.expected if symbol_in(formula) == name]
+            passing = [check for check in checks if agrees(*check, exact=False)]
+            with patch.dict(domain.symbols, {name: scaled(symbol)}):
+                caught = not all(agrees(*check, exact=False) for check in passing)
+            yield f"{name} over {domain.name}", caught
+
+
+def main():
+    if stale := [name for name, slip in SLIPS.items() if not slip.files(ROOT)]:
+        return f"The source has changed. Write these slips anew in {__file__}: {', '.join(stale)}."
+    if (clean := tests_on_a_copy()).returncode:
+        return f"{clean.stdout}{clean.stderr}The tests fail with no fault planted."
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        catchers = dict(zip(SLIPS, pool.map(catcher, SLIPS.values()), strict=True))
+    print(*(f"{name}: {test or 'NOT CAUGHT'}" for name, test in catchers.items()), sep="\n")
+    symbols = dict(scaled_symbols())
+    print(f"scaled by {ERROR:.1%}: {sum(symbols.values())} of {len(symbols)} symbols caught")
+
+    missed = [name for name, caught in (catchers | symbols).items() if not caught]
+    return f"Not caught: {', '.join(missed)}." if missed else 0
 
 
 if __name__ == "__main__":
-    caught = {name: first_failure(*fault) for name, fault in FAULTS.items()}
-    print(*(f"{name}: {test or 'NOT CAUGHT'}" for name, test in caught.items()), sep="\n")
-    sys.exit(not all(caught.values()))
+    sys.exit(main())

@@ -23,5 +23,4 @@ def test_true_claim_holds(claim):
 
 def test_every_planted_fault_still_applies():
     faults = runpy.run_path(str(Path(__file__).with_name("faults.py")))
-    for name, (path, old, _) in faults["FAULTS"].items():
-        assert old in (faults["ROOT"] / path).read_text(encoding="utf-8"), name
+    assert [name for name, slip in faults["SLIPS"].items() if not slip.files(faults["ROOT"])] == []

@@ -24,7 +24,8 @@ class Quantity:
 
 
 def _flipped(s: State) -> Any:
-    return abs(s.activations - s.initial.activations)
+    crossed = (s.preactivations >= 0) != (s.initial.preactivations >= 0)
+    return np.where(crossed, 1, 0) + 0 * s.activations  # in floats or in balls, as they are
 
 
 def _feature_norm(s: State) -> Any:
@@ -95,7 +96,7 @@ AT_A_POINT = {
         r"x_i^\top (@)_j", "input to a neuron", lambda s: s.preactivations, "ji", size=cancelling.in_preactivation
     ),
     "active": Quantity(r"\sigma'(x_i^\top (@)_j)", "1 if the neuron is active, else 0", lambda s: s.activations, "ji"),
-    "flipped": Quantity(r"\mathrm{flip}_{ij}(@)", "1 if that differs from W1, else 0", _flipped, "ji"),
+    "flipped": Quantity(r"\mathrm{flip}_{ij}(@)", "1 if its input has changed sign since W1", _flipped, "ji"),
     "flips": Quantity(
         r"\mathrm{flips}_i(@)",
         "how many neurons have flipped on an input since W1",
