@@ -40,6 +40,7 @@ _FOREIGN = {
     "#": "Remove it.",  # Python would drop the rest as a comment
     r"[\[\]]": "Group with round brackets, and write an index as x_1.",
     r"!(?!=)": "There is no factorial, and 'not equal' is written !=.",
+    "['\N{PRIME}]": "A prime is not allowed in a name: write x_prime.",
     "&": "Join comparisons with 'and'.",
     "\N{INFINITY}": _NO_INFINITY,
     "\N{SQUARE ROOT}": "Write sqrt(x).",

@@ -115,6 +115,7 @@ def test_latex_keeps_the_meaning(formula, expected):
         ("xⁿ >= 0", r"x\*\*2"),
         ("x₁ >= 0", "x_1"),
         ("|x| >= 0", r"abs\(x\)"),
+        ("x' >= 0", "x_prime"),
         ("√x >= 0", r"sqrt\(x\)"),
         (r"\frac{a}{b} \le 1", "not LaTeX"),
         ("\beta <= 1", "not LaTeX"),
@@ -139,6 +140,21 @@ def test_signs_from_a_paper_are_read_as_they_are_meant():
     assert parse("a·b^2 \N{MULTIPLICATION SIGN} π ≥ η⋅T") == parse("a*b**2*pi >= η*T")
     assert parse_expression("(e)^2") == Call("**", (Name("e"), Number(Fraction(2))))
     assert names(*parse("e_next <= e*rate**2 + 1e-3")) == ["e_next", "e", "rate"]
+
+
+E_AS_EULER = [("x > 0", "log(e*x) == 1 + log(x)"), ("x >= e", "log(x) >= 1"), ("n >= 1", "e*n >= 2*n")]
+E_AS_A_VARIABLE = [("e > 0", "e >= 1"), ("abs(e) <= R", "R >= 2*e"), ("abs(e) <= R < 1", "e >= 0")]
+
+
+@pytest.mark.parametrize(("hypothesis", "conclusion"), E_AS_EULER)
+def test_nothing_is_refuted_only_because_e_is_a_variable(capsys, hypothesis, conclusion):
+    assert main(["prove", "--given", hypothesis, "--show", conclusion]) == 2
+    assert "Write exp(1)" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("hypothesis", "conclusion"), E_AS_A_VARIABLE)
+def test_a_false_claim_about_a_variable_e_is_refuted(hypothesis, conclusion):
+    assert main(["prove", "--given", hypothesis, "--show", conclusion]) == 1
 
 
 def test_no_character_is_read_as_another():

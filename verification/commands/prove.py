@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import cast
 
+from lemmacheck.bounds.euler import require_one_reading, with_euler
 from lemmacheck.bounds.formula import Comparison, parse
 from lemmacheck.verification.harness.prover import Proof, prove
 from lemmacheck.verification.harness.prover.calls import SECONDS
@@ -35,8 +36,15 @@ def run(args: argparse.Namespace) -> int:
     proof = prove(given, show, seconds=args.timeout * PROVER_SHARE)
     if proof.verdict == "inconclusive":
         proof = _searched(given, show, deadline) or proof
+    if proof.verdict == "refuted":
+        require_one_reading(given, show, lambda: _verdict(with_euler(given), with_euler(show), deadline))
     print(json.dumps(asdict(proof), indent=2) if args.json else _report(proof))
     return EXIT_CODES[proof.verdict]
+
+
+def _verdict(given: Sequence[Comparison], show: Sequence[Comparison], deadline: float) -> str:
+    left = deadline - time.monotonic()
+    return prove(given, show, seconds=left).verdict if left > 0 else "inconclusive"
 
 
 def _searched(given: Sequence[Comparison], show: Sequence[Comparison], deadline: float) -> Proof | None:
