@@ -112,3 +112,4 @@ class Listed:
     note: str = ""
     part_of: str = ""
     weight: Weight = ""  # of a typo
+    closed_by: str = ""  # of a gap: the id of the repair that closes it. Any other repair keeps the gap.

@@ -6,6 +6,7 @@ from typing import Any
 _HOMES = {
     **dict.fromkeys(["Binomial", "Claim", "Definition", "Free", "Hypothesis", "Listed"], "bounds.claim"),
     **dict.fromkeys(["Source", "declared"], "bounds.source"),
+    "Verifier": "verification.plugin.verifier",
     "each_claim": "verification.plugin.cases",
     "Result": "verification.harness.result",
     "Setting": "verification.models.setting",

@@ -11,10 +11,10 @@ import pytest
 STUB = """
 import os, sys, time, types
 from pathlib import Path
-from lemmacheck.bounds import Claim, Listed
+from lemmacheck.bounds import Claim, Listed, Source
 from lemmacheck.verification.harness.result import Result
 
-def check(claim, *, seed, effort, setting, witnesses, **fields):
+def check(claim, *, seed, effort, setting, witnesses, prover_seconds="unset", **fields):
     verdict = "refuted" if setting and claim.note == "fragile" else claim.title
     if verdict == "invalid":
         raise ValueError("Unknown symbol drfit. Did you mean drift?")
@@ -26,6 +26,7 @@ def check(claim, *, seed, effort, setting, witnesses, **fields):
         Path("hanging").touch()
         time.sleep(60)
     seen = [seed, effort, [path.name for path in witnesses], os.getpid(), os.environ.get("OPENBLAS_NUM_THREADS")]
+    Path("checked.log").open("a").write(f"{claim.id} {prover_seconds}\\n")
     found = [{"values": {"m": "2"}}] if verdict == "refuted" else []
     return Result(claim.id, verdict, claim.title, f"Summary of {claim.id}.", witnesses=found, erratum=claim.erratum,
                   remarks=list(map(str, seen)), **fields)
@@ -35,13 +36,14 @@ def module(name, **content):
     vars(sys.modules[name]).update(content)
 
 module("lemmacheck.verification.models.checking", check=check)
-module("lemmacheck.verification.harness.witnesses.files", files=lambda folder: sorted(folder.glob("*.json")))
-module("lemmacheck.bounds.catalogue", STATEMENTS=[
+STATEMENTS = [
     Claim("lemma-1", "holds"),
     Listed("definition-2", "A definition", "definition"),
     Claim("lemma-3", "holds", over="scalars"),
     Claim("lemma-4", "holds"),
-])
+]
+PAPER = Source("paper", "The paper", STATEMENTS, prefixed=False)
+module("lemmacheck.bounds.catalogue", STATEMENTS=STATEMENTS, SOURCES=[PAPER])
 """
 HEADER = "import pytest\nfrom lemmacheck.bounds import Claim\nfrom lemmacheck.bounds.catalogue import STATEMENTS\n"
 

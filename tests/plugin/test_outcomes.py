@@ -67,7 +67,7 @@ EXPECTED = {  # test: (pytest's outcome, id in the report, verdict, status)
     "test_erratum[crash]": ("failure", "erratum-crash", "error", "FAIL"),
     "test_several": ("failure", "repaired", "holds", "PASS"),
     "test_raises_after": ("failure", "after", "error", "FAIL"),
-    "test_raises_before": ("failure", "before", "error", "FAIL"),
+    "test_raises_before": ("failure", "raises-before", "error", "FAIL"),
     "test_skips_after_failing": ("failure", "hidden", "refuted", "FAIL"),
     "test_skipped": ("skipped", "skipped", "not-run", "FAIL"),
     "test_duplicate": ("failure", "duplicate", "error", "FAIL"),
@@ -105,9 +105,20 @@ def test_each_checker_gets_its_own_outcome_row_and_line(project, workers):
 
 
 def test_a_promised_claim_cannot_be_passed_over(project):
-    project.checker("test_a.py", "lemma = STATEMENTS[0]\ndef test_it(verify):\n    if False: verify(lemma)")
+    project.checker(
+        "test_a.py",
+        """
+        @pytest.mark.parametrize("claim", STATEMENTS[:1])
+        def test_declared(verify, claim):
+            if False: verify(claim)
+
+        def test_plain(verify):
+            if False: verify(STATEMENTS[2])
+        """,
+    )
     assert project.run() == 1
-    assert project.verdicts() == {"lemma-1": "not-run"}
+    assert "2 failed" in project.output
+    assert project.verdicts() == {"lemma-1": "not-run", "plain": "error"}
 
 
 def test_a_user_may_reuse_an_id_of_the_paper(project):

@@ -4,12 +4,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from lemmacheck.bounds.catalogue import STATEMENTS
+from lemmacheck.bounds.catalogue import SOURCES, STATEMENTS
 from lemmacheck.verification import Claim, check
 from lemmacheck.verification.harness.evidence.describe import restate
 from lemmacheck.verification.models.checking import read
 from lemmacheck.verification.report.document import is_valid_id
-from lemmacheck.verification.report.maths import is_portable
+from lemmacheck.verification.report.tex import is_portable
 
 ROOT = Path(__file__).parents[2]
 
@@ -34,7 +34,7 @@ def test_the_checklist_lists_the_catalogue_and_notices_a_new_checker(paper):
     assert command("checklist", cwd=paper.root).returncode == 0
     lines = (paper.root / "CHECKLIST.md").read_text(encoding="utf-8").splitlines()
     rows = {line.split("|")[1].strip(" *↳"): line for line in lines if line.startswith("| ")}
-    assert rows.keys() >= {statement.id for statement in STATEMENTS}
+    assert rows.keys() >= {statement.id for statement in SOURCES[0].statements}
     assert "| holds | [test_a.py]" in rows["mine"]
     assert "| proved | [test_b.py]" in rows["lemma-28"]
     assert "not yet checked" in rows["lemma-21"]

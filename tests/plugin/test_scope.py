@@ -61,8 +61,9 @@ def test_the_paper_runs_in_one_process_when_asked(paper, option):
 
 
 def test_slow_files_start_first(paper):
-    paper.checker("verification/test_a.py", "c = Claim('a', 'proved', over='scalars')\ndef test_a(verify): verify(c)")
-    paper.checker("verification/test_b.py", "c = Claim('b', 'consistent', up_to='1')\ndef test_b(verify): verify(c)")
+    checker = "@pytest.mark.parametrize('claim', [Claim({})])\ndef test_{}(verify, claim): verify(claim)"
+    paper.checker("verification/test_a.py", checker.format("'a', 'proved', over='scalars'", "a"))
+    paper.checker("verification/test_b.py", checker.format("'b', 'consistent', up_to='1'", "b"))
     assert paper.run("verification", "-n1", "-v") == 0
     assert paper.output.index("::test_b") < paper.output.index("::test_a")
     assert list(paper.results()) == ["a", "b"]

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from lemmacheck.bounds.paper import SOURCE
 from lemmacheck.verification.harness.result import (
     Conclusion,
     HypothesisRow,
@@ -13,7 +14,8 @@ from lemmacheck.verification.harness.result import (
     SymbolEntry,
     Table,
 )
-from lemmacheck.verification.report.document import Entry, Report, Run
+from lemmacheck.verification.report.document import Entry, Report, RunRecord
+from lemmacheck.verification.report.order import describe
 from lemmacheck.verification.report.site import write
 
 TEXT = r"<b>50% & a_1</b> | *x* [y](z) $a$ \input{no} #1 ~^ η ≤ 10⁻³ é 中"
@@ -63,7 +65,8 @@ def build():
     for result in paper:
         result.source = "paper"
     listed = [Entry("gap-1", TEXT, "gap", TEXT, "theorem-12", "paper"), Entry("lemma-2", source="paper")]
-    return Report([*paper, full, Result("x" * 79, "error")], Run(setting=TEXT, command=TEXT), listed)
+    sources = [describe(SOURCE, {row.id: row.id for row in [*paper, *listed]})]
+    return Report([*paper, full, Result("x" * 79, "error")], RunRecord(setting=TEXT, command=TEXT), listed, [], sources)
 
 
 @pytest.fixture

@@ -10,12 +10,14 @@ from markupsafe import Markup
 
 from lemmacheck.verification.harness.result import Plot, Result, Series, SymbolEntry
 from lemmacheck.verification.report import graph, plots
-from lemmacheck.verification.report.document import Report
+from lemmacheck.verification.report.document import Report, SourceRecord
 from lemmacheck.verification.report.maths import mathml, terms
 from lemmacheck.verification.report.notation import phrase
 from lemmacheck.verification.report.outline import Outline
 from lemmacheck.verification.report.typography import polish
 from lemmacheck.verification.report.wording import figure, sides
+
+PAPER = SourceRecord("paper", "The paper", signs=True)
 
 
 def words(path):
@@ -28,7 +30,7 @@ def parts(report):
 
 
 def test_the_headline_leads_with_the_worst_news(site):
-    assert "2 checks fail; 1 check did not run. In the paper, 4 statements pass; 1 is false as printed." in words(
+    assert "2 checks fail; 1 check did not run. In the paper, 3 statements pass; 1 is false as printed." in words(
         site / "index.html"
     )
 
@@ -164,7 +166,7 @@ def test_a_mutant_is_typeset_in_the_notation_of_its_statement():
 
 def test_only_the_catalogues_prose_gets_signs():
     title = "eps <= 1e-05 for W1, n^2 and n^0.5; beta_star"
-    report = Report([Result("a", "holds", title, source="paper"), Result("b", "holds", title)])
+    report = Report([Result("a", "holds", title, source="paper"), Result("b", "holds", title)], sources=[PAPER])
     polish(report)
     assert [result.title for result in report.results] == ["ε ≤ 10⁻⁵ for W₁, n² and n^0.5; beta_star", title]
 
@@ -177,5 +179,5 @@ def test_two_sides_keep_the_digits_that_tell_them_apart():
 
 def test_a_refuted_extension_is_not_counted_against_the_paper():
     results = [Result("lemma-2", "holds", source="paper"), Result("mine", "refuted", erratum="With momentum.")]
-    assert Outline(Report(results)).headline == "In the paper, 1 statement passes."
+    assert Outline(Report(results, sources=[PAPER])).headline == "In the paper, 1 statement passes."
     assert Outline(Report(results[1:])).headline == "1 statement is false as stated."

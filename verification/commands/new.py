@@ -9,13 +9,13 @@ from pathlib import Path
 from lemmacheck.verification.commands import checklist
 
 _TEMPLATE = """\
-from lemmacheck.verification import Claim
+from lemmacheck.verification import Claim, Verifier
 
 # `lemmacheck symbols` lists the names that a formula may use.
 claim = Claim({id}, "A step is short", given=["eta <= 1/L"], show="next(step_length) <= risk/L")
 
 
-def test_{name}(verify):
+def test_{name}(verify: Verifier):
     verify(claim)
 """
 
@@ -28,14 +28,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from lemmacheck.bounds.catalogue import STATEMENTS
+    from lemmacheck.bounds.catalogue import SOURCES
     from lemmacheck.verification.plugin.scope import is_paper_folder
     from lemmacheck.verification.report.document import ID_RULE, is_valid_id
 
     if not is_valid_id(args.id):
         raise ValueError(f"{args.id!r} cannot be an id: {ID_RULE}.")
-    if args.id.casefold() in (statement.id.casefold() for statement in STATEMENTS):
-        raise ValueError(f"{args.id!r} is the id of a statement of the paper. Choose another, such as my-{args.id}.")
+    for source in SOURCES:
+        if args.id.casefold() in (statement.id.casefold() for statement in source.statements):
+            raise ValueError(
+                f"{args.id!r} is the id of a statement of {source.title.lower()}. Choose another, such as "
+                f"my-{args.id}, or give your paper a Source of its own."
+            )
     in_checkout = is_paper_folder(Path("verification"))
     name = "".join(char if char.isalnum() else "_" for char in args.id.lower())
     path = (args.dir or Path("verification/extensions" if in_checkout else ".")) / f"test_{name}.py"

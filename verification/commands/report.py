@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from lemmacheck.verification.report.document import load
+    from lemmacheck.verification.report.loading import load
     from lemmacheck.verification.report.site import write
 
     source = args.results / "results.json" if args.results.is_dir() else args.results

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -58,8 +59,8 @@ class Mutant:
 @dataclass
 class Series:
     label: str
-    x: list[float]
-    y: list[float]
+    x: Sequence[int | float | None]  # None in results.json, for NaN and the infinities
+    y: Sequence[int | float | None]
     points: bool = False  # markers with no line
 
 
@@ -71,14 +72,14 @@ class Plot:
     series: list[Series]
     log_x: bool = False
     log_y: bool = False
-    x_marks: dict[str, float] = field(default_factory=dict)  # label -> position of a vertical line
+    x_marks: Mapping[str, float | None] = field(default_factory=dict)  # label -> position of a vertical line
 
 
 @dataclass
 class Table:
     title: str
     columns: list[str]
-    rows: list[list[str | float | None]]
+    rows: list[list[str | int | float | None]]
 
 
 @dataclass
@@ -121,7 +122,7 @@ class Result:
     note: str = ""
 
     # Filled by the pytest plugin.
-    source: str = ""  # "paper" or "lecture" for a statement of the catalogue
+    source: str = ""  # the key of the Source that holds the claim, if any
     expected: str = ""  # the verdict that CHECKLIST.md promises; any other fails
     checker: str = ""  # the checker's file
     rerun: str = ""  # the command that reruns this result alone

@@ -1,4 +1,4 @@
-"""The run's last words: a line for each result, and under a changed setting what breaks."""
+"""The run's last words: a line for each result, the counts of each source, and under a changed setting what breaks."""
 
 from __future__ import annotations
 
@@ -7,14 +7,16 @@ from collections import Counter
 import pytest
 
 from lemmacheck.verification.report.document import Report
+from lemmacheck.verification.report.outline import Outline
 from lemmacheck.verification.report.wording import number, witness_files
 
 COLOURS = {"PASS": "green", "KNOWN-FALSE": "yellow", "FAIL": "red"}
+ID_WIDTH = 32  # a longer id pushes only its own line to the right
 
 
-def summarise(out: pytest.TerminalReporter, report: Report, folder: str, problems: list[str]) -> None:
+def summarise(out: pytest.TerminalReporter, report: Report, folder: str) -> None:
     out.write_sep("=", "lemmacheck")
-    width = min(32, max((len(result.id) for result in report.results), default=0))
+    width = min(ID_WIDTH, max((len(result.id) for result in report.results), default=0))
     for result in report.results:
         tightness = "" if result.tightness is None else f"tightness {number(result.tightness)}"
         out.write(f"{result.status:<12}", **{COLOURS[result.status]: True})
@@ -24,9 +26,10 @@ def summarise(out: pytest.TerminalReporter, report: Report, folder: str, problem
     out.line(", ".join(f"{counts[status]} {status}" for status in COLOURS), bold=True)
     if report.run.setting:
         _breakage(out, report, folder)
+    elif report.sources:
+        for tally in Outline(report).tallies:
+            out.line(f"{tally.source.title}: {' '.join(tally.sentences())}")
     out.line(f"Report: {folder}/index.html" + (f" (partial: {report.run.partial})" if report.run.partial else ""))
-    for problem in problems:
-        out.line(f"ERROR: {problem}", red=True)
 
 
 def _breakage(out: pytest.TerminalReporter, report: Report, folder: str) -> None:

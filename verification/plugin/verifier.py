@@ -2,66 +2,112 @@
 
 from __future__ import annotations
 
+import json
 import shlex
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pytest
 
-from lemmacheck.bounds.claim import Claim
+from lemmacheck.bounds import Claim
 from lemmacheck.verification.harness.result import Result
+from lemmacheck.verification.plugin.library import library
 from lemmacheck.verification.plugin.scope import INSTALLED, module_name, shown
+from lemmacheck.verification.plugin.selection import SELECTION
 from lemmacheck.verification.report.document import ID_RULE, is_valid_id
-from lemmacheck.verification.report.order import source
-from lemmacheck.verification.report.wording import surprise
+from lemmacheck.verification.report.wording import WITNESSES, surprise
 
-SETTING = pytest.StashKey[Any]()
+if TYPE_CHECKING:
+    from lemmacheck.verification.models.setting import Setting
+
+SETTING: pytest.StashKey[Setting] = pytest.StashKey()
 
 
-def pending(claim: Claim, item: pytest.Item, by_id: bool = True) -> Result:
+def pending(claim: Claim, item: pytest.Item) -> Result:
     """The result that stands for `claim` until its check has run."""
-    config, printed = item.config, source(claim)
-    option, file = config.option, shown(item.path, config)
-    target = [file]
-    if option.pyargs and item.path.is_relative_to(INSTALLED):
-        target = ["--pyargs", module_name(item.path)]
-    words = ["pytest", *target, *(["--lemma", str(claim.id)] if by_id else [])]
-    words += ["--lemma-seed", str(option.lemma_seed), "--lemma-effort", option.lemma_effort]
-    words += [word for change in option.lemma_setting for word in ("--lemma-setting", change)]
-    words += ["--lemma-witnesses", option.lemma_witnesses] if option.lemma_witnesses else []
-    return Result(
-        str(claim.id),
-        "not-run",
-        str(claim.title),
-        "The run ended before this check did.",
-        part_of=str(claim.part_of),
-        uses=[str(name) for name in claim.uses] if isinstance(claim.uses, list | tuple) else [],
-        erratum=str(claim.erratum or ""),
-        repairs=str(claim.repairs),
-        note=str(claim.note),
-        source=printed,
-        expected=claim.expected if printed and not option.lemma_setting else "",
-        checker=file,
-        rerun=shlex.join(words),
+    row = library(item.config).row(claim)
+    promised = row.source and not item.config.option.lemma_setting
+    return replace(
+        row,
+        expected=claim.expected if promised else "",
+        checker=shown(item.path, item.config),
+        rerun=rerun_command(item, "--lemma", row.id),
     )
 
 
+def rerun_command(item: pytest.Item, *selection: str) -> str:
+    option = item.config.option
+    installed = option.pyargs and item.path.is_relative_to(INSTALLED)
+    target = ["--pyargs", module_name(item.path)] if installed else [shown(item.path, item.config)]
+    words = ["pytest", *target, *selection]
+    words += ["--lemma-seed", str(option.lemma_seed), "--lemma-effort", option.lemma_effort]
+    for change in option.lemma_setting:
+        words += ["--lemma-setting", change]
+    if option.lemma_witnesses:
+        words += ["--lemma-witnesses", option.lemma_witnesses]
+    if option.lemma_prover_seconds:
+        words += ["--lemma-prover-seconds", f"{option.lemma_prover_seconds:g}"]
+    return shlex.join(words)
+
+
+def _placed(result: Result, row: Result) -> Result:
+    """What the harness found, under the ids of this run. Its witnesses say which source they are for."""
+    if row.source:
+        for witness in [*result.witnesses, *(mutant.witness for mutant in result.mutants if mutant.witness)]:
+            witness["source"] = row.source
+    return replace(
+        result,
+        id=row.id,
+        part_of=row.part_of,
+        uses=row.uses,
+        erratum=row.erratum,
+        weight=row.weight,
+        same_error=row.same_error,
+        repairs=row.repairs,
+        printed=row.printed,
+        source=row.source,
+        expected=row.expected,
+        checker=row.checker,
+        rerun=row.rerun,
+    )
+
+
+def _is_of_another_source(witness: Path, source: str) -> bool:
+    try:
+        content = json.loads(witness.read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return False  # the harness says what is wrong with it
+    return isinstance(content, dict) and content.get("source", source) != source
+
+
 def _complaint(result: Result) -> str:
-    state = "could not be checked" if result.verdict == "error" else f"is {result.verdict}"
-    state = result.verdict if result.verdict == "holds" else state
+    state = {"error": "could not be checked", "holds": "holds"}.get(result.verdict, f"is {result.verdict}")
     lead = "" if result.summary.startswith(f"{result.id} ") else f"{result.id} {state}: "
     return f"{lead}{result.summary} {surprise(result)}".strip()
 
 
+class _ResultOnDemand:
+    """For a claim that --lemma leaves out. It is checked only if its checker looks at the result."""
+
+    def __init__(self, check: Callable[[], Result]) -> None:
+        self._check = cache(check)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._check(), name)
+
+
 @dataclass
 class Verifier:
-    """A failed check does not raise at once, so the later checks of the same test still run."""
+    """The type of `verify`. A failed check does not raise at once, so the later checks of the same test still run."""
 
     item: pytest.Item
     results: list[Result] = field(default_factory=list)
+    named: list[Result] = field(default_factory=list)  # the claims that --lemma leaves out
+    witnesses: set[Path] = field(default_factory=set)  # the stored ones that its checks were given
     crash: Exception | None = None  # the first exception that was more than a bad declaration
     raised: BaseException | None = None  # what the test's own code raised
 
@@ -69,38 +115,59 @@ class Verifier:
         __tracebackhide__ = True
         if not isinstance(claim, Claim):
             raise TypeError(f"verify takes a Claim, not {claim!r:.60}. Write verify(Claim(id, title, show=...)).")
-        blank, start = pending(claim, self.item), time.perf_counter()
-        try:
-            stamp = {name: getattr(blank, name) for name in ("source", "expected", "checker", "rerun", "erratum")}
-            result = replace(self._check(claim, evidence), **stamp)
-        except ValueError as error:
-            result = replace(blank, verdict="error", summary=str(error))
-            self.crash = self.crash or (error if self.item.config.option.usepdb else None)
-        except Exception as error:
-            result = replace(blank, verdict="error", summary=f"The check raised {type(error).__name__}: {error}")
-            self.crash = self.crash or error
-        result.seconds = result.seconds or time.perf_counter() - start
-        if "setting" in evidence and SETTING in self.item.config.stash:
-            result.remarks = [*result.remarks, "Its checker fixes a setting, so --lemma-setting did not reach it."]
+        row = pending(claim, self.item)
+        selection = self.item.config.stash.get(SELECTION, None)
+        if selection and not selection.admits(self.item, row.id):
+            self.named.append(replace(row, expected=claim.expected))
+            return cast(Result, _ResultOnDemand(lambda: self._result(claim, row, evidence)))
+        result = self._result(claim, row, evidence)
         self.results.append(result)
         self.item.user_properties.append((result.id, result.verdict))
         return result
 
-    def _check(self, claim: Claim, evidence: dict[str, Any]) -> Result:
-        if not is_valid_id(claim.id):
+    def _result(self, claim: Claim, row: Result, evidence: dict[str, Any]) -> Result:
+        __tracebackhide__ = True
+        start = time.perf_counter()
+        try:
+            result = _placed(self._check(claim, row, evidence), row)
+        except ValueError as error:
+            result = replace(row, verdict="error", summary=str(error))
+            if self.item.config.option.usepdb:
+                self.crash = self.crash or error
+        except Exception as error:
+            result = replace(row, verdict="error", summary=f"The check raised {type(error).__name__}: {error}")
+            self.crash = self.crash or error
+        result.seconds = result.seconds or time.perf_counter() - start
+        if "setting" in evidence and SETTING in self.item.config.stash:
+            result.remarks = [*result.remarks, "Its checker fixes a setting, so --lemma-setting did not reach it."]
+        return result
+
+    def _check(self, claim: Claim, row: Result, evidence: dict[str, Any]) -> Result:
+        if not isinstance(claim.id, str) or not is_valid_id(row.id):
             raise ValueError(f"The id {claim.id!r} cannot name a page of the report: {ID_RULE}.")
-        from lemmacheck.verification.harness.witnesses.files import files
         from lemmacheck.verification.models.checking import check
 
         config = self.item.config
-        chosen = config.option.lemma_witnesses
-        folder = config.invocation_params.dir / chosen if chosen else self.item.path.parent / "witnesses"
-        stored: Sequence[Path] = files(folder) if folder.is_dir() else []
-        # What a checker pins is part of its claim, and wins over the command line.
-        options = {"seed": config.option.lemma_seed, "effort": config.option.lemma_effort} | evidence
-        options.setdefault("setting", config.stash.get(SETTING, None))
-        options["witnesses"] = [*evidence.get("witnesses", ()), *stored]
+        options: dict[str, Any] = {
+            "seed": config.option.lemma_seed,
+            "effort": config.option.lemma_effort,
+            "setting": config.stash.get(SETTING, None),
+        }
+        if config.option.lemma_prover_seconds:
+            options["prover_seconds"] = config.option.lemma_prover_seconds
+        options.update(evidence)  # what a checker passes is part of its claim, and wins over the command line
+        options["witnesses"] = self._witnesses(row.source, evidence.get("witnesses", ()))
         return check(claim, **options)
+
+    def _witnesses(self, source: str, passed: Sequence[Path]) -> list[Path]:
+        """Those that the checker passes, then those of its folder that are not for another source."""
+        config = self.item.config
+        chosen = config.option.lemma_witnesses
+        folder = config.invocation_params.dir / chosen if chosen else self.item.path.parent / WITNESSES
+        own = [Path(passed)] if isinstance(passed, str | Path) else [Path(path) for path in passed]
+        stored = sorted(folder.glob("*.json"))
+        self.witnesses.update(path.resolve() for path in [*own, *stored])
+        return own + [path for path in stored if not (source and _is_of_another_source(path, source))]
 
     def fail_if_due(self) -> None:
         if self.crash:

@@ -3,44 +3,57 @@
 from __future__ import annotations
 
 import os
-import sys
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 
+from filelock import FileLock
+
 MANIFEST = "lemmacheck-files.txt"
+LOCK = ".lemmacheck-lock"
+
+
+def ours(folder: Path) -> set[str]:
+    """The relative names of the files that lemmacheck wrote. None can lead out of the folder."""
+    manifest = folder / MANIFEST
+    lines = manifest.read_text(encoding="utf-8").splitlines() if manifest.is_file() else []
+    return {name for name in lines if name and not Path(name).anchor and ".." not in Path(name).parts}
 
 
 def publish(folder: Path, files: Mapping[str, bytes], keep: Collection[str] = ()) -> None:
     """Write `files` (relative name -> content), each atomically, and remove what we wrote before, except `keep`."""
     folder.mkdir(parents=True, exist_ok=True)
-    with _locked(folder):
-        manifest = folder / MANIFEST
-        lines = manifest.read_text(encoding="utf-8").splitlines() if manifest.exists() else []
-        ours = {name for name in lines if name and not Path(name).anchor and ".." not in Path(name).parts}
-        changed = {name: content for name, content in files.items() if _read(folder / name) != content}
-        for name in sorted(changed.keys() - ours):
+    with FileLock(folder / LOCK):  # two runs at once write in turn
+        earlier = ours(folder)
+        changed = {name: content for name, content in files.items() if read(folder / name) != content}
+        for name in sorted(changed.keys() - earlier):
             if os.path.lexists(folder / name):
                 raise FileExistsError(
                     f"{folder / name} is in the way, and lemmacheck did not write it. "
                     "Move it, or choose another folder for the reports."
                 )
         # Listed before they exist and until they are gone, so that a kill in between leaves no orphan.
-        _replace(manifest, "\n".join(sorted({*ours, *files})).encode())
-        for name in ours - files.keys() - set(keep):
-            (folder / name).unlink(missing_ok=True)
-            with suppress(OSError):
-                (folder / name).parent.rmdir()
+        _write_manifest(folder, {*earlier, *files})
+        remove(folder, earlier - files.keys() - set(keep))
         for name, content in changed.items():
-            _replace(folder / name, content)
-        _replace(manifest, "\n".join(sorted({*files, *ours.intersection(keep)})).encode())
+            store(folder / name, content)
+        _write_manifest(folder, {*files, *earlier.intersection(keep)})
 
 
-def _read(path: Path) -> bytes | None:
+def remove(folder: Path, names: Collection[str]) -> None:
+    """Needs no free space on the disk."""
+    for name in names:
+        (folder / name).unlink(missing_ok=True)
+        with suppress(OSError):
+            (folder / name).parent.rmdir()
+
+
+def read(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
 
 
-def _replace(path: Path, content: bytes) -> None:
+def store(path: Path, content: bytes) -> None:
+    """A reader sees the old content or the new, and never a part."""
     path.parent.mkdir(exist_ok=True)
     draft = path.with_name(".lemmacheck-draft")
     try:
@@ -50,18 +63,5 @@ def _replace(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Two runs at once write in turn, where the file system has locks."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
-
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        with suppress(OSError):
-            fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(handle)
+def _write_manifest(folder: Path, names: Collection[str]) -> None:
+    store(folder / MANIFEST, "\n".join(sorted(names)).encode())

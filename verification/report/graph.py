@@ -4,16 +4,42 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple, cast
 
 from lemmacheck.verification.harness.result import Result
-from lemmacheck.verification.report.outline import Outline, Row
+from lemmacheck.verification.report.outline import Outline
+from lemmacheck.verification.report.tally import Row, is_added
 
-WIDTH, HEAD, CHIP, CHIPS_PER_ROW = 128, 26, 17, 7
-COLUMN, GAP, SPREAD = WIDTH + 14, 38, 850  # across, between layers, and the width to aim for
+# Sizes in pixels, chosen by eye for the index at its full width.
+WIDTH = 128  # of a box
+HEAD = 26  # the height of its name
+CHIP = 17  # from one square of a step to the next
+CHIPS_PER_ROW = 7
+MARGIN = 5  # from the left of a box to its squares
+COLUMN = WIDTH + 14  # from one box to the next in a layer
+GAP = 38  # between layers
+SPREAD = 850  # the width to aim for
+TIP = 6  # the length of an arrowhead
+FAN = 45  # how far from the middle of a box an arrow may end
+
+SPACING = 100  # between nodes, in the units of the layout library
+CORE = "-core"  # the id of a result's deterministic core is its own with this ending
 Edge = tuple[int, int]
+Position = tuple[int, tuple[float, float]]  # a node, and its x and y
+Part = tuple[list[Position], float, float, list[Edge]]  # a connected part: nodes, width, height and links
+
+
+class Chip(NamedTuple):
+    """What sits under a box's name."""
+
+    result: Result
+    caption: str
+    x: int
+    y: int
+    width: int
 
 
 @dataclass
@@ -29,16 +55,15 @@ class Box:
         lines = len(self.variants) + math.ceil(len(self.steps) / CHIPS_PER_ROW)
         return HEAD + (CHIP * lines + 3 if lines else 0)
 
-    def chips(self) -> list[tuple[Result, str, int, int, int]]:
-        """What sits under the name, each with its caption, x, y and width."""
-        top = HEAD + CHIP * len(self.variants)
-        return [
-            (row, "repaired" if row.repairs else "core", 5, HEAD + i * CHIP, CHIPS_PER_ROW * CHIP - 2)
-            for i, row in enumerate(self.variants)
-        ] + [
-            (row, "", 5 + i % CHIPS_PER_ROW * CHIP, top + i // CHIPS_PER_ROW * CHIP, CHIP - 2)
-            for i, row in enumerate(self.steps)
-        ]
+    def chips(self) -> list[Chip]:
+        chips = []
+        for line, variant in enumerate(self.variants):
+            caption = "repaired" if variant.repairs else "core"
+            chips.append(Chip(variant, caption, MARGIN, HEAD + line * CHIP, CHIPS_PER_ROW * CHIP - 2))
+        for place, step in enumerate(self.steps):
+            line, column = divmod(place, CHIPS_PER_ROW)
+            chips.append(Chip(step, "", MARGIN + column * CHIP, HEAD + (len(self.variants) + line) * CHIP, CHIP - 2))
+        return chips
 
 
 class Slot(NamedTuple):
@@ -57,21 +82,40 @@ class Graph:
     height: float = 0
 
 
+def _original(row: Row) -> str:
+    """The id of the result that `row` is a repair or the core of. For any other it is its own."""
+    return (isinstance(row, Result) and row.repairs) or row.id.removesuffix(CORE)
+
+
 def _boxes(outline: Outline, named: list[Row]) -> list[Box]:
-    originals = {row.id for row in named if not getattr(row, "repairs", "") and not row.id.endswith("-core")}
-    boxes: dict[str, Box] = {}
+    boxes = {row.id: Box(row) for row in named if _original(row) == row.id}
+    originals = set(boxes)
     for row in sorted(named, key=lambda row: row.id not in originals):
-        home = getattr(row, "repairs", "") or row.id.removesuffix("-core")
-        if isinstance(row, Result) and home != row.id and home in originals:
-            boxes[home].variants.append(row)
+        if row.id in originals:
+            box = boxes[row.id]
+        elif isinstance(row, Result) and _original(row) in originals:
+            box = boxes[_original(row)]
+            box.variants.append(row)
         else:
-            boxes[home := row.id] = Box(row)
-        boxes[home].steps += [step for step in outline.steps.get(row.id, ()) if isinstance(step, Result)]
+            box = boxes[row.id] = Box(row)
+        box.steps += [step for step in outline.steps.get(row.id, ()) if isinstance(step, Result)]
     return [box for box in boxes.values() if box.chips() or isinstance(box.row, Result)]
 
 
-def _edges(outline: Outline, index: dict[str, int]) -> list[Edge]:
-    """What a step uses, its result uses. An arrow that closes a cycle, or that a longer path implies, is left out."""
+def _argument(outline: Outline, box: Box) -> list[Result]:
+    """The results in the box whose `uses` are those of its head. An added one counts only where these use it."""
+    inside = [row for row in (box.row, *box.variants, *box.steps) if isinstance(row, Result)]
+    if is_added(box.row):
+        return inside
+    argument = [row for row in inside if not is_added(row) and not is_added(outline.top(row))]
+    for user in argument:  # grows as it is read
+        argument += [row for row in inside if row.id in user.uses and row not in argument]
+    return argument
+
+
+def _edges(outline: Outline, boxes: list[Box]) -> list[Edge]:
+    """What a step uses, its result uses. An arrow that closes a circle, or that a longer path implies, is left out."""
+    box_of = {row.id: place for place, box in enumerate(boxes) for row in (box.row, *box.variants)}
     after: defaultdict[int, set[int]] = defaultdict(set)
 
     def reaches(start: int, goal: int) -> bool:
@@ -80,16 +124,19 @@ def _edges(outline: Outline, index: dict[str, int]) -> list[Edge]:
             queue += after[node].difference(queue)
         return goal in queue
 
-    for result in sorted(outline.results, key=lambda result: result.id not in index):
-        for name in filter(outline.rows.__contains__, result.uses):
-            used, user = index.get(outline.top(outline.rows[name]).id), index.get(outline.top(result).id)
-            if used is not None and user is not None and not reaches(user, used):
+    users = [(place, result) for place, box in enumerate(boxes) for result in _argument(outline, box)]
+    users.sort(key=lambda pair: pair[1].id not in box_of)  # in a circle, the arrow of a step gives way
+    for user, result in users:
+        for name in result.uses:
+            used = box_of.get(outline.top(outline.rows[name]).id) if name in outline.rows else None
+            if used is not None and not reaches(user, used):
                 after[used].add(user)
-    for used, user in sorted((a, b) for a in after for b in after[a]):
+    direct = sorted((used, user) for used in after for user in after[used])
+    for used, user in direct:
         after[used].remove(user)
         if not reaches(used, user):
             after[used].add(user)
-    return sorted((used, user) for used in after for user in after[used])
+    return [(used, user) for used, user in direct if user in after[used]]
 
 
 def layout(outline: Outline, named: list[Row]) -> list[Graph]:
@@ -97,34 +144,47 @@ def layout(outline: Outline, named: list[Row]) -> list[Graph]:
     from fast_sugiyama import from_edges
 
     boxes = _boxes(outline, named)
-    edges = _edges(outline, {row.id: i for i, box in enumerate(boxes) for row in (box.row, *box.variants)})
+    edges = _edges(outline, boxes)
     linked = sorted({node for edge in edges for node in edge})
     numbered = [(linked.index(a), linked.index(b)) for a, b in edges]  # the library numbers bends after the nodes
-    parts = from_edges(numbered, vertex_spacing=100, dummy_vertices=True, dummy_size=0.05) if edges else []
-    graphs = [_part(positions, links, [boxes[i] for i in linked]) for positions, _, _, links in parts]
-    graphs += [Graph([box], width=WIDTH, height=box.height) for i, box in enumerate(boxes) if i not in linked]
+    laid_out = from_edges(numbered, vertex_spacing=SPACING, dummy_vertices=True, dummy_size=0.05) if edges else []
+    parts = cast("list[Part]", laid_out)  # its nodes are numbers, since ours are
+    graphs = [_part(positions, links, [boxes[node] for node in linked]) for positions, _, _, links in parts]
+    graphs += [Graph([box], width=WIDTH, height=box.height) for node, box in enumerate(boxes) if node not in linked]
     return sorted(graphs, key=lambda graph: (-len(graph.boxes), named.index(graph.boxes[0].row)))
 
 
-def _part(positions: Any, links: Any, boxes: list[Box]) -> Graph:
-    """Keeps the library's layers and its order within each, and makes room for boxes of our sizes."""
-    real = {node: boxes[node] for node, _ in sorted(positions) if node < len(boxes)}
-    graph, slots, top = Graph(list(real.values())), dict[int, Slot](), 0.0
+def _layers(positions: Sequence[Position]) -> list[list[tuple[int, float]]]:
+    """From the top down, each with its nodes from the left and the x in pixels that they would like."""
     left = min(x for _, (x, _) in positions)
-    squeeze = min(COLUMN / 100, SPREAD / max(1, *(x - left for _, (x, _) in positions)))
-    for _, group in groupby(sorted(positions, key=lambda at: (-at[1][1], at[1][0])), key=lambda at: at[1][1]):
-        layer, free = [(node, (x - left) * squeeze) for node, (x, _) in group], 0.0
+    extent = max(x - left for _, (x, _) in positions)
+    scale = min(COLUMN / SPACING, SPREAD / max(1, extent))
+    layers = defaultdict(list)
+    for node, (x, y) in sorted(positions, key=lambda position: position[1]):
+        layers[y].append((node, (x - left) * scale))
+    return [layers[y] for y in sorted(layers, reverse=True)]
+
+
+def _part(positions: Sequence[Position], links: Sequence[Edge], boxes: list[Box]) -> Graph:
+    """Keeps the library's layers and its order within each, and makes room for boxes of our sizes."""
+    real = {node: boxes[node] for node, _ in sorted(positions) if node < len(boxes)}  # the others are bends
+    graph = Graph(list(real.values()))
+    slots: dict[int, Slot] = {}
+    top = 0.0
+    for layer in _layers(positions):
         graph.height = top + max((real[node].height for node, _ in layer if node in real), default=0)
+        first_free = 0.0
         for node, wished in layer:
             width = WIDTH if node in real else 0
-            x = max(free, wished + (WIDTH - width) / 2)
-            slots[node], free = Slot(x + width / 2, top, graph.height), x + width + COLUMN - WIDTH
+            x = max(first_free, wished + (WIDTH - width) / 2)
+            slots[node] = Slot(x + width / 2, top, graph.height)
+            first_free = x + width + COLUMN - WIDTH
             graph.width = max(graph.width, x + width)
             if node in real:
                 real[node].x, real[node].y = x, top
         top = graph.height + GAP
-    onward = {a: b for a, b in links if a not in real}
-    for route in sorted([a, b] for a, b in links if a in real):
+    onward = {bend: end for bend, end in links if bend not in real}
+    for route in sorted([start, end] for start, end in links if start in real):
         while route[-1] not in real:
             route.append(onward[route[-1]])
         used, user = real[route[0]], real[route[-1]]
@@ -136,7 +196,9 @@ def _curve(used: Box, slots: list[Slot]) -> str:
     """Straight through a layer, and bending only between layers."""
     path = f"M{slots[0].x:.1f},{used.y + used.height}"
     for one, other in pairwise(slots):
-        x = other.x + max(-45, min(45, (one.x - other.x) / 6)) * (other is slots[-1])  # arrowheads fan out
-        middle = (one.bottom + other.top - 6) / 2
-        path += f"V{one.bottom}C{one.x:.1f},{middle} {x:.1f},{middle} {x:.1f},{other.top - 6}v6"
+        x = other.x
+        if other is slots[-1]:  # arrowheads fan out towards where they come from
+            x += max(-FAN, min(FAN, (one.x - other.x) / 6))
+        middle = (one.bottom + other.top - TIP) / 2
+        path += f"V{one.bottom}C{one.x:.1f},{middle} {x:.1f},{middle} {x:.1f},{other.top - TIP}v{TIP}"
     return path

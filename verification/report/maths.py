@@ -1,4 +1,4 @@
-"""A formula's LaTeX, made safe for a page or for pdflatex."""
+"""A formula's LaTeX, typeset for a page."""
 
 from __future__ import annotations
 
@@ -27,7 +27,9 @@ def _convert(latex: str) -> str | None:
 @cache
 def terms(latex: str) -> list[str]:
     """Cut before each outermost relation, plus and minus, since browsers do not break a formula's line themselves."""
-    pieces, depth, previous = [""], 0, "="
+    pieces = [""]
+    depth = 0
+    previous = "="  # a leading sign starts no term
     for token in _TOKEN.findall(latex):
         if depth == 0 and token in _BREAKS and previous not in {*_BREAKS, "^", "_", ",", r"\not"}:
             pieces.append("{}")
@@ -47,7 +49,5 @@ def mathml(latex: str, text: str = "", display: bool = False, old: Collection[st
     return Markup("<wbr>".join(shapes).format(*(_convert(style + term) for term in parts)))
 
 
-def is_portable(latex: str) -> bool:
-    """Whether `latex` may go into a TeX file as it stands: it parses as one formula, and can run or define nothing."""
-    risky = re.search(r"[^ -~]|(?<!\\)[%$#]|\^\^|\\(\w*command|def|let|color|textcolor|label|tag)\b", latex)
-    return bool(latex) and not risky and _convert(latex) is not None
+def converts(latex: str) -> bool:
+    return _convert(latex) is not None

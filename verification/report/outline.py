@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lemmacheck.verification.harness.result import Result
-from lemmacheck.verification.report.document import UNCHECKED, Entry, Report
-from lemmacheck.verification.report.wording import SECTIONS, as_given, counted
+from lemmacheck.verification.report.document import UNCHECKED, Entry, Report, SourceRecord
+from lemmacheck.verification.report.tally import Row, Tally, is_added
+from lemmacheck.verification.report.wording import counted
 
-Row = Result | Entry
+NO_SOURCE = SourceRecord("", "Other claims", wording="as stated")
 
 
 @dataclass(frozen=True)
@@ -21,14 +23,18 @@ class Flaw:
     through: Row | None
 
 
-@dataclass(frozen=True)
-class Tally:
-    title: str
-    checked: int
-    passes: int
-    errata: list[Result]
-    steps: int  # errata that are only a step of a named result
-    repaired: int  # errata with a repair that passes
+def _is_flaw(row: Row) -> bool:
+    return row.verdict == "refuted" if isinstance(row, Result) else row.kind == "gap"
+
+
+def _sources(report: Report, rows: list[Row]) -> dict[str, SourceRecord]:
+    """Those that have a row, by key. The claims of no source come last."""
+    keys = dict.fromkeys(row.source for row in rows)
+    sources = {source.key: source for source in report.sources if source.key in keys}
+    sources |= {key: SourceRecord(key, key) for key in keys if key and key not in sources}
+    if "" in keys:
+        sources[""] = NO_SOURCE if sources else replace(NO_SOURCE, title="Claims")
+    return sources
 
 
 class Outline:
@@ -37,6 +43,7 @@ class Outline:
         given: list[Row] = [*report.listed, *report.results]
         found = {row.id: row for row in given}
         self.rows = {name: found[name] for name in [*report.order, *found] if name in found}
+        self.sources = _sources(report, list(self.rows.values()))
         self.steps: defaultdict[str, list[Row]] = defaultdict(list)  # by the id of the named result above them
         self.repairs: defaultdict[str, list[Result]] = defaultdict(list)
         self.users: defaultdict[str, list[Result]] = defaultdict(list)
@@ -49,13 +56,25 @@ class Outline:
             for name in result.uses:
                 self.users[name].append(result)
         self.verdicts = Counter(result.verdict for result in self.results)
-        self.errata = [result for result in self.results if result.status == "KNOWN-FALSE"]
-        self.errata.sort(key=lambda result: self.top(result) is not result)
         self.not_run = [result for result in self.results if result.verdict == "not-run"]
         self.failures = [result for result in self.results if result.status == "FAIL" and result.verdict != "not-run"]
         self.listed = [row for row in self.rows.values() if isinstance(row, Entry)]
         self.gaps = [entry for entry in self.listed if entry.kind == "gap"]
         self.unchecked = [entry for entry in self.listed if entry.kind == UNCHECKED]
+        checked = {result.source for result in self.results}
+        self.tallies = [Tally(source, self.rows) for source in self.sources.values() if source.key in checked]
+
+    def label(self, row: Row) -> str:
+        """How its source cites it: "Lemma 16, repaired", "(5.13)". Beside other sources, a prefix of the id stays."""
+        label = self.sources[row.source].labels.get(row.id, row.id)
+        several = len(self.sources.keys() - {""}) > 1
+        if several and label != row.id and row.id.startswith(f"{row.source}."):
+            return f"{row.source}: {label}"
+        return label
+
+    def as_given(self, row: Row) -> str:
+        """The words after "false": only what a source prints can be false as printed."""
+        return (NO_SOURCE if is_added(row) else self.sources[row.source]).wording
 
     def parent(self, row: Row) -> Row | None:
         """A user's claim about a result of the paper is no step of its proof."""
@@ -71,9 +90,9 @@ class Outline:
         return chain[-1]
 
     def sections(self) -> list[tuple[str, list[Row]]]:
-        groups = [(title, [row for row in self.named if row.source == source]) for source, title in SECTIONS.items()]
-        groups = [(title, rows) for title, rows in groups if rows]
-        return [("Claims", self.named)] if [title for title, _ in groups] == [SECTIONS[""]] else groups
+        return [
+            (source.title, [row for row in self.named if row.source == key]) for key, source in self.sources.items()
+        ]
 
     def neighbours(self, result: Result) -> tuple[Result | None, Result | None]:
         padded = [None, *self.results, None]
@@ -82,60 +101,67 @@ class Outline:
 
     def flaws(self, row: Row) -> list[Flaw]:
         """Nearest first. What a repair replaces is no flaw of the repair."""
-        seen, found = {row.id, getattr(row, "repairs", "")}, []
+        seen = {row.id, row.repairs if isinstance(row, Result) else ""}
+        found = []
         queue: list[tuple[Row, Row | None]] = [(row, None)]
         for current, through in queue:
             for step in self._grounds(current):
-                if step.id not in seen:
-                    seen.add(step.id)
-                    if step.verdict == "refuted" if isinstance(step, Result) else step.kind == "gap":
-                        found.append(Flaw(step, through))
-                    queue.append((step, through or (None if self.top(step) is row else step)))
+                if step.id in seen:
+                    continue
+                seen.add(step.id)
+                if _is_flaw(step):
+                    found.append(Flaw(step, through))
+                is_own_step = self.top(step) is row
+                queue.append((step, through or (None if is_own_step else step)))
         return sorted(found, key=lambda flaw: flaw.through is not None)
 
     def _grounds(self, row: Row) -> Iterator[Row]:
-        yield from self.steps.get(row.id, ())
-        yield from (self.rows[name] for name in getattr(row, "uses", ()) if name in self.rows)
+        """What its proof rests on directly. A printed proof does not rest on a step that was added to it."""
+        yield from (step for step in self.steps.get(row.id, ()) if is_added(row) or not is_added(step))
+        if isinstance(row, Result):
+            yield from (self.rows[name] for name in row.uses if name in self.rows)
+            yield from self._gaps_left(row)
 
-    def tallies(self) -> list[Tally]:
-        """By source, so that a refuted extension is never counted against the paper."""
-        found = []
-        for title, named in self.sections():
-            rows = [row for row in self.results if row.source == named[0].source]
-            errata = [row for row in self.errata if row.source == named[0].source]
-            mended = [row for row in errata if any(repair.status == "PASS" for repair in self.repairs[row.id])]
-            steps = [row for row in errata if self.top(row) is not row]
-            passes = sum(row.status == "PASS" for row in rows)
-            found += [Tally(title, len(rows), passes, errata, len(steps), len(mended))] if rows else []
-        return found
+    def _gaps_left(self, repair: Result) -> list[Entry]:
+        """The gaps of the statement that it repairs, apart from those that it is declared to close."""
+        if not repair.repairs:
+            return []
+        gaps = [gap for gap in self.gaps if repair.repairs in (gap.part_of, self.top(gap).id)]
+        return [gap for gap in gaps if gap.closed_by != repair.id]
 
     @property
     def headline(self) -> str:
         """The worst news of the whole run, then the state of its first source."""
-        trouble = [
-            counted(len(rows), *words)
-            for rows, words in [
-                (self.failures, ("check fails", "checks fail")),
-                (self.not_run, ("check did not run", "checks did not run")),
-            ]
-            if rows
-        ]
-        sentences = ["; ".join(trouble)]
-        for first in (tallies := self.tallies())[:1]:
-            news = [counted(first.passes, "statement passes", "statements pass")] if first.passes else []
-            if first.errata:
-                verbs = ("is", "are") if news else ("statement is", "statements are")
-                news.append(f"{counted(len(first.errata), *verbs)} false {as_given(first.errata[0])}")
-            sentences.append((f"In {first.title.lower()}, " if news and len(tallies) > 1 else "") + "; ".join(news))
+        trouble = []
+        if self.failures:
+            trouble.append(counted(len(self.failures), "check fails", "checks fail"))
+        if self.not_run:
+            trouble.append(counted(len(self.not_run), "check did not run", "checks did not run"))
+        sentences = ["; ".join(trouble), self._news(self.tallies[0]) if self.tallies else ""]
         return (". ".join(filter(None, sentences)) or "Nothing was checked") + "."
+
+    def _news(self, tally: Tally) -> str:
+        news = [counted(tally.passes, "statement passes", "statements pass")] if tally.passes else []
+        if tally.errata:
+            verbs = ("is", "are") if news else ("statement is", "statements are")
+            news.append(f"{counted(len(tally.errata), *verbs)} false {tally.source.wording}")
+        if not news and (added := sum(result.status != "FAIL" for result in tally.added)):
+            news.append(counted(added, "added statement is as declared", "added statements are as declared"))
+        if not news or len(self.tallies) == 1:
+            return "; ".join(news)
+        title = re.sub(r"^(The|An?) ", lambda article: article[0].lower(), tally.source.title)
+        return f"In {title}, {'; '.join(news)}"
 
     @property
     def caveats(self) -> list[str]:
-        """Why this is not the full report of the paper's setting."""
-        notes = [] if self.run.finished else ["This run has not finished: it is still going, or it was stopped."]
-        if self.run.setting:
-            return [
-                *notes,
-                f"The setting is changed to {self.run.setting}. The paper does not claim these statements there.",
-            ]
-        return [*notes, f"This is a partial report: {self.run.partial}."] if self.run.partial else notes
+        """Why this is not the full report of one finished run in the paper's setting."""
+        run, notes = self.run, []
+        if not run.finished:
+            notes.append("This run has not finished: it is still going, or it was stopped.")
+        if run.revised:
+            notes.append(f"A later run failed: {run.revised}. The results that it put in doubt are replaced here.")
+        if run.setting:
+            notes.append(f"The setting is changed to {run.setting}. The sources do not claim these statements there.")
+        elif run.partial:
+            notes.append(f"This is a partial report: {run.partial}.")
+        return notes

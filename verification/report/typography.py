@@ -1,13 +1,12 @@
-"""Turns the keyboard maths of the catalogue's prose, such as `eps <= 1`, into signs. A user's text stays as typed."""
+"""Turns the keyboard maths of a source's prose, such as `eps <= 1`, into signs, if the source asks for that."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from typing import Any
 
 from lemmacheck.verification.harness.result import Result
-from lemmacheck.verification.report.document import Entry, Report
+from lemmacheck.verification.report.document import Report
 from lemmacheck.verification.report.wording import figure, raised
 
 _LETTERS = {"eps": "epsilon", "lambda": "lamda"} | {
@@ -20,30 +19,39 @@ _WORDS = "|".join(word for word in _SIGNS if word.isalnum())
 _FOUND = re.compile(rf"[<>]=|->|\+-|<~|\bsqrt\(|\b({_WORDS})\b|\^-?\d+(?!\.?\d)|(?<![\w.])\d(\.\d+)?e[+-]?\d+\b")
 
 
+def _sign(found: re.Match[str]) -> str:
+    text = found[0]
+    if text in _SIGNS:
+        return _SIGNS[text]
+    return raised(text[1:]) if text.startswith("^") else figure(text)
+
+
 def signs(text: str) -> str:
-    return _FOUND.sub(lambda at: _SIGNS.get(at[0]) or (raised(at[0][1:]) if at[0][0] == "^" else figure(at[0])), text)
-
-
-def _rewrite(owner: Any, *names: str) -> None:
-    for name in names:
-        value = getattr(owner, name)
-        setattr(owner, name, signs(value) if isinstance(value, str) else list(map(signs, value)))
+    return _FOUND.sub(_sign, text)
 
 
 def polish(report: Report) -> None:
-    rows: list[Result | Entry] = [*report.results, *report.listed]
-    for row in rows:
-        if row.source:
-            _rewrite(row, "title", "note")
-        if row.source and isinstance(row, Result):
-            _rewrite(row, "erratum", "featured", "remarks", "trusted")
-            if row.status == "KNOWN-FALSE" and row.witnesses and "about" in row.witnesses[0]:
-                row.summary = f"The counterexample below refutes it. {row.witnesses[0]['about']}"
-            if row.status != "FAIL":  # a failure's remedy may quote code
-                _rewrite(row, "summary")
-            for hypothesis in row.hypotheses:
-                _rewrite(hypothesis, "name", "words")
-            for symbol in row.symbols:
-                _rewrite(symbol, "meaning")
-            for plot in row.plots:
-                _rewrite(plot, "title", "x_label", "y_label")
+    keys = {source.key for source in report.sources if source.signs}
+    for entry in report.listed:
+        if entry.source in keys:
+            entry.title, entry.note = signs(entry.title), signs(entry.note)
+    for result in report.results:
+        if result.source in keys:
+            _polish_result(result)
+
+
+def _polish_result(result: Result) -> None:
+    result.title, result.note = signs(result.title), signs(result.note)
+    result.erratum, result.featured = signs(result.erratum), signs(result.featured)
+    result.remarks = [signs(remark) for remark in result.remarks]
+    result.trusted = [signs(fact) for fact in result.trusted]
+    if result.status == "KNOWN-FALSE" and result.witnesses and "about" in result.witnesses[0]:
+        result.summary = f"The counterexample below refutes it. {result.witnesses[0]['about']}"
+    if result.status != "FAIL":  # a failure's remedy may quote code
+        result.summary = signs(result.summary)
+    for hypothesis in result.hypotheses:
+        hypothesis.name, hypothesis.words = signs(hypothesis.name), signs(hypothesis.words)
+    for symbol in result.symbols:
+        symbol.meaning = signs(symbol.meaning)
+    for plot in result.plots:
+        plot.title, plot.x_label, plot.y_label = signs(plot.title), signs(plot.x_label), signs(plot.y_label)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from decimal import Context, Decimal
+from pathlib import PurePosixPath
 
-from lemmacheck.verification.harness.result import Result, Witness
-from lemmacheck.verification.report.document import Entry
+from lemmacheck.verification.harness.result import PASSING, Result, Witness
 
 MEANINGS = {
     "proved": "true for all values, by SymPy or z3",
@@ -20,23 +21,15 @@ MEANINGS = {
 }
 KNOWN = {"measured": "measured", "construction": "by construction", "proved": "proved", "assumed": "assumed"}
 NEEDED = {True: "needed", False: "not seen to be needed", None: ""}
-SECTIONS = {"paper": "The paper", "lecture": "The lecture", "": "Other claims"}
-_CITED = re.compile(r"(?:eq-(\d+\.\d+)|(lecture)|([a-z]+)-(\d+|xor))(?:-(.+?))??(-repaired)?")
+WEIGHTS = {  # the weightiest first, each in the singular and the plural
+    "argument": ("error of the argument", "errors of the argument"),
+    "slip": ("slip of range or typing", "slips of range or typing"),
+    "transcription": ("fault of transcription", "faults of transcription"),
+}
+WITNESSES = "witnesses"  # their folder, in a report and beside a checker
+DIGITS, MOST_DIGITS = 4, 7  # significant digits of a number, and of one that would otherwise read 1
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-
-def label(row: Result | Entry) -> str:
-    """How the paper cites a statement: "Lemma 16, repaired", "(5.13)". Any other is called by its id."""
-    if not (row.source and (cited := _CITED.fullmatch(row.id))):
-        return row.id
-    equation, lecture, kind, numeral, step, repaired = cited.groups()
-    head = f"({equation})" if equation else "Lecture" if lecture else f"{kind.title()} {numeral.upper()}"
-    return ", ".join(filter(None, [head, step and step.replace("-", " "), repaired and "repaired"]))
-
-
-def as_given(row: Result | Entry) -> str:
-    """Only the paper's statements are false as printed. The lecture's notes are handwritten."""
-    return {"paper": "as printed", "lecture": "as transcribed"}.get(row.source, "as stated")
+_DECIMAL = re.compile(r"(?P<minus>-?)(?P<whole>\d+)(?:\.(?P<fraction>\d*?)0*)?(?:[eE]\+?(?P<power>-?\d{1,9}))?")
 
 
 def raised(digits: str) -> str:
@@ -44,26 +37,35 @@ def raised(digits: str) -> str:
 
 
 def number(value: float) -> str:
-    """Four digits, or up to seven where it takes them to tell the value from 1, at which a bound turns false."""
+    """A few digits, or more where it takes them to tell the value from 1, at which a bound turns false."""
     if not isinstance(value, float):
         return str(value) if abs(value) < 10**6 else f"{Decimal(value):.3e}"
     if 1e4 <= abs(value) < 1e6:
         return f"{value:.0f}"
-    return next((text for digits in range(4, 8) if (text := f"{value:.{digits}g}") != "1"), "1")
+    texts = (f"{value:.{digits}g}" for digits in range(DIGITS, MOST_DIGITS + 1))
+    return next((text for text in texts if text != "1"), "1")
 
 
 def sides(left: object, right: object, most: int = 20) -> tuple[str, str]:
     """Two sides of a comparison, with as few digits as still tell them apart."""
     try:
         one, other = Decimal(str(left)), Decimal(str(right))
-        digits = next((d for d in range(4, most + 1) if Context(d).plus(one) != Context(d).plus(other)), 4)
-        shown = [Context(digits).plus(side).normalize() for side in (one, other)]
-        texts = [f"{side:f}" if -5 < side.adjusted() < digits else f"{side:e}" for side in shown]
-    except ArithmeticError:
-        texts = [
-            "" if side is None else number(side) if isinstance(side, float) else str(side) for side in (left, right)
-        ]
-    return figure(texts[0]), figure(texts[1])
+        enough = (digits for digits in range(DIGITS, most + 1) if _rounded(one, digits) != _rounded(other, digits))
+        digits = next(enough, DIGITS)
+        return figure(_rounded(one, digits)), figure(_rounded(other, digits))
+    except ArithmeticError:  # one of them is no number
+        return _as_it_is(left), _as_it_is(right)
+
+
+def _rounded(value: Decimal, digits: int) -> str:
+    short = Context(digits).plus(value).normalize()
+    return f"{short:f}" if -5 < short.adjusted() < digits else f"{short:e}"
+
+
+def _as_it_is(side: object) -> str:
+    if side is None:
+        return ""
+    return figure(side if isinstance(side, float) else str(side))
 
 
 def figure(value: float | str | None) -> str:
@@ -71,14 +73,23 @@ def figure(value: float | str | None) -> str:
     if value is None:
         return "\N{EN DASH}"
     text = value if isinstance(value, str) else number(value)
-    parts = re.fullmatch(r"(-?)(\d+)(?:\.(\d*?)0*)?(?:[eE]\+?(-?\d{1,9}))?", text)
+    parts = _DECIMAL.fullmatch(text)
     if not parts:
         return text
-    sign, digits = "\N{MINUS SIGN}" * bool(parts[1]), parts[2] + (f".{parts[3]}" if parts[3] else "")
-    if not parts[4] or not int(parts[4]):
-        return sign + (digits if parts[4] else text.removeprefix("-"))
+    sign = "\N{MINUS SIGN}" if parts["minus"] else ""
+    if not parts["power"]:
+        return sign + text.removeprefix("-")
+    digits = parts["whole"] + (f".{parts['fraction']}" if parts["fraction"] else "")
+    power = int(parts["power"])
+    if power == 0:
+        return sign + digits
     factor = "" if digits == "1" else f"{digits}\N{MULTIPLICATION SIGN}"
-    return f"{sign}{factor}10{raised(str(int(parts[4])))}"
+    return f"{sign}{factor}10{raised(str(power))}"
+
+
+def listing(parts: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -87,20 +98,28 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 def surprise(result: Result) -> str:
     """Why a verdict that sounds good fails its checker."""
-    if result.status != "FAIL" or result.verdict not in ("proved", "holds", "consistent"):
+    if result.status != "FAIL" or result.verdict not in PASSING:
         return ""
     if result.erratum:
         return "It is declared an erratum, but was not refuted. Give a witness, or remove `erratum`."
-    return f"CHECKLIST.md promises the verdict {result.expected}."
+    return f"Its declaration promises the verdict {result.expected}."
 
 
 def witness_files(result: Result) -> list[tuple[str, Witness]]:
     """No id holds an @, so these names cannot clash between results."""
-    return [(f"witnesses/{result.id}{f'@{i + 1}' if i else ''}.json", w) for i, w in enumerate(result.witnesses)]
+    return [
+        (f"{WITNESSES}/{result.id}.json" if position == 1 else f"{WITNESSES}/{result.id}@{position}.json", witness)
+        for position, witness in enumerate(result.witnesses, 1)
+    ]
 
 
 def mutant_file(result: Result, position: int) -> str:
-    return f"witnesses/{result.id}@mutant-{position}.json"
+    return f"{WITNESSES}/{result.id}@mutant-{position}.json"
+
+
+def claim_of_file(name: str) -> str:
+    """The id of the result that a witness file belongs to."""
+    return PurePosixPath(name).stem.partition("@")[0]
 
 
 def plot_file(result: Result, position: int) -> str:
