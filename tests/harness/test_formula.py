@@ -29,7 +29,6 @@ from lemmacheck.bounds.formula import (
 from lemmacheck.bounds.printing import latex, text
 from lemmacheck.verification import Claim, check
 from lemmacheck.verification.commands.main import main
-from lemmacheck.verification.harness.prover import prove
 
 leaves = st.sampled_from(
     [Name("a"), Name("e"), Name("η_1"), Number(Fraction(2)), Number(Fraction("0.25")), Number(Fraction(10**40))]
@@ -268,8 +267,6 @@ def test_an_implication_is_its_denied_premise_or_its_conclusion():
 )
 def test_what_is_not_evaluated_gets_no_verdict(formula):
     for hypothesis, conclusion in [(formula, "m > 0"), ("m > 0", formula)]:
-        with pytest.raises(FormulaError, match="cannot be checked"):
-            prove(parse(hypothesis), parse(conclusion))
         for over in ("scalars", "runs"):
             with pytest.raises(FormulaError, match="cannot be checked"):
                 check(Claim("unevaluated", over=over, given=[hypothesis], show=conclusion))

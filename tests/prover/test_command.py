@@ -13,6 +13,9 @@ from lemmacheck.verification.harness.prover import Proof
         (["--given", "-1<x<1", "--show", "-x**2>-1", "--show", "-log(1+x)>=-x"], "proved", 0),
         (["--given", "-h>=0", "--show=--h<=0"], "proved", 0),
         (["--show", "x**2 >= 0", "--show", "x**2 >= x"], "refuted", 1),
+        (["--integer", "t", "--given", "t > 0", "--show", "t >= 1"], "proved", 0),
+        (["--integer", "t", "--given", "t >= 1", "--show", "t**2 <= 2**t"], "refuted", 1),
+        (["--given", "p + q > 5", "--show", "p > 2 or q > 3"], "proved", 0),
         (["--given", "0 > x > 1", "--show", "x > 0"], "vacuous", 3),
         (["--show", "sqrt(x) >= 0", "--timeout", "0.2"], "inconclusive", 3),
     ],
@@ -28,7 +31,13 @@ def test_verdict_and_exit_code(words, verdict, code, capsys):
 
 @pytest.mark.parametrize(
     "words",
-    [["--show", "x +"], ["--show", "x + 1"], ["--show", "f(x) > 0"], ["--show", "x > 0", "--timeout", "-1"]],
+    [
+        ["--show", "x > 0", "--integer", "t"],
+        ["--show", "x +"],
+        ["--show", "x + 1"],
+        ["--show", "f(x) > 0"],
+        ["--show", "x > 0", "--timeout", "-1"],
+    ],
 )
 def test_a_wrong_call_gets_one_line(words, capsys):
     assert main(["prove", *words]) == 2

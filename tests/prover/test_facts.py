@@ -24,7 +24,8 @@ def violations(fact):
     for conclusions, premise in fact.cases:
         given, show = parse(premise) if premise else (), parse(conclusions)
         symbols = names(*given, *show)
-        for numbers in product(*(SIZES if name == "x" else GRID for name in symbols)):
+        grid = [number for number in GRID if abs(number) <= 1 or "arccos" not in fact.words]
+        for numbers in product(*(SIZES if name == "x" else grid for name in symbols)):
             point = Point(dict(zip(symbols, numbers, strict=True)))
             with precision(3000):
                 if all(map(point.truth, given)) and False in map(point.truth, show):

@@ -13,7 +13,7 @@ from typing import cast
 from lemmacheck.bounds.euler import require_one_reading, with_euler
 from lemmacheck.bounds.formula import Comparison, parse
 from lemmacheck.verification.harness.prover import Proof, prove
-from lemmacheck.verification.harness.prover.calls import SECONDS
+from lemmacheck.verification.harness.prover.calls import SECONDS, with_integers
 from lemmacheck.verification.harness.prover.isolation import isolated
 
 SEARCH = "lemmacheck.verification.studies.counterexample:counterexample"
@@ -25,6 +25,7 @@ EXIT_CODES = {"proved": 0, "refuted": 1, "vacuous": 3, "inconclusive": 3}
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--given", action="append", default=[], metavar="FORMULA", help="a hypothesis; repeatable")
     parser.add_argument("--show", action="append", required=True, metavar="FORMULA", help="a conclusion; repeatable")
+    parser.add_argument("--integer", action="append", default=[], metavar="NAME", help="a whole number; repeatable")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--timeout", type=float, default=SECONDS, metavar="S", help="seconds (default: %(default)g)")
     parser.epilog = "Exit status: 0 proved, 1 refuted, 2 a wrong call, 3 vacuous or inconclusive."
@@ -32,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     given, show = ([part for formula in texts for part in parse(formula)] for texts in (args.given, args.show))
+    given = with_integers(given, show, args.integer)
     deadline = time.monotonic() + args.timeout
     proof = prove(given, show, seconds=args.timeout * PROVER_SHARE)
     if proof.verdict == "inconclusive":

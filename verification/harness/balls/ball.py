@@ -204,6 +204,11 @@ class Ball:
     def erf(self) -> Ball:
         return self if self.is_zero else Ball(self.enclosure.erf())
 
+    def arccos(self) -> Ball:
+        if abs(self) > 1:
+            raise Undefined("the arccos of a number outside [-1, 1]")
+        return Ball(0) if self.exact and self.value == 1 else Ball(self.enclosure.acos())
+
     def through(self, function: str) -> Ball:
         """Any of Arb's functions that is defined everywhere, such as "tanh" or "cos"."""
         return Ball(getattr(self.enclosure, function)())
@@ -244,6 +249,9 @@ OPERATIONS: Mapping[str, Callable[..., Ball]] = {
     "exp": Ball.exp,
     "log": Ball.log,
     "erf": Ball.erf,
+    "arccos": Ball.arccos,
+    "floor": lambda x: Ball(x.floor()),
+    "ceil": lambda x: Ball(-(-x).floor()),
     "step": lambda x: Ball(int(x.sign() >= 0)),
     "min": lambda *args: reduce(minimum, args),
     "max": lambda *args: reduce(maximum, args),

@@ -1,24 +1,31 @@
 """Translates formulas into polynomial clauses. Each term that is no quotient of polynomials becomes a new variable.
 
-Roots, min, max, abs and step are described exactly. The values of exp, log, erf and pi are left almost free and
-listed, so that facts about them can be added later. So every real solution of the formulas satisfies the clauses, but
-not the other way round.
+Roots, min, max, abs, step, floor and ceil are described exactly. The values of exp, log, erf, arccos and pi are left
+almost free and listed, so that facts about them can be added later. So every real solution of the formulas satisfies
+the clauses, but not the other way round.
 """
 
 from __future__ import annotations
 
-import copy
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from math import comb, prod
 
 from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, names, walk
-from lemmacheck.verification.harness.prover.polynomials import ARITHMETIC, Clause, Literal, Quotient, arithmetic, terms
+from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, walk
+from lemmacheck.verification.harness.prover.integers import integers_of
+from lemmacheck.verification.harness.prover.polynomials import (
+    ARITHMETIC,
+    Clause,
+    Literal,
+    Quotient,
+    arithmetic,
+    terms,
+    variables,
+)
 from lemmacheck.verification.harness.prover.rationals import flint_rational
 
 # Past these, a power is read as exp(exponent * log(base)) and not multiplied out.
@@ -40,65 +47,32 @@ def _small(base: fmpq_mpoly, power: int) -> bool:
     )
 
 
-@dataclass(frozen=True)
-class Requirement:
-    """`term` is defined if `needs` holds. `failure` describes the points that meet all that came before, but not it."""
-
-    term: Expression
-    needs: Comparison
-    failure: Abstraction
-
-
 class Abstraction:
-    def __init__(self, given: Sequence[Comparison], show: Sequence[Comparison]) -> None:
-        """Assumes `given`, and leaves room for the terms of `show`."""
-        self.names = names(*given, *show)
-        calls = {part for comparison in (*given, *show) for part in walk(comparison) if isinstance(part, Call)}
+    def __init__(self, given: Sequence[Comparison], names: Sequence[str]) -> None:
+        """Assumes `given`, which has no logic. The first variables are `names`, in their order."""
+        calls = {part for comparison in given for part in walk(comparison) if isinstance(part, Call)}
         room = sum(
             VARIABLES_OF_A_POWER if call.op == "**" else len(call.args) for call in calls if call.op not in ARITHMETIC
         )
-        self.ring = fmpq_mpoly_ctx.get(("v", len(self.names) + room + 1))
+        self.ring = fmpq_mpoly_ctx.get(("v", len(names) + room + 1))
         self.clauses: list[Clause] = []
         self.preferred: list[Clause] = []  # where the clauses say enough for a model to be of use
         self.trusted: list[str] = []
-        self.requirements: list[Requirement] = []  # of the conclusion
         self.exponentials: list[tuple[Quotient, Quotient]] = []  # (a, exp(a)), from exp and from log
         self.powers: list[tuple[Quotient, Quotient, Quotient]] = []  # (x, t, x**t), where x > 0
         self.erfs: list[tuple[Quotient, Quotient]] = []
+        self.arccosines: list[tuple[Quotient, Quotient]] = []
         self.divisors: list[Quotient] = []
         self.stand_ins: list[tuple[Quotient, Quotient]] = []  # (a power, its value if its base is positive)
         self.pi: Quotient | None = None
         # Each variable's value at one arbitrary point. It only suggests which facts to try.
         self.generic: list[arb] = []
         self._known: dict[str, Quotient] = {}
-        self._concluding = False
         draw = random.Random(0)
-        self._symbols = {name: self._new(arb(draw.getrandbits(GENERIC_BITS)) / 2**GENERIC_BITS) for name in self.names}
+        self._symbols = {name: self._new(arb(draw.getrandbits(GENERIC_BITS)) / 2**GENERIC_BITS) for name in names}
+        self.whole = {names.index(name) for name in integers_of(given)}  # the variables that are whole numbers
         for hypothesis in given:
             self.clauses.append((self._literal(hypothesis),))
-
-    def fork(self) -> Abstraction:
-        """A copy that can be added to without changing this one."""
-        other = copy.copy(self)
-        other.clauses = list(self.clauses)
-        other.preferred = list(self.preferred)
-        other.trusted = list(self.trusted)
-        other.requirements = list(self.requirements)
-        other.exponentials = list(self.exponentials)
-        other.powers = list(self.powers)
-        other.erfs = list(self.erfs)
-        other.divisors = list(self.divisors)
-        other.stand_ins = list(self.stand_ins)
-        other.generic = list(self.generic)
-        other._known = dict(self._known)
-        return other
-
-    def denying(self, conclusion: Comparison) -> Abstraction:
-        """The points where the conclusion is false and all its `requirements` hold."""
-        other = self.fork()
-        other._concluding = True
-        other.clauses.append((~other._literal(conclusion),))
-        return other
 
     def number(self, value: Fraction | int) -> Quotient:
         return Quotient(self.ring.constant(flint_rational(value)), self.ring.constant(1))
@@ -125,15 +99,14 @@ class Abstraction:
             self._known[key] = build(*arguments)
         return self._known[key]
 
-    def _require(self, term: Expression, part: Expression, op: str, *alternatives: Literal) -> None:
-        """`term` is defined only where one of the alternatives holds, as it does if `part op 0`."""
-        if alternatives in self.clauses:
-            return
-        if self._concluding:
-            failure = self.fork()
-            failure.clauses += [(~literal,) for literal in alternatives]
-            self.requirements.append(Requirement(term, Comparison(op, part, Number(Fraction(0))), failure))
-        self._assert(*alternatives)
+    def _require(self, *alternatives: Literal) -> None:
+        """A comparison holds only where its terms are defined."""
+        if alternatives not in self.clauses:
+            self._assert(*alternatives)
+
+    def _is_whole(self, term: Quotient) -> bool:
+        whole_coefficients = all(coefficient.q == 1 for coefficient in term.top.coeffs())
+        return term.bottom.is_one() and whole_coefficients and self.whole.issuperset(variables(term.top))
 
     def _literal(self, comparison: Comparison) -> Literal:
         return (self._term(comparison.left) - self._term(comparison.right)).sign(comparison.op)
@@ -147,15 +120,15 @@ class Abstraction:
         first, last = arguments[0], arguments[-1]
         match node.op:
             case "/":
-                self._require(node, node.args[1], "!=", last.sign("!="))
+                self._require(last.sign("!="))
                 self.divisors.append(last)
                 return last if last.top.is_zero() else first / last  # x/0: the clauses are already contradictory
             case "**":
-                return self._power(node, first, last)
+                return self._power(first, last)
             case "sqrt":
-                return self._power(node, first, self.number(Fraction(1, 2)))
+                return self._power(first, self.number(Fraction(1, 2)))
             case "log":
-                self._require(node, node.args[0], ">", first.sign(">"))
+                self._require(first.sign(">"))
                 return self._log(first)
             case "exp":
                 return self._exp(first)
@@ -163,23 +136,26 @@ class Abstraction:
                 return self._once(self._max, *arguments)
             case "min":
                 return -self._once(self._max, *(-argument for argument in arguments))
-            case "abs" | "step" | "erf":
-                return self._once({"abs": self._abs, "step": self._step, "erf": self._erf}[node.op], first)
+            case "ceil":
+                return -self._once(self._floor, -first)
+            case "abs" | "step" | "erf" | "floor" | "arccos":
+                builders = {
+                    "abs": self._abs, "step": self._step, "erf": self._erf, "floor": self._floor,
+                    "arccos": self._arccos,
+                }  # fmt: skip
+                return self._once(builders[node.op], first)
         return arithmetic(node.op, arguments)
 
-    def _power(self, node: Call, base: Quotient, exponent: Quotient) -> Quotient:
+    def _power(self, base: Quotient, exponent: Quotient) -> Quotient:
         if not exponent.constant:
-            if self._concluding:  # a hypothesis may hold at a negative base, with a whole exponent
-                self._require(node, node.args[0], ">", base.sign(">="))
-            self._require(node, node.args[0], ">", base.sign("!="), exponent.sign(">="))
+            self._require(base.sign("!="), exponent.sign(">="))
             return self._once(self._real_power, base, exponent)
         value = fmpq(0) if exponent.top.is_zero() else exponent.top.leading_coefficient()
         power, root = int(value.p), int(value.q)
         if root > 1:
-            op = ">=" if power > 0 else ">"
-            self._require(node, node.args[0], op, base.sign(op))
+            self._require(base.sign(">=" if power > 0 else ">"))
         elif power < 0:
-            self._require(node, node.args[0], "!=", base.sign("!="))
+            self._require(base.sign("!="))
         if base.top.is_zero():
             return self.number(power == 0)
         small = abs(power) <= 2 or (_small(base.top, abs(power)) and _small(base.bottom, abs(power)))
@@ -197,7 +173,10 @@ class Abstraction:
         return root
 
     def _real_power(self, base: Quotient, exponent: Quotient) -> Quotient:
-        """exp(exponent * log(base)) at a positive base, 0 or 1 at base 0, and anything at a negative base."""
+        """exp(exponent * log(base)) at a positive base, and 0 or 1 at base 0.
+
+        At a negative base it may be anything, unless the exponent is known to be whole.
+        """
         positive = self._new(abs(self.sample(base)), ">")
         value = self._exp(exponent * self._log(positive))
         power = self._new(self.sample(value))
@@ -208,6 +187,12 @@ class Abstraction:
         self._assert(base.sign("<="), (power - value).sign("=="))
         self._assert(base.sign("!="), exponent.sign("<="), power.sign("=="))
         self._assert(base.sign("!="), exponent.sign("!="), (power - self.number(1)).sign("=="))
+        may_be_negative = not base.constant or self.sample(base) < 0
+        if may_be_negative and not exponent.constant and self._is_whole(exponent):
+            one, two = self.number(1), self.number(2)
+            odd = exponent - two * self._once(self._floor, exponent / two)
+            self._assert(base.sign(">="), (positive + base).sign("=="))
+            self._assert(base.sign(">="), (power - (one - two * odd) * value).sign("=="))
         return power
 
     def _exp(self, argument: Quotient) -> Quotient:
@@ -242,6 +227,24 @@ class Abstraction:
         self._assert(argument.sign("<"), (step - self.number(1)).sign("=="))
         self._assert(argument.sign(">="), step.sign("=="))
         return step
+
+    def _floor(self, argument: Quotient) -> Quotient:
+        if self._is_whole(argument):
+            return argument
+        self.whole.add(len(self.generic))
+        floor = self._new(self.sample(argument).floor())
+        self._assert((argument - floor).sign(">="))
+        self._assert((argument - floor - self.number(1)).sign("<"))
+        return floor
+
+    def _arccos(self, argument: Quotient) -> Quotient:
+        self.trusted.append("0 <= arccos(a) <= pi")
+        self._require((argument + self.number(1)).sign(">="))
+        self._require((argument - self.number(1)).sign("<="))
+        angle = self._new(self.sample(argument).acos(), ">=")
+        self._assert((angle - self._once(self._pi)).sign("<="))
+        self.arccosines.append((argument, angle))
+        return angle
 
     def _erf(self, argument: Quotient) -> Quotient:
         self._once(self._pi)

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import cast
 
 from lemmacheck.bounds.formula import (
+    CONNECTIVES,
     FUNCTIONS,
     OPERATORS,
+    RELATIONS,
     Call,
     Comparison,
     Expression,
+    names,
     parse_expression,
-    refuse_unevaluated,
     walk,
 )
+from lemmacheck.verification.harness.prover.integers import whole_number
 from lemmacheck.verification.harness.prover.isolation import isolated
 from lemmacheck.verification.harness.prover.proof import Proof
 
@@ -24,11 +27,17 @@ CLASH_SECONDS = 3.0
 MAX_SECONDS = 1e6
 
 
-def prove(given: Sequence[Comparison], show: Sequence[Comparison], *, seconds: float = SECONDS) -> Proof:
-    """Whether all of `show` is defined and true for all real values at which all of `given` is."""
+def prove(
+    given: Sequence[Comparison], show: Sequence[Comparison], *, integers: Collection[str] = (), seconds: float = SECONDS
+) -> Proof:
+    """Whether all of `show` is defined and true for all real values at which all of `given` is.
+
+    The names in `integers` range over the whole numbers.
+    """
     if not show:
         raise ValueError("There is nothing to prove. Give at least one conclusion.")
     _check_functions(*given, *show)
+    given = with_integers(given, show, integers)
     deadline = time.monotonic() + seconds
     proof = _limited("decision:decide", (tuple(given), tuple(show)), seconds)
     if proof.verdict == "vacuous" and (left := deadline - time.monotonic()) > 0:
@@ -38,21 +47,43 @@ def prove(given: Sequence[Comparison], show: Sequence[Comparison], *, seconds: f
     return proof
 
 
-def certify(given: Sequence[Comparison], show: Comparison, certificate: str, *, seconds: float = SECONDS) -> Proof:
+def certify(
+    given: Sequence[Comparison],
+    show: Comparison,
+    certificate: str,
+    *,
+    integers: Collection[str] = (),
+    seconds: float = SECONDS,
+) -> Proof:
     """Prove a polynomial inequality from a formula that is identically its greater side less its smaller side.
 
     The formula is a sum of products of squares, nonnegative numbers and the slacks of hypotheses.
     """
     formula = parse_expression(certificate)
     _check_functions(*given, show, formula)
+    given = with_integers(given, [show], integers)
     return _limited("certificate:check", (tuple(given), show, formula), seconds)
 
 
+def with_integers(
+    given: Sequence[Comparison], show: Sequence[Comparison], integers: Collection[str]
+) -> list[Comparison]:
+    """The hypotheses, and one for each name that is a whole number."""
+    if isinstance(integers, str):
+        raise ValueError(f"Give the whole numbers as a list of names, as in integers=[{integers!r}].")
+    symbols = names(*given, *show) if integers else []
+    for name in integers:
+        if name not in symbols:
+            raise ValueError(
+                f"{name!r} is to be a whole number, but is no variable of the statement. "
+                f"Its variables are: {', '.join(symbols) or 'none'}."
+            )
+    return [*given, *(whole_number(name) for name in symbols if name in integers)]
+
+
 def _check_functions(*nodes: Comparison | Expression) -> None:
-    for node in nodes:
-        refuse_unevaluated(node)
     for part in (part for node in nodes for part in walk(node)):
-        if isinstance(part, Call) and part.op not in (*OPERATORS, *FUNCTIONS):
+        if isinstance(part, Call) and part.op not in (*OPERATORS, *FUNCTIONS, *RELATIONS, *CONNECTIVES):
             raise ValueError(
                 f"The prover does not know the function {part.op}. "
                 f"Write it out with {', '.join(FUNCTIONS)}, or put * before the bracket if it is a product."

@@ -31,7 +31,7 @@ def check(given: Sequence[Comparison], show: Comparison, certificate: Expression
 
 
 def _reasons(given: Sequence[Comparison], show: Comparison, certificate: Expression) -> list[str]:
-    if show.op in ("==", "!="):
+    if show.op in ("==", "!="):  # a logical statement too
         raise _Rejected(f"{text(show)} is not an inequality")
     for part in (*walk(show), *walk(certificate)):
         if not _polynomial_step(part):

@@ -1,4 +1,4 @@
-"""Lemmas from the true values of pi, exp, log and erf near a model, to about `digits` digits, by ball arithmetic."""
+"""Lemmas from ball arithmetic: the values of pi, exp, log, erf and arccos near a model, to about `digits` digits."""
 
 from __future__ import annotations
 
@@ -52,6 +52,15 @@ class Enclosures:
         offset = argument - self.problem.number(near)
         above, below = (offset.sign("<"), (value - low).sign(">=")), (offset.sign(">"), (value - high).sign("<="))
         yield Lemma([above, below], ("enclosures of erf, by ball arithmetic", facts.ERF[1].words))
+
+    def of_arccos(self, argument: Quotient, value: Quotient) -> Iterator[Lemma]:
+        near = rounded(fraction(self.in_model(argument)), self.digits)
+        if abs(near) < 1:
+            low, high = map(self.problem.number, self._ends(arb(flint_rational(near)).acos()))
+            offset = argument - self.problem.number(near)
+            above = (offset.sign(">"), (value - low).sign(">="))
+            below = (offset.sign("<"), (value - high).sign("<="))
+            yield Lemma([above, below], ("enclosures of arccos, by ball arithmetic", facts.ARCCOS[0].words))
 
     def _ends(self, ball: arb) -> Pair:
         low, high = (fraction(end.fmpq()) for end in (ball.lower(), ball.upper()))

@@ -1,4 +1,4 @@
-"""What the prover takes on trust about exp, log, erf and powers. Each fact is true wherever it is defined."""
+"""What the prover takes on trust about exp, log, erf, arccos and powers. Each fact is true wherever it is defined."""
 
 from __future__ import annotations
 
@@ -80,5 +80,20 @@ ERF = (
         "erf(a) == -erf(b) if a == -b",
     ),
     Fact("erf is steepest at 0", "pi*erf(a)**2 <= 4*a**2"),
+)
+ARCCOS = (
+    Fact(
+        "arccos is decreasing",
+        "arccos(a) > arccos(b) if a < b",
+        "arccos(a) < arccos(b) if a > b",
+        "arccos(a) == arccos(b) if a == b",
+    ),
+    Fact(
+        "arccos(-a) is pi - arccos(a)",
+        "arccos(a) + arccos(b) > pi if a < -b",
+        "arccos(a) + arccos(b) < pi if a > -b",
+        "arccos(a) + arccos(b) == pi if a == -b",
+    ),
+    Fact("an arc is longer than its chord", "arccos(a)**2 >= 2*(1 - a)"),
 )
 GAUSSIAN_TAIL = Fact("the Gaussian tail bound", "1 - exp(b) <= erf(a) if a >= 0 and b >= -a**2")

@@ -6,16 +6,18 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
-from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, names, walk
+from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, names, negation, walk
 from lemmacheck.bounds.printing import text
-from lemmacheck.verification.harness.prover.abstraction import Abstraction
-from lemmacheck.verification.harness.prover.reasoner import FEW_ROUNDS, Reasoner
+from lemmacheck.verification.harness.prover.reasoner import Reasoner
 
 MIN_NAMES = 3
 
 
 def holds_in_general(given: Sequence[Comparison], conclusion: Comparison, reasoner: Reasoner) -> bool:
     """Whether the conclusion is shown to hold wherever it is defined, from the signs of those terms alone."""
+    if conclusion.is_logical:
+        return False
+    given = [hypothesis for hypothesis in given if not hypothesis.is_logical]
     counts = Counter(part for comparison in (*given, conclusion) for part in walk(comparison))
     replaced: dict[Expression, Name] = {}
 
@@ -32,12 +34,12 @@ def holds_in_general(given: Sequence[Comparison], conclusion: Comparison, reason
     if not replaced:
         return False
     hypotheses, zero = [hypothesis.map(general) for hypothesis in given], Number(Fraction(0))
-    attempt, original = Reasoner(reasoner.context), Abstraction(given, [conclusion])
+    attempt = Reasoner(reasoner.context)
     for term, name in replaced.items():
         for op in (">", ">="):
-            if attempt.proves(original, Comparison(op, term, zero)):
+            if attempt.proves(given, Comparison(op, term, zero)):
                 hypotheses.append(Comparison(op, name, zero))
                 break
-    if holds := attempt.impossible(Abstraction(hypotheses, [goal]).denying(goal), FEW_ROUNDS):
+    if holds := attempt.impossible([*hypotheses, negation(goal)]):
         reasoner.trusted += attempt.trusted
     return holds

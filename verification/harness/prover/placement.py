@@ -137,6 +137,13 @@ class Placement:
             for first, second in combinations([*self.problem.erfs, (self._zero, self._zero)], 2):
                 yield _binding("a, erf(a), b, erf(b), pi", *first, *second, pi)
 
+    def arccos_pairs(self) -> Iterator[Binding]:
+        if (pi := self.problem.pi) and self.problem.arccosines:
+            number = self.problem.number
+            known = [(self._one, self._zero), (self._zero, pi / number(2)), (self._one / number(2), pi / number(3))]
+            for first, second in combinations([*self.problem.arccosines, *known], 2):
+                yield _binding("a, arccos(a), b, arccos(b), pi", *first, *second, pi)
+
     def tails(self) -> Iterator[Binding]:
         for erf, point in product(self.problem.erfs, self.points):
             yield _binding("a, erf(a), b, exp(b)", *erf, *point)

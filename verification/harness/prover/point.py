@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from flint import arb
 
-from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, substitute
+from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, alternatives, substitute
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.balls import ball
 from lemmacheck.verification.harness.balls.ball import Ball
@@ -60,6 +60,11 @@ class Point:
 
     def truth(self, comparison: Comparison) -> bool | None:
         """False also where it is undefined, and None where ball arithmetic cannot tell."""
+        if comparison.is_logical:
+            ways = [{self.truth(part) for part in way} for way in alternatives(comparison)]
+            if {True} in ways:
+                return True
+            return False if all(False in way for way in ways) else None
         try:
             return bool(ball.RELATIONS[comparison.op](self.ball(comparison.left), self.ball(comparison.right)))
         except ball.Undefined:
@@ -76,6 +81,14 @@ class Point:
             return bool(abs(left - right) <= NEAR_SHARE * (abs(left) + NEAR_ZERO))
         except (ball.Undefined, ball.Undecided):
             return False
+
+    def gap(self, comparison: Comparison) -> float:
+        """The distance between the sides, over 1 plus their sizes. It is 0 if it cannot be told."""
+        try:
+            left, right = self.ball(comparison.left), self.ball(comparison.right)
+            return float(abs(left - right) / (1 + abs(left) + abs(right)))
+        except (ball.Undefined, ball.Undecided):
+            return 0.0
 
     def rational(self, node: Expression) -> Fraction | None:
         try:

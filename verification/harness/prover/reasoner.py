@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 import z3
 
-from lemmacheck.bounds.formula import Comparison
+from lemmacheck.bounds.formula import Comparison, names, negation
 from lemmacheck.verification.harness.prover.abstraction import Abstraction
+from lemmacheck.verification.harness.prover.definedness import requirements
 from lemmacheck.verification.harness.prover.refinement import Refiner
 from lemmacheck.verification.harness.prover.solver import Model, Solver, Unsettled, approximate
 
@@ -28,7 +29,7 @@ class Reasoner:
     def find(self, problem: Abstraction, accept: Callable[[Model], Found | None], rounds: int = ROUNDS) -> Found | None:
         """What `accept` makes of a model, or None if the problem has no real solution. May raise Unsettled."""
         refiner, clauses, trusted = Refiner(problem), list(problem.clauses), list(problem.trusted)
-        solver = Solver(problem.ring, self.context, patience=rounds * 2 // 3)
+        solver = Solver(problem.ring, self.context, patience=rounds * 2 // 3, whole=problem.whole)
         for _ in range(rounds):
             model = (problem.preferred and solver.solve(clauses + problem.preferred)) or solver.solve(clauses)
             if model is None:
@@ -42,17 +43,16 @@ class Reasoner:
             for lemma in lemmas:
                 clauses += lemma.clauses
                 trusted += lemma.trusted
-        raise Unsettled("the known facts about exp, log, erf and pi do not settle it")
+        raise Unsettled("the known facts about exp, log, erf, arccos and pi do not settle it")
 
-    def impossible(self, problem: Abstraction, rounds: int = ROUNDS) -> bool:
-        """Whether the problem is shown to have no real solution."""
+    def impossible(self, comparisons: Sequence[Comparison]) -> bool:
+        """Whether a short attempt shows that comparisons with no logic are nowhere all true."""
         try:
-            return self.find(problem, lambda model: None, rounds) is None
+            return self.find(Abstraction(comparisons, names(*comparisons)), lambda model: None, FEW_ROUNDS) is None
         except Unsettled:
             return False
 
-    def proves(self, hypotheses: Abstraction, conclusion: Comparison) -> bool:
+    def proves(self, given: Sequence[Comparison], conclusion: Comparison) -> bool:
         """Whether a short attempt shows that the conclusion is defined and true wherever the hypotheses hold."""
-        denial = hypotheses.denying(conclusion)
-        problems = [denial, *(requirement.failure for requirement in denial.requirements)]
-        return all(self.impossible(problem, FEW_ROUNDS) for problem in problems)
+        failures = [failure for requirement in requirements(conclusion, ()) for failure in requirement.failures]
+        return all(self.impossible([*given, *way]) for way in [(negation(conclusion),), *failures])

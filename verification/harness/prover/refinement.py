@@ -13,7 +13,7 @@ from lemmacheck.verification.harness.prover.abstraction import Abstraction
 from lemmacheck.verification.harness.prover.enclosures import Enclosures
 from lemmacheck.verification.harness.prover.lemmas import Lemma, clauses, holds
 from lemmacheck.verification.harness.prover.placement import Binding, Placement, Weights
-from lemmacheck.verification.harness.prover.polynomials import Quotient, sign_of
+from lemmacheck.verification.harness.prover.polynomials import SIGNS, Literal, Quotient, sign_of
 from lemmacheck.verification.harness.prover.rationals import DIGITS, flint_rational
 
 PER_ROUND = 3
@@ -45,8 +45,10 @@ class Refiner:
     def _tiers(self) -> Iterator[Iterator[Lemma]]:
         at = self.at
         pairs = [*at.sums, *at.differences]
+        yield self._gaps()
         yield self._exp([facts.ORDER], [*at.identities, *at.singles])
         yield self._instances(facts.ERF, at.erf_pairs())
+        yield self._instances(facts.ARCCOS, at.arccos_pairs())
         yield self._exp([facts.ORDER], pairs)
         yield self._exp(facts.TANGENTS, at.singles)
         yield self._values(at.singles, 1, only_constants=True)
@@ -65,6 +67,13 @@ class Refiner:
         for digits in DIGITS:
             yield self._values(at.singles, digits)
             yield self._values(pairs, digits, only_constants=True)
+
+    def _gaps(self) -> Iterator[Lemma]:
+        """No whole number lies between two neighbouring ones."""
+        for index in sorted(self.problem.whole):
+            if self.model[index].q != 1:
+                offset = self.problem.ring.gen(index) - self.model[index].floor()
+                yield Lemma([(Literal(offset, SIGNS["<="]), Literal(offset - 1, SIGNS[">="]))], ())
 
     def _value(self, term: Quotient) -> fmpq:
         return term.top(*self.model) / term.bottom(*self.model)
@@ -85,7 +94,12 @@ class Refiner:
         enclosures = Enclosures(self.problem, self._value, digits)
         lemmas = list(enclosures.of_pi())
         points = [tuple(self.at.combined(weights)(lambda term: term).values()) for weights in where]
-        for bounds, pairs in ((enclosures.of_exp, points), (enclosures.of_erf, self.problem.erfs)):
+        functions = (
+            (enclosures.of_exp, points),
+            (enclosures.of_erf, self.problem.erfs),
+            (enclosures.of_arccos, self.problem.arccosines),
+        )
+        for bounds, pairs in functions:
             for argument, value in pairs:
                 if argument.constant or value.constant or not only_constants:
                     lemmas += bounds(argument, value)

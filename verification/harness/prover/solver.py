@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -45,6 +45,7 @@ ATTEMPTS = (
     Attempt("smt", 300_000),
     Attempt("nlsat", 1_000_000, to_bounds=True),
 )
+WHOLE_ATTEMPT = Attempt("smt", 50_000)
 _RELATIONS = {signs: {"==": "=", "!=": "distinct"}.get(op, op) for op, signs in SIGNS.items()}
 
 
@@ -57,29 +58,46 @@ class Solver:
     ring: fmpq_mpoly_ctx
     context: z3.Context
     patience: int  # how many attempts may fail, over all calls
+    whole: Collection[int] = ()  # the variables that are whole numbers
 
     def solve(self, clauses: Sequence[Clause]) -> Model | None:
-        """A model, or None if there is none."""
+        """A model, or None if there is none. Where z3 cannot tell, a whole variable may have another value."""
+        model = self._in_reals(clauses)
+        if model is None or all(approximate(model[index]).denominator == 1 for index in self.whole):
+            return model
+        system = System(self.ring, list(clauses))
+        system.simplify()  # the rest of presolve is for real variables alone
+        with suppress(Unsettled):
+            return self._check(system, WHOLE_ATTEMPT, self.whole)
+        return model
+
+    def _in_reals(self, clauses: Sequence[Clause]) -> Model | None:
         prepared = cache(lambda to_bounds: presolve(self.ring, clauses, to_bounds))
         for attempt in ATTEMPTS[: self.patience]:
-            if (system := prepared(attempt.to_bounds)).contradictory:
-                return None
-            solver = z3.Then("simplify", "tseitin-cnf", attempt.tactic, ctx=self.context).solver()
-            solver.set(rlimit=attempt.steps)
-            if attempt.shuffle:
-                solver.set(shuffle_vars=True, seed=attempt.shuffle)
-            solver.from_string(_script(system))
-            with suppress(z3.Z3Exception):  # some of its limits are reported this way
-                if (answer := solver.check()) != z3.unknown:
-                    return _extend(system, solver.model()) if answer == z3.sat else None
+            with suppress(Unsettled):
+                return self._check(prepared(attempt.to_bounds), attempt, ())
             self.patience -= 1
         raise Unsettled("z3 reached its limit of steps")
 
+    def _check(self, system: System, attempt: Attempt, whole: Collection[int]) -> Model | None:
+        if system.contradictory:
+            return None
+        solver = z3.Then("simplify", "tseitin-cnf", attempt.tactic, ctx=self.context).solver()
+        solver.set(rlimit=attempt.steps)
+        if attempt.shuffle:
+            solver.set(shuffle_vars=True, seed=attempt.shuffle)
+        solver.from_string(_script(system, whole))
+        with suppress(z3.Z3Exception):  # some of its limits are reported this way
+            if (answer := solver.check()) != z3.unknown:
+                return _extend(system, solver.model()) if answer == z3.sat else None
+        raise Unsettled
 
-def _script(system: System) -> str:
+
+def _script(system: System, whole: Collection[int]) -> str:
     clauses = [*system.sign_clauses(), *system.clauses]
     used = sorted({index for clause in clauses for literal in clause for index in variables(literal.polynomial)})
     declarations = "".join(f"(declare-const v{index} Real)" for index in used)
+    declarations += "".join(f"(assert (is_int v{index}))" for index in used if index in whole)
     return declarations + "".join(f"(assert (or {' '.join(map(_literal, clause))}))" for clause in clauses)
 
 

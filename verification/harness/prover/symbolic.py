@@ -33,6 +33,9 @@ def to_sympy(node: Expression, symbols: Mapping[str, sympy.Expr] | None = None) 
         "abs": sympy.Abs,
         "erf": sympy.erf,
         "step": lambda value: sympy.Heaviside(value, 1),
+        "floor": sympy.floor,
+        "ceil": sympy.ceiling,
+        "arccos": sympy.acos,
         "min": sympy.Min,
         "max": sympy.Max,
     }

@@ -7,20 +7,21 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from lemmacheck.bounds.formula import Comparison, Name, names
+from lemmacheck.bounds.formula import Comparison, Name, alternatives, names
 from lemmacheck.bounds.solving import solutions
 from lemmacheck.verification.harness.balls.ball import precision
 from lemmacheck.verification.harness.prover.abstraction import Abstraction
 from lemmacheck.verification.harness.prover.irrationals import algebraic, crossing
 from lemmacheck.verification.harness.prover.point import Point
 from lemmacheck.verification.harness.prover.rationals import rounded
-from lemmacheck.verification.harness.prover.reasoner import Reasoner
-from lemmacheck.verification.harness.prover.solver import Model, Real, approximate
+from lemmacheck.verification.harness.prover.reasoner import ROUNDS, Reasoner
+from lemmacheck.verification.harness.prover.solver import Model, Real, Unsettled, approximate
 
 ROUND = [Fraction(number) for number in ("1", "0", "2", "-1", "1/2", "4", "3", "-2", "10", "1/4", "1/10", "3/5", "100")]
 WAYS = ("ROUND_UP", "ROUND_DOWN")
 SIMPLE_DIGITS = (1, 2, 3, 4, 8)
 CANDIDATE_DIGITS = (1, 2, 4, 8, 16)
+ROUNDING_DIGITS = (1, 2, 3, 4, 6, 8, 12, 17)
 TIE_PRECISION = 8192  # bits; sides that still overlap are equal, or are left undecided
 
 
@@ -32,6 +33,41 @@ class Target:
     names: Sequence[str]
     reasoner: Reasoner
     _rejected: list[Point] = field(default_factory=list)
+
+    def find(self, rounds: int = ROUNDS) -> Point | None:
+        """A point, or None if there is none. May raise Unsettled.
+
+        Logic is left out at first. Only an `or` that the point then fails is split into its cases.
+        """
+        plain = [comparison for comparison in self.comparisons if not comparison.is_logical]
+        unmet = [comparison for comparison in self.comparisons if comparison.is_logical]
+        accept = Target(plain, self.names, self.reasoner).point_near
+        try:
+            point = self.reasoner.find(Abstraction(plain, self.names), accept, rounds)
+        except Unsettled:
+            if not unmet:
+                raise
+        else:
+            if point is None:
+                return None
+            unmet = [comparison for comparison in unmet if not point.truth(comparison)]
+            if not unmet:
+                return point
+        return self._find_by_cases(unmet[0], rounds)
+
+    def impossible(self, rounds: int = ROUNDS) -> bool:
+        """Whether it is shown that there is no point."""
+        try:
+            return self.find(rounds) is None
+        except Unsettled:
+            return False
+
+    def roundings(self, near: Mapping[str, Fraction]) -> list[Point]:
+        """The roundings of `near` that ball arithmetic alone confirms, shortest first."""
+        solved = solutions(self.comparisons, near)
+        tried = ({name: rounded(value, digits) for name, value in near.items()} for digits in ROUNDING_DIGITS)
+        points = (Point({**values, **solved}) for values in tried)
+        return [point for point in points if self._ties(point) == []]
 
     def point_near(self, model: Model) -> Point | None:
         for point in self._candidates(dict(zip(self.names, model, strict=False))):
@@ -65,6 +101,19 @@ class Target:
                     best, cost = trial, _cost(trial)
         return best if self._confirmed(best) else point
 
+    def _find_by_cases(self, split: Comparison, rounds: int) -> Point | None:
+        rest = [comparison for comparison in self.comparisons if comparison != split]
+        obstacle = None
+        for way in alternatives(split):
+            try:
+                if point := Target([*rest, *way], self.names, self.reasoner).find(rounds):
+                    return point
+            except Unsettled as cause:
+                obstacle = cause
+        if obstacle:
+            raise obstacle
+        return None
+
     def _candidates(self, exact: Mapping[str, Real]) -> Iterator[Point]:
         near = {name: approximate(value) for name, value in exact.items()}
         values = {name: v if isinstance(v, Fraction) else algebraic(name, v) for name, v in exact.items()}
@@ -76,10 +125,11 @@ class Target:
         yield (point := Point(values))
         yield Point({**values, **solved})
         # The point may have to lie on a boundary that no algebraic number reaches, such as m == 256/pi.
-        tight = [c for c in self.comparisons if c.op == "==" or (c.op in ("<=", ">=") and point.nearly_equal(c))]
+        equations = [c for c in self.comparisons if c.op == "==" and not c.is_logical]
+        tight = [c for c in self.comparisons if c in equations or (c.op in ("<=", ">=") and point.nearly_equal(c))]
         yield Point({**values, **solutions([replace(comparison, op="==") for comparison in tight], near)})
         coarse = {**{name: rounded(value, 2) for name, value in near.items()}, **solved}
-        unmet = [c for c in self.comparisons if c.op == "==" and Point(coarse).truth(c) is False]
+        unmet = [equation for equation in equations if Point(coarse).truth(equation) is False]
         for name in names(*unmet) if len(unmet) == 1 else ():
             if name not in solved and (root := crossing(coarse, name, unmet[0])):
                 yield Point({**coarse, name: root})
@@ -103,9 +153,11 @@ class Target:
         return ties is not None and all(self._proved(point, tie.map(point.closed)) for tie in ties)
 
     def _proved(self, point: Point, comparison: Comparison) -> bool:
+        if comparison.is_logical:
+            return any(all(self._proved(point, part) for part in way) for way in alternatives(comparison))
         if comparison.op in ("<", ">", "!=") and point.nearly_equal(comparison):
             return False  # the sides agree to thousands of bits
-        return self.reasoner.proves(Abstraction(point.root_conditions(), [comparison]), comparison)
+        return self.reasoner.proves(point.root_conditions(), comparison)
 
 
 def _cost(point: Point) -> tuple[int, int, int]:
