@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lemmacheck.network.data import Sample
 from lemmacheck.network.validation import finite
 
+CLASSES_SHOWN = 5  # in an error
 
-def clean(X: Any, y: Any) -> tuple[Sample, list[Any]]:
+
+def clean(X: ArrayLike, y: ArrayLike) -> tuple[Sample, list[object]]:
     """The sample with rows scaled to norm 1, and the two label values that became -1 and +1."""
     X, y = finite("X", X, ("n", "d")), np.asarray(y)
     if y.shape not in ((len(X),), (len(X), 1), (1, len(X))):
@@ -24,10 +25,9 @@ def clean(X: Any, y: Any) -> tuple[Sample, list[Any]]:
     except TypeError:
         raise ValueError("y mixes kinds of label; pass only numbers or only strings.") from None
     if len(classes) != 2:
-        shown = ", ".join(map(repr, classes[:5])) + ", ..." * (len(classes) > 5)
-        raise ValueError(
-            f"y has {len(classes)} class{'es' * (len(classes) > 1)} ({shown}); pass the rows of exactly two classes."
-        )
+        shown = ", ".join(map(repr, classes[:CLASSES_SHOWN])) + (", ..." if len(classes) > CLASSES_SHOWN else "")
+        count = "1 class" if len(classes) == 1 else f"{len(classes)} classes"
+        raise ValueError(f"y has {count} ({shown}); pass the rows of exactly two classes.")
     largest = np.abs(X).max(axis=1, keepdims=True)
     if (zero := np.flatnonzero(largest == 0)).size:
         raise ValueError(

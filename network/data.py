@@ -4,55 +4,58 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from lemmacheck.network.validation import finite, multiplicities, plus_or_minus, require_memory, unit_rows, whole
+from lemmacheck.network.arrays import Counts, Inputs, PerInput, Seed
+from lemmacheck.network.memory import require_memory
+from lemmacheck.network.validation import ROUND_OFF, finite, multiplicities, plus_or_minus, unit_rows, whole
 
 
 @dataclass(frozen=True, eq=False, init=False)
 class Points:
     """Unit inputs (n, d) with labels +-1 (n,), and the share (n,) that each has in a risk."""
 
-    inputs: Any
-    labels: Any
-    shares: Any
+    inputs: Inputs
+    labels: PerInput
+    shares: PerInput
 
-    def __init__(self, X: Any, y: Any) -> None:
-        inputs = unit_rows("X", X).copy()
-        vars(self).update(inputs=inputs, labels=plus_or_minus("y", y, len(inputs)).copy())
+    def __init__(self, X: ArrayLike, y: ArrayLike) -> None:
+        object.__setattr__(self, "inputs", unit_rows("X", X).copy())  # as a frozen dataclass sets its own fields
+        object.__setattr__(self, "labels", plus_or_minus("y", y, len(self.inputs)).copy())
 
 
 @dataclass(frozen=True, eq=False, init=False)
 class Sample(Points):
     """The training set S, in which row i occurs counts[i] times. `size` is the paper's n."""
 
-    counts: Any
+    counts: Counts
     size: int
 
-    def __init__(self, X: Any, y: Any, counts: Any = None) -> None:
+    def __init__(self, X: ArrayLike, y: ArrayLike, counts: ArrayLike | None = None) -> None:
         super().__init__(X, y)
-        counts = multiplicities(counts, len(self.inputs)).astype(object)
-        size = counts.sum()
-        vars(self).update(counts=counts, size=size, shares=(counts / size).astype(float))
+        exact = multiplicities(counts, len(self.inputs)).astype(object)
+        object.__setattr__(self, "counts", exact)
+        object.__setattr__(self, "size", exact.sum())
+        object.__setattr__(self, "shares", (exact / self.size).astype(float))
 
 
 class Distribution(Points):
     """A distribution on finitely many points, uniform by default. Its population risk is an exact sum."""
 
-    def __init__(self, X: Any, y: Any, probabilities: Any = None) -> None:
+    def __init__(self, X: ArrayLike, y: ArrayLike, probabilities: ArrayLike | None = None) -> None:
         super().__init__(X, y)
         n = len(self.inputs)
         shares = np.full(n, 1 / n) if probabilities is None else finite("probabilities", probabilities, (n,))
-        if shares.min() < 0 or abs(shares.sum() - 1) > 1e-9:
+        if shares.min() < 0 or abs(shares.sum() - 1) > ROUND_OFF:
             raise ValueError(
                 f"probabilities sum to {shares.sum():.12g} and the least is {shares.min():g}; "
                 "pass nonnegative numbers that sum to 1."
             )
-        vars(self).update(shares=shares / shares.sum())
+        object.__setattr__(self, "shares", shares / shares.sum())
 
-    def draw(self, n: int, seed: Any) -> Sample:
+    def draw(self, n: int, seed: Seed) -> Sample:
         """n independent draws, held as counts of the points that were drawn."""
         if (n := whole("n", n)) >= 2**63:
             raise ValueError(f"n is {n}; draw fewer than 2**63 points, or pass Sample(X, y, counts) directly.")
@@ -61,7 +64,7 @@ class Distribution(Points):
         return Sample(self.inputs[drawn], self.labels[drawn], counts[drawn])
 
 
-def linearly_separable(points: int, dim: int, margin: float, seed: Any) -> Distribution:
+def linearly_separable(points: int, dim: int, margin: float, seed: Seed) -> Distribution:
     """Example 1: uniform on random points with y x_1 >= margin. The labels alternate.
 
     The first two points have y x = (margin, +-u), so no separator does better than e1.
@@ -73,8 +76,10 @@ def linearly_separable(points: int, dim: int, margin: float, seed: Any) -> Distr
     rng = np.random.default_rng(seed)
     along = rng.uniform(margin, 1, (points, 1))
     across = rng.standard_normal((points, dim - 1))
-    along[:2], across[1:2] = margin, -across[:1]
-    across *= np.sqrt(1 - along**2) / np.linalg.norm(across, axis=1, keepdims=True) if dim > 1 else 1
+    along[:2] = margin
+    across[1:2] = -across[:1]
+    if dim > 1:
+        across *= np.sqrt(1 - along**2) / np.linalg.norm(across, axis=1, keepdims=True)
     labels = (-1.0) ** np.arange(points)
     return Distribution(labels[:, None] * np.hstack([along, across]), labels)
 
@@ -82,8 +87,10 @@ def linearly_separable(points: int, dim: int, margin: float, seed: Any) -> Distr
 def noisy_xor(dim: int) -> Distribution:
     """The noisy 2-XOR distribution of Section 4.3: uniform on 2^dim points."""
     dim = whole("dim", dim, 3)
-    require_memory(4 * dim * 2 ** min(dim, 100), f"2-XOR on 2^{dim} points", "pass a smaller dim")
-    index = np.arange(2**dim)
+    points = 2 ** min(dim, 100)  # no memory holds that many, and a greater power takes long to compute
+    require_memory(4 * dim * points, f"2-XOR on 2^{dim} points", "pass a smaller dim")
+    index = np.arange(points)
     signal = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])[index % 4]
-    noise = 1 - 2 * (index[:, None] >> np.arange(2, dim) & 1)
-    return Distribution(np.hstack([signal, noise]) / math.sqrt(dim - 1), 1 - 2 * (index % 2))
+    higher_bits = (index[:, None] >> np.arange(2, dim)) & 1
+    noise, labels = 1 - 2 * higher_bits, 1 - 2 * (index % 2)
+    return Distribution(np.hstack([signal, noise]) / math.sqrt(dim - 1), labels)

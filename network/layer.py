@@ -8,105 +8,115 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from lemmacheck.network.activations import Activation, relu
-from lemmacheck.network.losses import Curve
+from lemmacheck.network.arrays import Curve, Floats, Inputs, Number, PerInput, PerRow, PerRowAndInput, Weights
 
-
-def project_on(inputs: Any, weights: Any, root: Any, normals: Any = None, offsets: Any = None) -> Any:
-    """sqrt(m) w_j . x_i, of shape (..., rows, n), from inputs (..., n, d) and weights (..., rows, d).
-
-    A row with a nonzero normal v (..., rows, d) stands for its weight's part orthogonal to v, plus offset v/sqrt(m).
-    Removing v from the input, and not from the row, leaves exactly zero for x = +-v at any width.
-    """
-    if normals is None:
-        return root * (weights @ inputs.mT)
-    x, v = inputs[..., None, :, :], normals[..., :, None, :]
-    along, length = (x * v).sum(-1), (v * v).sum(-1)
-    rest = x - (along / np.where(length > 0, length, 1))[..., None] * v
-    return root * (rest * weights[..., :, None, :]).sum(-1) + offsets[..., None] * along
-
-
-def rebase(weights: Any, root: float, normals: Any, offsets: Any) -> Any:
-    """The weights (rows, d) that rows with normals and offsets stand for, rounded to float64."""
-    length = (normals * normals).sum(-1)
-    along = (weights * normals).sum(-1) / np.where(length > 0, length, 1)
-    return weights + (offsets / root - along)[:, None] * normals
-
-
-def project_rows(inputs: Any, weights: Any, root: float, normals: Any, offsets: Any) -> Any:
-    """`project_on` for one network of rebased weights, where only an input along a row's normal needs its care."""
-    start = project_on(inputs, weights, root)
-    if normals is not None:
-        j, i = np.nonzero((normals @ inputs.T) ** 2 > 0.999 * (normals * normals).sum(-1, keepdims=True))
-        start[j, i] = project_on(inputs[i, None], weights[j, None], root, normals[j, None], offsets[j, None])[:, 0, 0]
-    return start
+TINY = 1e-300  # added to a denominator that may be 0; it changes no digit of any other
+PARALLEL = 0.999  # a squared cosine; an input that is less in line with a row's normal loses no digits that matter
+SMALL_INPUTS = 2**15  # entries; up to here a product is twice as fast on a copy as on a transposed view
 
 
 @dataclass(frozen=True)
 class Layer:
     """Hidden rows as a set of inputs sees them."""
 
-    inputs: Any  # (..., n, d)
-    start: Any  # (..., rows, n): sqrt(m) w_{1,j} . x_i
-    signs: Any  # (..., rows): sqrt(m) a_j
-    shares: Any  # (..., rows): count / m
-    root: Any  # sqrt(m), a number or (..., 1, 1)
+    inputs: Inputs
+    start: PerRowAndInput  # sqrt(m) w_{1,j} . x_i
+    signs: PerRow  # sqrt(m) a_j
+    shares: PerRow  # count / m
+    root: Number  # sqrt(m), a number or (..., 1, 1)
     activation: Activation = relu
 
-    def change(self, moves: Any) -> Any:
-        """How far each pre-activation has moved: (..., rows, n)."""
+    def change(self, moves: Weights) -> PerRowAndInput:
+        """How far each pre-activation has moved."""
         return moves @ self._columns
 
-    def outputs(self, change: Any) -> Any:
-        """Phi(W; x_i) - Phi(W1; x_i): (..., n). The second term is zero under symmetric initialisation."""
+    def outputs(self, change: PerRowAndInput) -> PerInput:
+        """Phi(W; x_i) - Phi(W1; x_i). The second term is zero under symmetric initialisation."""
         return (self._outer @ self._gain(change))[..., 0, :]
 
-    @cached_property
-    def _columns(self) -> Any:
-        """A small product is twice as fast on a copy as on a transposed view."""
-        return np.ascontiguousarray(self.inputs.mT) if self.inputs.size < 2**15 else self.inputs.mT
+    def gates(self, change: PerRowAndInput | float) -> PerRowAndInput:
+        """sigma'(w_j . x_i). A change of 0.0 gives those at W1."""
+        return self.activation.gate(self.start + change, self.root)
+
+    def gradient(self, change: PerRowAndInput | float, output_gradient: PerInput) -> Weights:
+        """sqrt(m) times each row's gradient in (3.2), where output_gradient_i = y_i l'(y_i Phi_i) count_i / n."""
+        return gradients_under(output_gradient, self.signs, self.gates(change), self.inputs)
 
     @cached_property
-    def _outer(self) -> Any:
+    def _columns(self) -> Floats:
+        return np.ascontiguousarray(self.inputs.mT) if self.inputs.size < SMALL_INPUTS else self.inputs.mT
+
+    @cached_property
+    def _outer(self) -> Floats:
         return (self.signs * self.shares)[..., None, :]
 
     @cached_property
     def _gain(self) -> Curve:
         return self.activation.gain_from(self.start, self.root)
 
-    def gates(self, change: Any) -> Any:
-        """sigma'(w_j . x_i): (..., rows, n)."""
-        return self.activation.gate(self.start + change, self.root)
 
-    def gradient(self, change: Any, pull: Any) -> Any:
-        """`row_gradients` at the current gates."""
-        return gradients_under(pull, self.signs, self.gates(change), self.inputs)
-
-
-def row_gradients(signs: Any, gates: Any, pulled: Any, out: Any = None) -> Any:
-    """sqrt(m) times each row's gradient in (3.2): (..., rows, d).
-
-    `pulled` (..., n, d) holds pull_i x_i, where pull_i = y_i l'(y_i Phi_i) count_i / n.
-    """
-    return np.multiply(signs[..., None], gates @ pulled, out)
-
-
-def gradients_under(pull: Any, signs: Any, gates: Any, inputs: Any) -> Any:
-    """`row_gradients` from pull (..., n), which goes with whichever factor is smaller."""
+def gradients_under(coefficients: PerInput, signs: PerRow, gates: PerRowAndInput, inputs: Inputs) -> Weights:
+    """s_j sum_i gate_ji c_i x_i for each row j. The coefficients c go with whichever factor is smaller."""
     if gates.shape[-2] < inputs.shape[-1]:
-        return row_gradients(signs, gates * pull[..., None, :], inputs)
-    return row_gradients(signs, gates, pull[..., None] * inputs)
+        return row_gradients(signs, gates * coefficients[..., None, :], inputs)
+    return row_gradients(signs, gates, coefficients[..., None] * inputs)
 
 
-def lengths(vectors: Any) -> Any:
+def row_gradients(signs: PerRow, gates: PerRowAndInput, weighted_inputs: Inputs, out: Weights | None = None) -> Weights:
+    """`gradients_under`, from the c_i x_i."""
+    return np.multiply(signs[..., None], gates @ weighted_inputs, out)
+
+
+def longest_move(coefficients: PerInput, inputs: Inputs, spectral_norm: float) -> Floats:
+    """A bound (...) on |sum_i gate_i c_i x_i| for any gates, each being 1/2 +- 1/2. The norm is that of the inputs."""
+    from_halves = lengths(coefficients @ inputs)
+    from_signs = np.minimum(np.abs(coefficients).sum(axis=-1), spectral_norm * lengths(coefficients))
+    return (from_halves + from_signs) / 2
+
+
+def lengths(vectors: Floats) -> Floats:
     """(..., d) -> (...): the Euclidean length of each."""
     return np.sqrt(np.einsum("...k,...k->...", vectors, vectors))
 
 
-def length(moves: Any, shares: Any) -> Any:
+def length(moves: Weights, shares: PerRow) -> Floats:
     """The Euclidean norm |W - W1|_2, over all m neurons: (...)."""
     return np.sqrt(np.einsum("...j,...jk,...jk->...", shares, moves, moves))
+
+
+def project_on(
+    inputs: Inputs, weights: Weights, root: Number, normals: Weights | None = None, offsets: PerRow | None = None
+) -> PerRowAndInput:
+    """sqrt(m) w_j . x_i.
+
+    A row with a nonzero normal v stands for its weight's part orthogonal to v, plus offset v / sqrt(m).
+    Removing v from the input, and not from the row, leaves exactly zero for x = +-v at any width.
+    """
+    if normals is None or offsets is None:
+        return root * (weights @ inputs.mT)
+    x, v = inputs[..., None, :, :], normals[..., :, None, :]
+    along, squared_length = (x * v).sum(-1), (v * v).sum(-1)
+    rest = x - (along / np.where(squared_length > 0, squared_length, 1))[..., None] * v
+    return root * (rest * weights[..., :, None, :]).sum(-1) + offsets[..., None] * along
+
+
+def rebase(weights: Weights, root: float, normals: Weights, offsets: PerRow) -> Weights:
+    """The weights that one network's rows with normals and offsets stand for, rounded to float64."""
+    squared_lengths = (normals * normals).sum(-1)
+    along = (weights * normals).sum(-1) / np.where(squared_lengths > 0, squared_lengths, 1)
+    return weights + (offsets / root - along)[:, None] * normals
+
+
+def project_rows(
+    inputs: Inputs, weights: Weights, root: float, normals: Weights | None, offsets: PerRow | None
+) -> PerRowAndInput:
+    """`project_on` for one network of rebased weights, where only an input along a row's normal needs its care."""
+    start = project_on(inputs, weights, root)
+    if normals is not None and offsets is not None:
+        j, i = np.nonzero((normals @ inputs.T) ** 2 > PARALLEL * (normals * normals).sum(-1, keepdims=True))
+        start[j, i] = project_on(inputs[i, None], weights[j, None], root, normals[j, None], offsets[j, None])[:, 0, 0]
+    return start

@@ -5,28 +5,32 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, optimize, special
 from scipy.spatial.distance import cdist
 
-from lemmacheck.network.blocks import blocks
+from lemmacheck.network.arrays import Floats, Inputs, PerInput, Weights
 from lemmacheck.network.data import Points
-from lemmacheck.network.drift import longest_move
+from lemmacheck.network.fast.blocks import blocks
+from lemmacheck.network.layer import lengths, longest_move
 from lemmacheck.network.losses import logistic
 from lemmacheck.network.model import Network
 
 ROUNDING = 1e-13  # allowed for in every entry of the kernel
+NEARLY_PARALLEL = 0.9999  # beyond this cosine arccos loses more than two digits, and so would pass ROUNDING
+NNLS_PASSES = 30  # for each point: ten times SciPy's limit, since the kernel can be nearly singular
+NEWTON_STEPS = 100  # a limit only: convergence is quadratic
+NEWTON_TOLERANCE = 1e-12  # on the predicted gain, as a share of the cost
 
 
-def tangent_kernel(inputs: Any) -> Any:
+def tangent_kernel(inputs: Inputs) -> Floats:
     """The limit of `gram` for Gaussian rows: cos(angle) (pi - angle) / (2 pi), of shape (n, n)."""
     cosines = np.clip(inputs @ inputs.T, -1, 1)
     angles = np.arccos(cosines)
     np.fill_diagonal(angles, 0)
-    # Near +-1, arccos loses half its digits.
-    close = np.flatnonzero((np.abs(cosines) > 0.9999).sum(axis=1) > 1)
+    close = np.flatnonzero((np.abs(cosines) > NEARLY_PARALLEL).sum(axis=1) > 1)
     some = inputs[close]
     angles[np.ix_(close, close)] = 2 * np.arctan2(cdist(some, some), cdist(some, -some))
     return cosines * (np.pi - angles) / (2 * np.pi)
@@ -37,24 +41,28 @@ class TangentModel:
     """The displacement W - W1 = sum_i coefficients_i grad Phi(W1; x_i). At infinite width it is linear in them."""
 
     points: Points
-    coefficients: Any  # (n,)
-    margins: Any  # (n,): y_i Phi(W; x_i) at infinite width
+    coefficients: PerInput
+    margins: PerInput  # y_i Phi(W; x_i) at infinite width
 
     @property
     def norm(self) -> float:
         """|W - W1|_2 at infinite width."""
-        return math.sqrt(max(self.coefficients * self.points.labels @ self.margins, 0))
+        return math.sqrt(max(float(self.coefficients * self.points.labels @ self.margins), 0))
 
     @cached_property
     def longest_row(self) -> float:
         """An upper bound on sqrt(m) |W - W1|_{2,inf}, whatever W1 is."""
-        return float(longest_move(self.coefficients, self.points.inputs, np.linalg.norm(self.points.inputs, 2)))
+        inputs = self.points.inputs
+        return float(longest_move(self.coefficients, inputs, float(np.linalg.norm(inputs, 2))))
 
-    def moves(self, net: Network) -> Any:
+    def moves(self, net: Network) -> Weights:
         """sqrt(m) (W - W1) on a finite network: (rows, d)."""
         inputs = self.points.inputs
         layers = (net.layer(inputs, rows=rows) for rows in blocks(len(net.weights), len(inputs)))
-        return np.vstack([each.gradient(0.0, self.coefficients) for each in layers])
+        moves = np.vstack([each.gradient(0.0, self.coefficients) for each in layers])
+        if net.merging:
+            net.merging.require_within_reach(lengths(moves).max() / net.root)
+        return moves
 
 
 class Margin(NamedTuple):
@@ -73,7 +81,8 @@ def ntk_margin(points: Points) -> Margin:
     signed = tangent_kernel(points.inputs) * np.outer(points.labels, points.labels)
     values, vectors = linalg.eigh(signed)
     system = np.vstack([np.sqrt(np.maximum(values, 0))[:, None] * vectors.T, np.ones(len(signed))])
-    hull = optimize.nnls(system, np.append(np.zeros(len(signed)), 1), maxiter=30 * len(signed))[0]
+    target = np.append(np.zeros(len(signed)), 1)  # features that cancel, with weights that sum to 1
+    hull, _ = optimize.nnls(system, target, maxiter=NNLS_PASSES * len(signed))
     hull /= hull.sum()
     margins = signed @ hull
     high = math.sqrt(max(hull @ margins, 0) + ROUNDING)
@@ -88,18 +97,18 @@ def best_reference(points: Points, horizon: float) -> TangentModel:
     `horizon` is eta T. This is kernel logistic regression, solved by Newton's method with backtracking.
     """
     signed = tangent_kernel(points.inputs) * np.outer(points.labels, points.labels)
-    weights = 1.5 * horizon * points.shares
+    weights = 3 / 2 * horizon * points.shares  # the cost is C_S / 2
 
-    def cost(duals: Any) -> float:
-        return weights @ logistic.value(signed @ duals) + duals @ signed @ duals / 2
+    def cost(duals: PerInput) -> float:
+        return float(weights @ logistic.value(signed @ duals) + duals @ signed @ duals / 2)
 
     duals = np.zeros(len(signed))
-    for _ in range(100):
+    for _ in range(NEWTON_STEPS):
         margins = signed @ duals
         residual = duals + weights * logistic.slope(margins)
         curvature = weights * special.expit(margins) * special.expit(-margins)
         step = linalg.solve(np.eye(len(signed)) + curvature[:, None] * signed, residual)
-        if residual @ signed @ step <= 1e-12 * cost(duals):
+        if residual @ signed @ step <= NEWTON_TOLERANCE * cost(duals):
             break
         while cost(duals - step) > cost(duals):
             step /= 2

@@ -4,56 +4,73 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lemmacheck.network import strata
 from lemmacheck.network.activations import Activation, active, relu
-from lemmacheck.network.blocks import blocks
-from lemmacheck.network.layer import Layer, project_rows, rebase
-from lemmacheck.network.patterns import merge, pack, rows_with
+from lemmacheck.network.arrays import Counts, Floats, Inputs, PerInput, PerRow, Seed, Selection, Weights
+from lemmacheck.network.fast.blocks import blocks
+from lemmacheck.network.fast.patterns import pack, rows_with
+from lemmacheck.network.layer import Layer, lengths, project_rows, rebase
+from lemmacheck.network.memory import require_memory
+from lemmacheck.network.merging import LEAST_CLEARANCE, Merging, merge
 from lemmacheck.network.validation import (
     even_width,
     finite,
     multiplicities,
     plus_or_minus,
     positive,
-    require_memory,
     unit_rows,
     whole,
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False)
 class Network:
     """W1 as rows, each of which stands for counts[j] identical neurons with a_j = signs[j] / sqrt(m).
 
     A row with a nonzero normal lies offsets[j] / sqrt(m) from that normal's hyperplane, exactly: see `project_on`.
     """
 
-    weights: Any  # (rows, d)
-    signs: Any  # (rows,)
-    counts: Any = None  # (rows,): int64, or Python integers from a width of 2**62
-    kind: str = "custom"
-    normals: Any = None  # (rows, d)
-    offsets: Any = None  # (rows,)
+    weights: Weights
+    signs: PerRow
+    counts: Counts  # int64, or Python integers from a width of 2**62
+    kind: str
+    normals: Weights | None
+    offsets: PerRow | None
+    merging: Merging | None  # set by `merged`: where these rows stand for the original's
 
-    def __post_init__(self) -> None:
-        weights = finite("weights", self.weights, ("rows", "d"))
-        rows = len(weights)
-        vars(self).update(signs=plus_or_minus("signs", self.signs, rows), counts=multiplicities(self.counts, rows))
-        if self.normals is not None or self.offsets is not None:
-            normals, offsets = finite("normals", self.normals, weights.shape), finite("offsets", self.offsets, (rows,))
-            vars(self).update(normals=normals, offsets=offsets)
-            weights = rebase(weights, self.root, normals, offsets)
-        vars(self).update(weights=weights)
+    def __init__(
+        self,
+        weights: ArrayLike,
+        signs: ArrayLike,
+        counts: ArrayLike | None = None,
+        kind: str = "custom",
+        normals: ArrayLike | None = None,
+        offsets: ArrayLike | None = None,
+        merging: Merging | None = None,
+    ) -> None:
+        rows = finite("weights", weights, ("rows", "d"))
+        set_field = partial(object.__setattr__, self)  # as a frozen dataclass sets its own fields
+        set_field("signs", plus_or_minus("signs", signs, len(rows)))
+        set_field("counts", multiplicities(counts, len(rows)))
+        if normals is not None or offsets is not None:
+            normals, offsets = finite("normals", normals, rows.shape), finite("offsets", offsets, (len(rows),))
+            rows = rebase(rows, self.root, normals, offsets)
+        set_field("weights", rows)
+        set_field("kind", kind)
+        set_field("normals", normals)
+        set_field("offsets", offsets)
+        set_field("merging", merging)
 
     @classmethod
-    def gaussian(cls, width: int, dim: int, seed: Any, symmetric: bool = True) -> Network:
+    def gaussian(cls, width: int, dim: int, seed: Seed, symmetric: bool = True) -> Network:
         """The paper's initialisation, or with symmetric=False independent rows and random signs."""
-        width, dim = even_width(width) if symmetric else whole("width", width), whole("dim", dim)
+        width = even_width(width) if symmetric else whole("width", width)
+        dim = whole("dim", dim)
         require_memory(
             width * (dim + 3), f"A Gaussian network of width {width} in dimension {dim}", "use Network.stratified"
         )
@@ -61,16 +78,18 @@ class Network:
         if not symmetric:
             return cls(rng.standard_normal((width, dim)), rng.choice([-1.0, 1.0], width), kind="gaussian")
         weights = np.empty((width, dim))
-        weights[width // 2 :] = rng.standard_normal(out=weights[: width // 2])
-        return cls(weights, np.broadcast_to([[1.0], [-1.0]], (2, width // 2)).ravel(), kind="gaussian")
+        rng.standard_normal(out=weights[: width // 2])
+        weights[width // 2 :] = weights[: width // 2]
+        signs = np.broadcast_to([[1.0], [-1.0]], (2, width // 2)).ravel()  # faster than np.repeat
+        return cls(weights, signs, kind="gaussian")
 
     @classmethod
     def stratified(
         cls,
         width: int,
-        inputs: Any,
-        radii: Any,
-        seed: Any,
+        inputs: ArrayLike,
+        radii: ArrayLike,
+        seed: Seed,
         bulk: int = 1024,
         per_stratum: int = 4,
         max_hyperplanes: int | None = None,
@@ -96,7 +115,7 @@ class Network:
 
     @classmethod
     def adversarial(
-        cls, width: int, inputs: Any, budget: int, seed: Any, bulk: int = 1024, depth: float = 1e-9
+        cls, width: int, inputs: ArrayLike, budget: int, seed: Seed, bulk: int = 1024, depth: float = 1e-9
     ) -> Network:
         """A symmetric network with `budget` neurons, rounded down to pairs, at -depth / sqrt(m) from each kink.
 
@@ -113,11 +132,20 @@ class Network:
         return cls._mirrored("adversarial", *half)
 
     @classmethod
-    def _mirrored(cls, kind: str, weights: Any, counts: Any, normals: Any, offsets: Any) -> Network:
+    def _mirrored(
+        cls,
+        kind: str,
+        weights: Weights,
+        counts: Counts | list[int],
+        normals: Weights | None,
+        offsets: PerRow | None,
+        merging: Merging | None = None,
+    ) -> Network:
+        """The symmetric network with this first half, less its rows that count for no neuron."""
         counts = counts if isinstance(counts, np.ndarray) else np.array(counts, dtype=object)
         rows = np.tile(np.flatnonzero(counts), 2)
         signs = np.repeat([1.0, -1.0], len(rows) // 2)
-        return cls(weights[rows], signs, counts[rows], kind, _take(normals, rows), _take(offsets, rows))
+        return cls(weights[rows], signs, counts[rows], kind, _take(normals, rows), _take(offsets, rows), merging)
 
     @cached_property
     def width(self) -> int:
@@ -128,11 +156,11 @@ class Network:
         return math.sqrt(self.width)
 
     @cached_property
-    def shares(self) -> Any:
-        """counts / m: (rows,)."""
+    def shares(self) -> PerRow:
+        """counts / m."""
         if self.width == len(self.counts):
             return np.broadcast_to(1 / self.width, self.counts.shape)
-        return (self.counts / self.width).astype(float, copy=False)
+        return np.divide(self.counts, self.width).astype(float, copy=False)
 
     @cached_property
     def symmetric(self) -> bool:
@@ -142,43 +170,52 @@ class Network:
         paired = all(np.array_equal(part[:half], part[half:]) for part in parts)
         return paired and bool((self.signs[:half] > 0).all() and (self.signs[half:] < 0).all())
 
-    def layer(self, inputs: Any, activation: Activation = relu, rows: Any = slice(None)) -> Layer:
-        """The network, or some of its rows, as inputs (n, d) see it. This holds a float for each row and input."""
+    def layer(self, inputs: Inputs, activation: Activation = relu, rows: Selection = slice(None)) -> Layer:
+        """The network, or some of its rows, as the inputs see it. This holds a float for each row and input."""
+        if self.merging:
+            self.merging.require_same_outputs(inputs, activation)
         weights = self.weights[rows]
         require_memory(3 * len(weights) * len(inputs), "A layer of this many rows and inputs", "use net.merged first")
         start = project_rows(inputs, weights, self.root, _take(self.normals, rows), _take(self.offsets, rows))
         return Layer(inputs, start, self.signs[rows], self.shares[rows], self.root, activation)
 
-    def initial_outputs(self, inputs: Any, activation: Activation = relu) -> Any:
-        """Phi(W1; x_i): (n,)."""
+    def initial_outputs(self, inputs: Inputs, activation: Activation = relu) -> PerInput:
+        """Phi(W1; x_i)."""
         total = np.zeros(len(inputs))
-        for rows in [] if self.symmetric else blocks(len(self.weights), len(inputs)):
-            layer = self.layer(inputs, activation, rows)
-            total += self.root * (layer.signs * layer.shares) @ activation.value(layer.start / self.root)
+        if not self.symmetric:
+            for rows in blocks(len(self.weights), len(inputs)):
+                layer = self.layer(inputs, activation, rows)
+                total += self.root * (layer.signs * layer.shares) @ activation.value(layer.start / self.root)
         return total
 
-    def merged(self, inputs: Any, reach: float) -> Network:
+    def merged(self, inputs: ArrayLike, reach: float) -> Network:
         """One counted row for all the rows of one sign and activation pattern that are beyond `reach` of every kink.
 
         On these inputs, with a ReLU or a leaky one and no weight decay, both networks train alike while drift < reach.
+        The result remembers that in `merging`, and refuses any other use.
         """
-        inputs, reach = unit_rows("inputs", inputs, self.weights.shape[1]), positive("reach", reach)
+        X, reach = unit_rows("inputs", inputs, self.weights.shape[1]), positive("reach", reach)
         size = len(self.weights) // 2 if self.symmetric else len(self.weights)
-        far, bits = np.empty(size, bool), np.empty((size, len(inputs) // 8 + 1), np.uint8)
-        for rows in blocks(size, len(inputs)):
-            layer = self.layer(inputs, rows=rows)
-            far[rows] = ~rows_with(np.abs(layer.start) <= reach * self.root)
+        far = np.empty(size, bool)
+        bits = np.empty((size, len(X) // 8 + 1), np.uint8)
+        for rows in blocks(size, len(X)):
+            layer = self.layer(X, rows=rows)
+            clearance = np.maximum(reach, LEAST_CLEARANCE * lengths(self.weights[rows]))
+            far[rows] = ~rows_with(np.abs(layer.start) <= clearance[:, None] * self.root)
             bits[rows] = pack(np.column_stack([active(layer.start), layer.signs > 0]))
+        if not far.any():
+            return self
+
         near = np.flatnonzero(~far)
-        weights, signs, counts = merge(bits, self.weights[:size], self.signs[:size], self.counts[:size] * far)
-        normals = offsets = None
-        if self.normals is not None:
-            normals, offsets = np.vstack([self.normals[near], 0 * weights]), np.append(self.offsets[near], 0 * signs)
-        weights, counts = np.vstack([self.weights[near], weights]), np.append(self.counts[near], counts)
+        means, signs, counts = merge(bits, self.weights[:size], self.signs[:size], self.counts[:size] * far)
+        weights, counts = np.vstack([self.weights[near], means]), np.append(self.counts[near], counts)
+        normals = None if self.normals is None else np.vstack([self.normals[near], np.zeros_like(means)])
+        offsets = None if self.offsets is None else np.append(self.offsets[near], np.zeros(len(means)))
+        merging = Merging(X.copy(), min(reach, self.merging.reach) if self.merging else reach)
         if self.symmetric:
-            return self._mirrored(self.kind, weights, counts, normals, offsets)
-        return Network(weights, np.append(self.signs[near], signs), counts, self.kind, normals, offsets)
+            return self._mirrored(self.kind, weights, counts, normals, offsets, merging)
+        return Network(weights, np.append(self.signs[near], signs), counts, self.kind, normals, offsets, merging)
 
 
-def _take(array: Any, rows: Any) -> Any:
+def _take(array: Floats | None, rows: Selection) -> Floats | None:
     return None if array is None else array[rows]

@@ -5,20 +5,26 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lemmacheck.network.activations import Activation, relu
-from lemmacheck.network.blocks import blocks
+from lemmacheck.network.arrays import PerInput, PerStep, Seed, Weights
 from lemmacheck.network.data import Points, Sample
+from lemmacheck.network.fast.blocks import blocks
 from lemmacheck.network.fast.descent import Descent
+from lemmacheck.network.fast.history import History
+from lemmacheck.network.fast.rows import Rows
+from lemmacheck.network.fast.threads import in_place_of_blas
 from lemmacheck.network.losses import Loss, logistic
+from lemmacheck.network.memory import require_memory
+from lemmacheck.network.merging import UNMERGED
 from lemmacheck.network.model import Network
-from lemmacheck.network.optimisers import Optimiser
-from lemmacheck.network.rows import Rows
-from lemmacheck.network.threads import cores
-from lemmacheck.network.validation import finite, positive, require_memory, whole
+from lemmacheck.network.optimisers import GRADIENT_DESCENT, Optimiser
+from lemmacheck.network.validation import finite, positive, whole
+
+MOST_ROUNDED_AWAY = 1e-3  # of the largest move, in `Run.weights`: three digits of it must survive
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +33,24 @@ class Run:
 
     net: Network
     sample: Sample
-    risk: Any  # F_S(W_t)
-    drift: Any  # |W_t - W_1|_{2,inf}
-    distance: Any  # |W_t - W_1|_2
-    population_risk: Any  # F(W_t), or None
-    moves: Any  # sqrt(m) (W_{T+1} - W_1): (rows, d)
+    risk: PerStep  # F_S(W_t)
+    drift: PerStep  # |W_t - W_1|_{2,inf}
+    distance: PerStep  # |W_t - W_1|_2
+    population_risk: PerStep | None  # F(W_t)
+    moves: Weights  # sqrt(m) (W_{T+1} - W_1)
 
     @property
-    def weights(self) -> Any:
-        """W_{T+1} in float64, which hides the displacement at large widths: use `moves` there."""
-        return self.net.weights + self.moves / self.net.root
+    def weights(self) -> Weights:
+        """W_{T+1}. It is refused where float64 cannot tell it from W1, as at very large widths."""
+        displacement = self.moves / self.net.root
+        weights = self.net.weights + displacement
+        largest = np.abs(displacement).max()
+        if np.abs(weights - self.net.weights - displacement).max() > MOST_ROUNDED_AWAY * largest:
+            raise ValueError(
+                f"The weights moved by at most {largest:.3g}, which float64 rounds away beside W1; "
+                "use run.moves, which is sqrt(m) (W - W1), with run.net.weights."
+            )
+        return weights
 
     @cached_property
     def flips(self) -> int:
@@ -44,8 +58,10 @@ class Run:
         inputs, total = np.unique(self.sample.inputs, axis=0), 0
         for rows in blocks(len(self.moves), len(inputs)):
             layer = self.net.layer(inputs, rows=rows)
-            flipped = (layer.gates(layer.change(self.moves[rows])) != layer.gates(0.0)).sum(axis=1)
-            total += self.net.counts[rows][flipped > 0].astype(object) @ flipped[flipped > 0].astype(object)
+            flipped = layer.gates(layer.change(self.moves[rows])) != layer.gates(0.0)
+            per_row = flipped.sum(axis=1)
+            some = per_row > 0
+            total += self.net.counts[rows][some].astype(object) @ per_row[some].astype(object)  # in Python's integers
         return total
 
 
@@ -56,54 +72,65 @@ def train(
     *,
     step_size: float,
     steps: int,
-    optimiser: Optimiser = Optimiser(),  # noqa: B008 (frozen)
+    optimiser: Optimiser = GRADIENT_DESCENT,
     activation: Activation = relu,
     population: Points | None = None,
-    seed: Any = 0,
-    batches: Any = None,
+    seed: Seed = 0,
+    batches: ArrayLike | None = None,
 ) -> Run:
-    """Run `steps` updates from W1. Mini-batches are drawn from `seed`, or given as indices (steps, size)."""
+    """Run `steps` updates from W1. Mini-batches are drawn from `seed`, or given as indices (steps, size).
+
+    The iterates are those of `descent.iterates`, computed by the accelerator in `fast/`.
+    """
     step_size, steps = positive("step_size", step_size), whole("steps", steps, 0)
-    sets = [sample] if population is None else [sample, population]
-    for points in sets:
-        if not isinstance(points, Points):
-            raise ValueError(f"Got a {type(points).__name__} as data; pass Sample(X, y) or Distribution(X, y).")
-        if (dim := points.inputs.shape[1]) != net.weights.shape[1]:
-            raise ValueError(f"The data has dimension {dim} and the network {net.weights.shape[1]}; pass dim={dim}.")
-    stateful = bool(optimiser.momentum or optimiser.weight_decay)
+    for points in [sample] if population is None else [sample, population]:
+        _require_data_for(net, points, activation)
+    if net.merging and optimiser.weight_decay:
+        raise ValueError(f"Weight decay moves each row its own way, so merged rows would part; {UNMERGED}.")
+    _require_memory(net, sample, optimiser, steps)
+    shares = _batch_shares(sample, optimiser, steps, seed, batches)
+
+    history = History(sample, population, loss, steps)
+    with in_place_of_blas() as threads:
+        rows = Rows.of(net, activation, threads, len(history.inputs))
+        initial = np.zeros(len(history.inputs)) if rows.summed else net.initial_outputs(history.inputs, activation)
+        Descent(sample, loss, step_size, optimiser, shares, history, initial).run(rows)
+    drift = history.drift / net.root
+    if net.merging:
+        net.merging.require_within_reach(drift.max())
+    population_risk = None if population is None else history.risks[1]
+    return Run(net, sample, history.risks[0], drift, history.distance, population_risk, rows.moves)
+
+
+def _require_data_for(net: Network, points: Points, activation: Activation) -> None:
+    if not isinstance(points, Points):
+        raise ValueError(f"Got a {type(points).__name__} as data; pass Sample(X, y) or Distribution(X, y).")
+    if (dim := points.inputs.shape[1]) != net.weights.shape[1]:
+        raise ValueError(f"The data has dimension {dim} and the network {net.weights.shape[1]}; pass dim={dim}.")
+    if net.merging:
+        net.merging.require_same_outputs(points.inputs, activation)
+
+
+def _require_memory(net: Network, sample: Sample, optimiser: Optimiser, steps: int) -> None:
+    copies_of_the_weights = 6 if optimiser.momentum or optimiser.weight_decay else 3
+    packed_gates = len(net.weights) * len(sample.inputs) // 64  # a bit each
+    records = 5 * steps  # two risks, the distance, and the drift in both units
     require_memory(
-        (3 + 3 * stateful) * net.weights.size + len(net.weights) * len(sample.inputs) // 64 + 5 * steps,
+        copies_of_the_weights * net.weights.size + packed_gates + records,
         f"Training {len(net.weights)} rows for {steps} steps",
         "pass fewer steps, or use net.merged or Network.stratified",
     )
-    inputs, places = _union(sample, population)
-    shares = _batch_shares(sample, optimiser, steps, seed, batches)
-    with cores() as total:
-        rows = Rows.of(net, activation, total, len(inputs))
-        run = Descent(rows, inputs, list(zip(sets, places, strict=False)), loss, step_size, steps, optimiser, shares)
-    population_risk = None if population is None else run.risks[1]
-    return Run(net, sample, run.risks[0], run.drift / net.root, run.distance, population_risk, rows.moves)
 
 
-def _union(sample: Sample, population: Points | None) -> tuple[Any, list[Any]]:
-    """The sample's inputs followed by those new in the population, and where each set's points lie among them."""
-    n = len(sample.inputs)
-    if population is None:
-        return sample.inputs, [slice(n)]
-    both = np.vstack([sample.inputs, population.inputs])
-    _, first, label = np.unique(both, axis=0, return_index=True, return_inverse=True)
-    origin = first[label.ravel()[n:]]
-    kept = np.union1d(np.arange(n), origin)
-    return both[kept], [slice(n), np.searchsorted(kept, origin)]
-
-
-def _batch_shares(sample: Sample, optimiser: Optimiser, steps: int, seed: Any, batches: Any) -> Iterator[Any] | None:
+def _batch_shares(
+    sample: Sample, optimiser: Optimiser, steps: int, seed: Seed, batches: ArrayLike | None
+) -> Iterator[PerInput] | None:
     """Each step's weights on the sample's rows, or None for the full sample."""
     n, size = len(sample.inputs), optimiser.batch_size
     if batches is None:
         rng = np.random.default_rng(seed)
         return (rng.multinomial(size, sample.shares) / size for _ in range(steps)) if size else None
-    batches = finite("batches", batches, (steps, size or "size"))
-    if (wrong := batches[~np.isin(batches, np.arange(n))]).size:
+    indices = finite("batches", batches, (steps, size or "size"))
+    if (wrong := indices[~np.isin(indices, np.arange(n))]).size:
         raise ValueError(f"batches holds {wrong[0]:g}; pass indices of the sample's rows, from 0 to {n - 1}.")
-    return (np.bincount(batch, minlength=n) / len(batch) for batch in batches.astype(int))
+    return (np.bincount(batch, minlength=n) / len(batch) for batch in indices.astype(int))

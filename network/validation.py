@@ -4,32 +4,37 @@ from __future__ import annotations
 
 import math
 from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from lemmacheck.network.arrays import Counts, Floats, Inputs
+
+ROUND_OFF = 1e-9  # allowed in a norm or a sum that should be 1: above float64's errors, and below float32's
+SAFE_IN_INT64 = 2**62  # half its range, since the sum is compared in floats
 
 
-def whole(name: str, value: Any, least: int = 1) -> int:
+def whole(name: str, value: float, least: int = 1) -> int:
     """A Python integer. A float such as 1e30 is accepted when it has no fractional part."""
     exact = isinstance(value, Integral) or (isinstance(value, Real) and math.isfinite(value) and value % 1 == 0)
-    if not exact or isinstance(value, bool) or value < least:
+    if not exact or isinstance(value, bool) or int(value) < least:
         raise ValueError(f"{name} is {value}; pass a whole number >= {least}.")
     return int(value)
 
 
-def even_width(width: Any) -> int:
+def even_width(width: float) -> int:
     if (width := whole("width", width, 2)) % 2:
         raise ValueError(f"width is {width}; symmetric initialisation pairs neurons, so pass an even one: {width + 1}.")
     return width
 
 
-def positive(name: str, value: Any) -> float:
+def positive(name: str, value: float) -> float:
     if not (isinstance(value, Real) and 0 < float(value) < math.inf):
         raise ValueError(f"{name} is {value}; pass a positive, finite number.")
     return float(value)
 
 
-def finite(name: str, values: Any, shape: tuple[int | str, ...]) -> Any:
+def finite(name: str, values: ArrayLike | None, shape: tuple[int | str, ...]) -> Floats:
     """A nonempty float64 array. A string in `shape` stands for any length."""
     wanted = f"({', '.join(map(str, shape))})"
     try:
@@ -45,10 +50,11 @@ def finite(name: str, values: Any, shape: tuple[int | str, ...]) -> Any:
     return array
 
 
-def unit_rows(name: str, values: Any, dim: int | str = "d") -> Any:
+def unit_rows(name: str, values: ArrayLike, dim: int | str = "d") -> Inputs:
     array = finite(name, values, ("n", dim))
     norms = np.linalg.norm(array, axis=1)
-    if abs(norms[worst := np.abs(norms - 1).argmax()] - 1) > 1e-9:
+    worst = np.abs(norms - 1).argmax()
+    if abs(norms[worst] - 1) > ROUND_OFF:
         raise ValueError(
             f"Row {worst} of {name} has norm {norms[worst]:.12g}, and Assumption 2 needs 1; "
             f"pass {name} / np.linalg.norm({name}, axis=1, keepdims=True), computed in float64."
@@ -56,7 +62,7 @@ def unit_rows(name: str, values: Any, dim: int | str = "d") -> Any:
     return array
 
 
-def plus_or_minus(name: str, values: Any, length: int) -> Any:
+def plus_or_minus(name: str, values: ArrayLike, length: int) -> Floats:
     array = finite(name, values, (length,))
     if (wrong := np.flatnonzero((array != 1) & (array != -1))).size:
         raise ValueError(
@@ -65,7 +71,7 @@ def plus_or_minus(name: str, values: Any, length: int) -> Any:
     return array
 
 
-def multiplicities(values: Any, length: int) -> Any:
+def multiplicities(values: ArrayLike | None, length: int) -> Counts:
     """Counts as int64 while their sum is safe in it, and as Python integers beyond. None is all ones, in no memory."""
     if values is None:
         return np.broadcast_to(np.int64(1), (length,))
@@ -74,14 +80,4 @@ def multiplicities(values: Any, length: int) -> Any:
         raise ValueError(f"counts has shape {counts.shape}; pass one count for each of the {length} rows.")
     if counts.dtype.kind != "i" or counts.min() < 1:
         counts = np.array([whole(f"counts[{j}]", count) for j, count in enumerate(counts.tolist())], dtype=object)
-    return counts.astype(np.int64 if counts.sum(dtype=float) < 2**62 else object, copy=False)
-
-
-def require_memory(floats: int, subject: str, remedy: str) -> None:
-    """Refuse before allocating: past its memory, a process is killed without a message."""
-    if floats < 2**22:
-        return
-    import psutil
-
-    if 8 * floats > (free := psutil.virtual_memory().available):
-        raise ValueError(f"{subject} needs {8 * floats / 1e9:.3g} GB, and {free / 1e9:.3g} GB are free; {remedy}.")
+    return counts.astype(np.int64 if counts.sum(dtype=float) < SAFE_IN_INT64 else object, copy=False)

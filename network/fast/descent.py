@@ -3,150 +3,192 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
 from lemmacheck.network.activations import relu
-from lemmacheck.network.blocks import ENTRIES, blocks
+from lemmacheck.network.arrays import Floats, PerInput, Weights
 from lemmacheck.network.data import Points
-from lemmacheck.network.drift import unfold
-from lemmacheck.network.folding import Fold, Folder, Tube
+from lemmacheck.network.fast import planning
+from lemmacheck.network.fast.blocks import ENTRIES, blocks
+from lemmacheck.network.fast.drift import unfold
+from lemmacheck.network.fast.folding import Fold, fold_far_rows
+from lemmacheck.network.fast.history import History
+from lemmacheck.network.fast.passes import Passes
+from lemmacheck.network.fast.regions import Geometry
+from lemmacheck.network.fast.rows import FEW_PREACTIVATIONS, Rows
 from lemmacheck.network.layer import length
 from lemmacheck.network.losses import Loss
 from lemmacheck.network.optimisers import Optimiser
-from lemmacheck.network.rows import Passes, Rows
+
+# These three keep a fold within the 200 MB that a run may take beside its weights.
+MOST_FOLDED_POINTS = 1024
+MOST_GRAM_ENTRIES = 2**22
+MOST_PATH_ENTRIES = 2**21
+
+STEPS_BETWEEN_PLANS = 32  # where folding would not pay; and half as many again as have been taken
+WIDEN, NARROW = 4, 1.5  # the factors on later regions, after one was left early and after one was not
+MOST_PENDING, MOST_PENDING_ENTRIES = 64, 4 * ENTRIES  # iterates are recorded in batches, to save NumPy calls
+
+Path: TypeAlias = list[PerInput]  # the coefficients after each step
+Pending: TypeAlias = list[tuple[Weights, PerInput, PerInput]]  # each iterate's moves, outputs and coefficients
 
 
+@dataclass
 class Descent:
-    """Runs when constructed, and leaves the last iterate in `rows.moves`.
+    """`run` fills the history. `batches` gives each step's shares of the sample, and is None for the full sample."""
 
-    `inputs` are the sample's n, then those that only the population has. `sets` pairs the sample, and any population,
-    with the places of its points among them. `batches` yields each step's shares; None is the full sample.
-    """
+    sample: Points
+    loss: Loss
+    step_size: float
+    optimiser: Optimiser
+    batches: Iterator[PerInput] | None
+    history: History
+    initial_outputs: Floats  # on history.inputs: what the rows' own outputs leave out of Phi(W1)
+    last_two: list[PerInput] = field(default_factory=list)  # output gradients, which a plan extrapolates
+    widening: float = 1.0
 
-    def __init__(
-        self,
-        rows: Rows,
-        inputs: Any,
-        sets: list[tuple[Points, Any]],
-        loss: Loss,
-        step_size: float,
-        steps: int,
-        optimiser: Optimiser,
-        batches: Iterator[Any] | None,
-    ) -> None:
-        self.inputs, self.sets, self.sample, self.n = inputs, sets, sets[0][0], len(sets[0][0].inputs)
-        self.loss, self.step_size, self.optimiser, self.batches = loss, step_size, optimiser, batches
-        self.risks, (self.drift, self.distance) = np.empty((len(sets), steps + 1)), np.empty((2, steps + 1))
-        self.initial = np.zeros(len(inputs)) if rows.direct else rows.net.initial_outputs(inputs, rows.activation)
-        self.done = 0  # iterates recorded
-        self.signed = self.sample.shares * self.sample.labels
-        self.pulls: list[Any] = []  # of the last two steps
-        self.caution = 1.0  # widens the tubes after one was left early
-        plain = not (optimiser.momentum or optimiser.weight_decay or batches) and optimiser.radius is None
-        if plain and rows.activation is relu and self.n <= 1024 and self.n * len(inputs) <= 2**22:
-            self.folder = Folder(inputs, self.n)
-            if rows.direct and rows.net.symmetric:
-                self.foresee(rows)
-            else:
-                self.step(rows, None, min(2, steps + 1))
-            self.advance(rows, None, steps + 1)
+    @cached_property
+    def n(self) -> int:
+        return len(self.sample.inputs)
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        return Geometry(self.history.inputs, self.n)
+
+    @cached_property
+    def signed_shares(self) -> PerInput:
+        return self.sample.shares * self.sample.labels
+
+    @cached_property
+    def follows_the_gradient(self) -> bool:
+        """Whether the update is W - eta (a gradient)."""
+        return not (self.optimiser.momentum or self.optimiser.weight_decay) and self.optimiser.radius is None
+
+    def run(self, rows: Rows) -> None:
+        """Leave the last iterate in `rows.moves`."""
+        end = self.history.length
+        fits = self.n <= MOST_FOLDED_POINTS and self.n * len(self.history.inputs) <= MOST_GRAM_ENTRIES
+        if not (self.follows_the_gradient and self.batches is None and rows.activation is relu and fits):
+            self.step(rows, None, end)
+            return
+        if rows.summed and rows.net.symmetric:
+            self.estimate_the_start(rows)
         else:
-            self.step(rows, None, steps + 1)
+            self.step(rows, None, min(2, end))
+        self.advance(rows, None, end)
 
-    def pull(self, outputs: Any) -> Any:
-        """y_i l'(y_i Phi_i) times each point's share of this step's batch: (n,)."""
+    def output_gradient(self, outputs: PerInput) -> PerInput:
+        """y_i l'(y_i Phi_i) times each point's share of this step's batch."""
         labels = self.sample.labels
-        return (next(self.batches) * labels if self.batches else self.signed) * self.loss.slope(labels * outputs)
+        signed_shares = self.signed_shares if self.batches is None else next(self.batches) * labels
+        return signed_shares * self.loss.slope(labels * outputs)
 
-    def foresee(self, rows: Rows) -> None:
+    def estimate_the_start(self, rows: Rows) -> None:
         """Spare the first plan two steps on every row: where Phi(W1) = 0, a few rows tell how the run starts."""
-        layer, first = rows.net.layer(self.sample.inputs, rows=rows.some), self.pull(np.zeros(self.n))
-        outputs = layer.outputs(layer.change(layer.gradient(0.0, -self.step_size * first))) / layer.shares.sum()
-        turn = self.pull(outputs) - first
-        self.pulls = [first - 2 * turn, first - turn]
+        layer = rows.net.layer(self.sample.inputs, rows=rows.representatives)
+        first = self.output_gradient(np.zeros(self.n))
+        moves = layer.gradient(0.0, -self.step_size * first)
+        outputs = layer.outputs(layer.change(moves)) / layer.shares.sum()
+        turn = self.output_gradient(outputs) - first
+        self.last_two = [first - 2 * turn, first - turn]  # as if the run had come to W1 along the same curve
 
-    def advance(self, rows: Rows, fold: Fold | None, end: int) -> list[Any]:
-        """Record iterates until there are `end`, or until `fold` stops holding. Give the push after each, if folded."""
-        path = [np.zeros(self.n)]
-        while self.done < end and (not fold or self.folder.holds(fold, path[-1])):
-            here, steps = fold and fold.at(path[-1]), min(end - self.done, 2**21 // self.n)
-            if len(rows) * len(self.inputs) < ENTRIES // 8:
+    def advance(self, rows: Rows, fold: Fold | None, end: int) -> Path:
+        """Record iterates until there are `end`, or until `fold` stops holding. With no fold, the path is empty."""
+        history, path = self.history, [np.zeros(self.n)]
+        while history.done < end and (not fold or fold.holds(self.geometry, path[-1])):
+            here = fold.at(path[-1]) if fold else None
+            if len(rows) * len(history.inputs) < FEW_PREACTIVATIONS:
                 leg = self.step(rows, here, end)
-            elif plan := self.folder.plan(rows, -self.step_size * np.array(self.pulls), self.caution, steps):
-                leg = self.window(rows, here, *plan)
+            elif plan := self.plan(rows, end):
+                leg = self.advance_folded(rows, here, plan)
             else:
-                leg = self.step(rows, here, min(end, self.done + 32 + self.done // 2))
+                leg = self.step(rows, here, min(end, history.done + STEPS_BETWEEN_PLANS + history.done // 2))
             if fold:
                 path.extend(path[-1] + np.array(leg))
         return path[1:]
 
-    def window(self, rows: Rows, outer: Fold | None, tube: Tube, steps: int) -> list[Any]:
-        """Fold the rows that are safe inside the tube, advance the rest, and unfold."""
-        fold, far, bits = self.folder.fold(rows, tube)
-        first, near = self.done, rows.take(np.flatnonzero(~far))
-        fold = replace(fold, outputs=fold.outputs - Passes(near, self.inputs, observed=True).forward(near.moves))
-        path = self.advance(near, fold + outer, first + steps)
-        early = len(path) < steps / 2 and not self.folder.inside(tube, path[-1])
-        self.caution = 4 * self.caution if early else max(self.caution / 1.5, 1)
-        moves = near.moves
-        del near
-        unfold(rows, far, bits, self.sample.inputs, np.array([0 * path[0], *path]), self.drift[first : self.done])
-        rows.moves[~far] = moves
+    def plan(self, rows: Rows, end: int) -> planning.Plan | None:
+        previous, last = -self.step_size * np.array(self.last_two)
+        most_steps = min(end - self.history.done, MOST_PATH_ENTRIES // self.n)
+        return planning.plan(rows, self.geometry, previous, last, self.widening, most_steps)
+
+    def advance_folded(self, rows: Rows, outer: Fold | None, plan: planning.Plan) -> Path:
+        """Fold the rows that are safe inside the plan's region, `advance` the rest, and unfold."""
+        history, first = self.history, self.history.done
+        fold, far, bits = fold_far_rows(rows, self.geometry, plan.region)
+        near = rows.take(np.flatnonzero(~far))
+        fold = replace(fold, outputs=fold.outputs - Passes(near, history.inputs, observed=True).forward(near.moves))
+        path = self.advance(near, fold + outer if outer else fold, first + plan.steps)
+
+        left_early = len(path) < plan.steps / 2 and not self.geometry.inside(plan.region, path[-1])
+        self.widening = WIDEN * self.widening if left_early else max(self.widening / NARROW, 1)
+        near_moves = near.moves
+        del near  # its copy of the weights need not be held while unfolding
+        whole_path = np.array([np.zeros(self.n), *path])
+        unfold(rows, far, bits, self.sample.inputs, whole_path, history.drift[first : history.done])
+        rows.moves[~far] = near_moves
         return path
 
-    def step(self, rows: Rows, fold: Fold | None, end: int) -> list[Any]:
-        """`advance`, by the optimiser's own update on every one of these rows."""
-        n, first = self.n, self.done
-        passes = Passes(rows, self.inputs[:n])
-        observer = Passes(rows, self.inputs[n:], observed=True) if len(self.inputs) > n else None
-        base = self.initial[:n] + (fold.outputs[:n] if fold else 0)
-        push = np.zeros(n)
-        path: list[Any] = []
-        pending: list[Any] = []
-        room = min(1 + (end - first) // 2, 64, 4 * ENTRIES // (rows.moves.size + len(self.inputs)))
-        optimiser = self.optimiser
-        update = optimiser.rule(
+    def step(self, rows: Rows, fold: Fold | None, end: int) -> Path:
+        """`advance`, by the plain loop on every one of these rows."""
+        history, n, first = self.history, self.n, self.history.done
+        passes = Passes(rows, history.inputs[:n])
+        observer = Passes(rows, history.inputs[n:], observed=True) if len(history.inputs) > n else None
+        update = self.optimiser.rule(
             self.step_size, lambda: rows.net.root * rows.weights, lambda moves: length(moves, rows.shares)
         )
+        base = self.initial_outputs[:n] + (fold.outputs[:n] if fold else 0)
+        entries = rows.moves.size + len(history.inputs)
+        at_once = min(1 + (end - first) // 2, MOST_PENDING, MOST_PENDING_ENTRIES // entries)
+        coefficients = np.zeros(n)
+        path: Path = []
+        pending: Pending = []
         for t in range(first + 1, end + 1):
             outputs = base + passes.forward(rows.moves)
             if fold:
-                outputs += fold.gram[:n] @ push
-            pending.append((rows.moves, outputs, push))
-            if (len(pending) >= room or t == end) and not self.record(rows, fold, observer, pending, first):
-                return path[: self.done - first]
-            if t == len(self.drift):
-                return [*path, push]
-            self.pulls = [*self.pulls[-1:], pull := self.pull(outputs)]
+                outputs += fold.gram[:n] @ coefficients
+            pending.append((rows.moves, outputs, coefficients))
+            if len(pending) >= at_once or t == end:
+                self.record(rows, fold, observer, pending, first)
+                if history.done < t:  # the fold stopped holding
+                    return path[: history.done - first]
+            if t == history.length:  # no step follows the last iterate
+                return [*path, coefficients]
+
+            output_gradient = self.output_gradient(outputs)
+            self.last_two = [*self.last_two[-1:], output_gradient]
             if fold:
-                path.append(push := push - self.step_size * pull)
-            if optimiser.momentum or optimiser.weight_decay or optimiser.radius is not None:
-                rows.moves = update(rows.moves, passes.gradient(rows.moves, pull))
-            else:  # NumPy works in the gradient's memory
-                rows.moves = passes.gradient(rows.moves, pull) * -self.step_size + rows.moves
+                coefficients = coefficients - self.step_size * output_gradient
+                path.append(coefficients)
+            if self.follows_the_gradient:  # written out, so that NumPy works in the gradient's memory
+                rows.moves = passes.gradient(output_gradient) * -self.step_size + rows.moves
+            else:
+                rows.moves = update(rows.moves, passes.gradient(output_gradient))
         return path
 
-    def record(self, rows: Rows, fold: Fold | None, observer: Passes | None, pending: list[Any], first: int) -> bool:
-        """Summarise the pending iterates in one batch. If one has left the fold, go back to it and return False."""
-        moves, outputs, pushes = (np.array(part) if part[1:] else part[0][None] for part in zip(*pending, strict=True))
+    def record(self, rows: Rows, fold: Fold | None, observer: Passes | None, pending: Pending, first: int) -> None:
+        """Move the pending iterates to the history. If the fold fails at one, stop and take the rows back to it."""
+        moves, outputs, coefficients = map(_stacked, zip(*pending, strict=True))
         pending.clear()
-        valid = self.folder.holds(fold, pushes) if fold else np.ones(len(moves), bool)
-        valid[0] |= self.done == first  # `advance` has checked it
-        if not valid.all():
-            count = valid.argmin()
-            rows.moves, moves, outputs, pushes = moves[count], moves[:count], outputs[:count], pushes[:count]
-        times = slice(self.done, self.done + len(moves))
-        self.done = times.stop
-        squares, folded = np.einsum("tjk,tjk->tj", moves, moves), fold and fold.at(pushes)
-        self.drift[times] = np.sqrt(squares.max(axis=1, initial=0))
-        self.distance[times] = np.sqrt(np.maximum(squares @ rows.shares + (folded.square if folded else 0), 0))
+        if fold:
+            valid = fold.holds(self.geometry, coefficients)
+            valid[0] |= self.history.done == first  # `advance` has checked it
+            if not valid.all():
+                count = valid.argmin()
+                rows.moves = moves[count]
+                moves, outputs, coefficients = moves[:count], outputs[:count], coefficients[:count]
+        folded = fold.at(coefficients) if fold else None
         if observer:
             parts = blocks(len(moves), 1 + len(rows) * len(observer.inputs), least=1)
-            rest = self.initial[self.n :] + np.vstack([observer.forward(moves[part]) for part in parts])
-            outputs = np.hstack([outputs, rest + folded.outputs[:, self.n :] if folded else rest])
-        for risk, (points, where) in zip(self.risks, self.sets, strict=True):
-            risk[times] = self.loss.value(points.labels * outputs[:, where]) @ points.shares
-        return bool(valid.all())
+            unseen = self.initial_outputs[self.n :] + np.vstack([observer.forward(moves[part]) for part in parts])
+            outputs = np.hstack([outputs, unseen + folded.outputs[:, self.n :] if folded else unseen])
+        self.history.extend(moves, rows.shares, folded.squared_distance if folded else 0.0, outputs)
+
+
+def _stacked(arrays: tuple[Floats, ...]) -> Floats:
+    """A single array may be as large as the weights, and is not copied."""
+    return np.array(arrays) if len(arrays) > 1 else arrays[0][None]

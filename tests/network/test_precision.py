@@ -47,3 +47,16 @@ def test_float64_keeps_its_digits_at_any_width(power, kind, activation, random_s
     run = train(net, sample, step_size=2, steps=10, activation=activation)
     np.testing.assert_allclose([run.risk, run.drift, run.distance], expected, rtol=1e-11)
     assert run.flips == flips > 0
+
+
+@pytest.mark.parametrize("power", range(4, 41, 4))
+def test_the_last_weights_show_the_move_or_are_refused(power, random_sample):
+    sample = random_sample(3, 3)
+    net = Network.stratified(10**power, sample.inputs, [3 / 10 ** (power / 2)], 0, bulk=16)
+    run = train(net, sample, step_size=2, steps=10)
+    if power <= 24:
+        np.testing.assert_allclose(net.root * (run.weights - net.weights), run.moves, atol=1e-3 * abs(run.moves).max())
+    else:
+        with pytest.raises(ValueError, match=r"rounds away.*run\.moves"):
+            _ = run.weights
+    assert np.array_equal(train(net, sample, step_size=2, steps=0).weights, net.weights)

@@ -1,6 +1,7 @@
-"""Folding rows changes the time alone: every record equals that of a loop over all rows at every step."""
+"""The accelerator changes the time alone: every record of `train` equals that of the plain loop."""
 
 import tracemalloc
+from itertools import repeat
 
 import numpy as np
 import pytest
@@ -22,41 +23,66 @@ from lemmacheck.network import (
     squared,
     train,
 )
-from lemmacheck.network.folding import Folder, Tube
-from lemmacheck.network.rows import Passes
+from lemmacheck.network.descent import iterates
+from lemmacheck.network.fast import descent, planning
+from lemmacheck.network.fast.passes import Passes
+from lemmacheck.network.fast.regions import Region
+from lemmacheck.network.optimisers import GRADIENT_DESCENT
 
 
-def assert_equals_plain_loop(net, sample, loss, eta, steps, population=None, activation=relu):
-    run = train(net, sample, loss, step_size=eta, steps=steps, population=population, activation=activation)
-    sets = [
-        (each, net.layer(each.inputs, activation), net.initial_outputs(each.inputs, activation))
-        for each in (sample, population or sample)
-    ]
-    path, rows = np.zeros_like(net.weights), []
-    for _ in range(steps + 1):
-        moves, layer = path, sets[0][1]
-        margins = [each.labels * (initial + seen.outputs(seen.change(moves))) for each, seen, initial in sets]
-        risks = [each.shares @ loss.value(margin) for (each, _, _), margin in zip(sets, margins, strict=True)]
+def assert_equals_plain_loop(
+    net, sample, loss, eta, steps, population=None, activation=relu, optimiser=GRADIENT_DESCENT, batches=None
+):
+    options = {"population": population, "activation": activation, "optimiser": optimiser, "batches": batches}
+    run = train(net, sample, loss, step_size=eta, steps=steps, **options)
+
+    others, n = population or sample, len(sample.inputs)
+    layer, unseen = (net.layer(each.inputs, activation) for each in (sample, others))
+    initial, initial_unseen = (net.initial_outputs(each.inputs, activation) for each in (sample, others))
+    shares = repeat(sample.shares) if batches is None else (np.bincount(b, minlength=n) / len(b) for b in batches)
+    path = iterates(layer, net.root * net.weights, sample.labels, shares, loss.slope, eta, steps, optimiser, initial)
+    expected = []
+    for moves, margins in path:
+        unseen_margins = others.labels * (initial_unseen + unseen.outputs(unseen.change(moves)))
+        risks = [sample.shares @ loss.value(margins), others.shares @ loss.value(unseen_margins)]
         squares = (moves**2).sum(axis=1)
-        rows.append([*risks, squares.max() ** 0.5, (net.shares @ squares) ** 0.5])
-        path = moves - eta * layer.gradient(layer.change(moves), sample.shares * sample.labels * loss.slope(margins[0]))
+        expected.append([*risks, squares.max() ** 0.5, (net.shares @ squares) ** 0.5])
+
     records = [run.risk, run.population_risk if population else run.risk, run.drift * net.root, run.distance]
-    np.testing.assert_allclose(records, np.transpose(rows), rtol=1e-10, atol=1e-10)
+    np.testing.assert_allclose(records, np.transpose(expected), rtol=1e-10, atol=1e-10)
     np.testing.assert_allclose(run.moves, moves, rtol=1e-10, atol=1e-10)
 
 
 @pytest.fixture
 def folded(monkeypatch):
     """How many rows each fold took."""
-    sizes, fold = [], Folder.fold
+    sizes, fold = [], descent.fold_far_rows
 
     def spy(*arguments):
         result = fold(*arguments)
         sizes.append(result[1].sum())
         return result
 
-    monkeypatch.setattr(Folder, "fold", spy)
+    monkeypatch.setattr(descent, "fold_far_rows", spy)
     return sizes
+
+
+@pytest.mark.parametrize("activation", [relu, leaky_relu(0.2), softplus], ids=lambda activation: activation.name)
+@pytest.mark.parametrize("symmetric", [True, False])
+@pytest.mark.parametrize(
+    "optimiser",
+    [
+        Optimiser(0.5),
+        Optimiser(weight_decay=0.1),
+        Optimiser(radius=0.2),
+        Optimiser(0.5, 0.1, 2, 3),
+        Optimiser(batch_size=3),
+    ],
+)
+def test_every_optimiser(optimiser, symmetric, activation, random_sample):
+    batches = np.random.default_rng(0).integers(9, size=(8, 3)) if optimiser.batch_size else None
+    net, sample = Network.gaussian(2000, 3, 0, symmetric), random_sample(9, 3)
+    assert_equals_plain_loop(net, sample, logistic, 2, 8, None, activation, optimiser, batches)
 
 
 @pytest.mark.parametrize(
@@ -89,19 +115,20 @@ def test_grouped_networks_and_their_population(power, folded):
     seed=st.integers(0, 2**32),
 )
 def test_however_badly_it_is_planned(n, dim, loss, eta, steps, symmetric, scale, seed, random_sample):
-    """Tubes of any length, direction and slack, nested at random, so that most are left early."""
+    """Regions of any length, direction and radius, nested at random, so that most are left early."""
     rng = np.random.default_rng(seed)
 
-    def plan(self, rows, strides, caution, steps):
+    def plan(rows, geometry, previous, last, widening, most_steps):
         if rng.random() < 0.2:
             return None
-        ahead = strides[-1] * rng.uniform(-2, 20) * rng.normal(1, 0.1, n)
-        return Tube(ahead, (self.travel(ahead) + 1e-9) * 10 ** rng.uniform(-2, 0.5)), int(rng.integers(1, steps + 1))
+        end = last * rng.uniform(-2, 20) * rng.normal(1, 0.1, n)
+        radius = (geometry.largest_change(end) + 1e-9) * 10 ** rng.uniform(-2, 0.5)
+        return planning.Plan(Region(end, radius), int(rng.integers(1, most_steps + 1)))
 
     drawn = Network.gaussian(3000, dim, seed, symmetric)
     sample, others = random_sample(n, dim, seed), random_sample(rng.choice([1, 20]), dim, seed + 1)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Folder, "plan", plan)
+        patch.setattr(planning, "plan", plan)
         net, population = Network(scale * drawn.weights, drawn.signs), Distribution(others.inputs, others.labels)
         assert_equals_plain_loop(net, sample, loss, eta, steps, population)
 

@@ -39,9 +39,11 @@ SLIPS = {
     "last step not taken": Slip("network", "if t <= steps:", "if t < steps:"),
     "strict indicator": Slip("network", "z >= 0.0", "z > 0.0"),
     "broken symmetry": Slip("network", "[[1.0], [-1.0]]", "[[1.0], [1.0]]"),
-    "row counts ignored": Slip("network", "(self.counts / self.width)", "(self.counts * 0 + 1 / len(self.counts))"),
-    "sample counts ignored": Slip("network", "(counts / size)", "(counts * 0 + 1 / len(counts))"),
-    "L of the logistic loss too small": Slip("network", "_logistic_slope, 0.25", "_logistic_slope, 0.2"),
+    "row counts ignored": Slip(
+        "network", "np.divide(self.counts, self.width)", "(self.counts * 0 + 1 / len(self.counts))"
+    ),
+    "sample counts ignored": Slip("network", "(exact / self.size)", "(exact * 0 + 1 / len(exact))"),
+    "L of the logistic loss too small": Slip("network", "smoothness=0.25", "smoothness=0.2"),
     "1/m scale": Slip(SHALLOW, "self.root = np.sqrt(self.m)", "self.root = (self.m)"),
     "norm ignores counts": Slip(SHALLOW, "self.counts, per_row)", "0 * self.counts + 1, per_row)"),
     "labels ignored": Slip(SHALLOW, "return self.labels * self.outputs", "return self.outputs"),

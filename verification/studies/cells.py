@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from lemmacheck.bounds import Claim
 from lemmacheck.bounds.printing import text
 from lemmacheck.network import Sample, logistic
-from lemmacheck.network.validation import require_memory
+from lemmacheck.network.memory import require_memory
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.evidence.demands import demands
 from lemmacheck.verification.harness.search.trial import Trial

@@ -13,8 +13,8 @@ import numpy as np
 from lemmacheck.bounds.formula import names
 from lemmacheck.network import Network, logistic
 from lemmacheck.network.arrays import Floats, PerInput, PerStep, Weights
-from lemmacheck.network.blocks import blocks
 from lemmacheck.network.descent import iterates
+from lemmacheck.network.fast.blocks import blocks
 from lemmacheck.network.layer import length
 from lemmacheck.network.margin import TangentModel
 from lemmacheck.verification.harness.claims.goal import Goal
