@@ -9,13 +9,15 @@ import textwrap
 import pytest
 
 STUB = """
-import os, sys, time, types
+import json, os, sys, time, types
 from pathlib import Path
 from lemmacheck.bounds import Claim, Listed, Source
 from lemmacheck.verification.harness.result import Result
 
 def check(claim, *, seed, effort, setting, witnesses, prover_seconds="unset", **fields):
     verdict = "refuted" if setting and claim.note == "fragile" else claim.title
+    if verdict == "subtle":  # false, but only a stored witness shows it
+        verdict = "refuted" if any(json.loads(path.read_text())["claim"] == claim.id for path in witnesses) else "holds"
     if verdict == "invalid":
         raise ValueError("Unknown symbol drfit. Did you mean drift?")
     if verdict == "crash":
@@ -27,7 +29,7 @@ def check(claim, *, seed, effort, setting, witnesses, prover_seconds="unset", **
         time.sleep(60)
     seen = [seed, effort, [path.name for path in witnesses], os.getpid(), os.environ.get("OPENBLAS_NUM_THREADS")]
     Path("checked.log").open("a").write(f"{claim.id} {prover_seconds}\\n")
-    found = [{"values": {"m": "2"}}] if verdict == "refuted" else []
+    found = [{"claim": claim.id, "values": {"m": str(seed)}}] if verdict == "refuted" else []
     return Result(claim.id, verdict, claim.title, f"Summary of {claim.id}.", witnesses=found, erratum=claim.erratum,
                   remarks=list(map(str, seen)), **fields)
 

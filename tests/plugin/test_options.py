@@ -67,7 +67,15 @@ def test_options_reach_the_check_and_the_rerun_command_repeats_them(project):
 
 
 @pytest.mark.parametrize(
-    "option", ["--lemma-seed=-1", "--lemma-witnesses=nowhere", "--lemma-setting=oops", "--lemma-reports=pytest.ini"]
+    "option",
+    [
+        "--lemma-seed=-1",
+        "--lemma-prover-seconds=0",
+        "--lemma-prover-seconds=nan",
+        "--lemma-witnesses=nowhere",
+        "--lemma-setting=oops",
+        "--lemma-reports=pytest.ini",
+    ],
 )
 def test_a_bad_option_is_a_usage_error(project, option):
     project.claims("test_a.py", a="holds")
@@ -86,3 +94,67 @@ def test_a_changed_setting_lists_what_breaks(project):
     assert "sturdy" not in ending
     assert (project.root / "reports/partial/witnesses/frail.json").exists()
     assert not (project.root / "reports/results.json").exists()
+
+
+def test_the_provers_time_limit_is_passed_only_when_given(project):
+    project.claims("test_a.py", a="holds")
+    project.checker("test_b.py", "def test_b(verify): verify(Claim('b', 'holds'), prover_seconds=7)")
+    assert project.run() == 0
+    assert project.run("--lemma-prover-seconds=2.5") == 0
+    assert (project.root / "checked.log").read_text().splitlines() == ["a unset", "b 7", "a 2.5", "b 7"]
+    assert "--lemma-prover-seconds 2.5" in project.results()["a"]["rerun"]
+
+
+@pytest.mark.parametrize("workers", ["0", "2"])
+def test_lemma_checks_no_other_claim_unless_its_result_is_looked_at(project, workers):
+    project.checker(
+        "test_a.py",
+        """
+        def run(verify, name):
+            return verify(Claim(name, "holds"))
+
+        def test_false(verify):
+            verify(Claim("false", "refuted"))
+
+        @pytest.mark.xfail(strict=True)
+        def test_expected_to_fail(verify):
+            run(verify, "other")
+
+        def test_raises(verify):
+            1 / 0
+
+        def test_wanted(verify):
+            run(verify, "first")
+            assert run(verify, "looked-at").verdict == "holds"
+            run(verify, "wanted")
+        """,
+    )
+    assert project.run("--lemma=wanted", "-n", workers) == 0
+    assert "1 passed, 3 deselected" in project.output
+    assert project.verdicts("reports/partial") == {"wanted": "holds"}
+    assert (project.root / "checked.log").read_text().split()[::2] == ["looked-at", "wanted"]
+
+
+def test_lemma_runs_no_other_checker_for_a_declared_claim(project):
+    project.checker(
+        "test_a.py",
+        """
+        def test_plain(verify):
+            open("ran", "w").close()
+
+        @pytest.mark.parametrize("claim", [Claim("a", "holds"), Claim("b", "refuted")])
+        def test_declared(verify, claim):
+            verify(claim)
+        """,
+    )
+    assert project.run("--lemma=a") == 0
+    assert not (project.root / "ran").exists()
+
+
+def test_lemma_names_a_checker_that_raised_before_it_came_to_its_claim(project):
+    project.claims("test_a.py", a="holds", b="holds")
+    assert project.run() == 0
+    project.checker("test_a.py", "def test_a(verify): verify(Claim('a', {}['typo']))")
+    assert project.run("--lemma=a") == pytest.ExitCode.USAGE_ERROR
+    assert "test_a.py::test_a may be its checker, but raised KeyError" in project.output
+    assert project.verdicts() == {"a": "not-run", "b": "holds"}

@@ -1,5 +1,6 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -102,3 +103,16 @@ def test_a_stored_format_1_file_still_opens(tmp_path):
     assert main(["report", str(stored), "--out", str(tmp_path)]) == 0
     assert "2 statements pass; 1 is false as printed." in (tmp_path / "index.html").read_text(encoding="utf-8")
     assert {"witnesses/eq-5.26.json", "data/lemma-21@1.csv", "lemma-28.html"} <= contents(tmp_path).keys()
+
+
+def test_two_writers_take_turns(tmp_path):
+    def writer(letter):
+        for _ in range(20):
+            publish(tmp_path, {f"{letter}{number}": letter.encode() * 1000 for number in range(10)})
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(writer, "ab"))
+    files = contents(tmp_path)
+    assert sorted(files.pop(MANIFEST).decode().split()) == sorted(files)
+    assert len(files) == 10
+    assert len(set(files.values())) == 1

@@ -61,15 +61,16 @@ def _require_usable(report: Report) -> None:
 def _add_sources(report: Report) -> None:
     """Release 0.2 knew only the built-in sources, and did not say which statements they print.
 
-    Its errata stay without a weight: today's declaration of an id need not be the one that was checked.
+    An id counts as printed if the source prints it today. Its errata stay without a weight, since today's
+    declaration of an id need not be the one that was checked.
     """
     from lemmacheck.bounds.catalogue import SOURCES
 
     for source in SOURCES:
         results = [result for result in report.results if result.source == source.key]
         entries = [entry for entry in report.listed if entry.source == source.key]
-        added = {claim.id for claim in source.statements if isinstance(claim, Claim) and not claim.printed}
+        printed = {row.id for row in source.statements if not isinstance(row, Claim) or row.printed}
         for result in results:
-            result.printed = not (result.repairs or result.id in added)
+            result.printed = result.id in printed and not result.repairs
         ids = [result.id for result in results] + [entry.id for entry in entries]
         report.sources.append(describe(source, {name: name for name in ids}))

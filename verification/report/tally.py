@@ -54,8 +54,13 @@ class Tally:
 
     @property
     def errata(self) -> list[Result]:
-        """The weightiest first, and those that record one error side by side."""
-        found = [result for result in self.printed if result.status == "KNOWN-FALSE"]
+        """The printed statements that are false."""
+        return [result for result in self.known_false if not is_added(result)]
+
+    @property
+    def known_false(self) -> list[Result]:
+        """Added ones too. The weightiest come first, and those that record one error stand side by side."""
+        found = [result for result in self._results if result.status == "KNOWN-FALSE"]
         errors = [self._first_record(result) for result in found]
         ranks = {weight: rank for rank, weight in enumerate(WEIGHTS)}
 
@@ -105,6 +110,8 @@ class Tally:
             found.append(f"{counted(typos, 'typo is', 'typos are')} listed with no check.")
         if self.added:
             found.append(f"Of the repairs and other additions to it, {_share_passing(self.added, 'check')}.")
+        if refuted := len(self.known_false) - len(self.errata):
+            found.append(f"{counted(refuted, 'addition is', 'additions are')} refuted, as declared.")
         return found
 
     @property
