@@ -54,7 +54,7 @@ class Ledger:
             self.heard.add(task.nodeid)
         if outcome.passed_over:
             self.stand_ins.pop(task.nodeid, None)
-            if outcome.stopped and not outcome.skipped:
+            if outcome.stopped:
                 self.unasked[task.nodeid] = outcome.stopped
             return []
 

@@ -56,7 +56,8 @@ class Library:
             return ""
         key, _, declared_id = str(reference).partition(".")
         if declared_id and key in self.by_key:
-            return name_in(self.by_key[key], declared_id)
+            is_held = any(statement.id == declared_id for statement in self.held[key])
+            return name_in(self.by_key[key], declared_id) if is_held else str(reference)
         return name_in(home, str(reference))
 
     def row(self, claim: Claim) -> Result:

@@ -1,7 +1,7 @@
 """`--lemma`: which checkers to run for the ids asked for.
 
-A checker that is parametrised over `claim` has declared its claim, and is chosen or left out at collection. Any other
-names its claims by giving them to `verify`. It is run while an id is still missing, and checks only those asked for.
+A checker that is parametrised over `claim` has declared its claim, and is chosen or left out at collection. The others
+name their claims by giving them to `verify`. They are run while an id is still missing, and check only those asked for.
 """
 
 from __future__ import annotations

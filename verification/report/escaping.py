@@ -28,8 +28,22 @@ _TEX = {char: "\\" + char for char in "&%$#_{}"} | {
 _MATHS = {
     "\N{MINUS SIGN}": "-",
     "\N{MULTIPLICATION SIGN}": r"\times",
-    **dict(zip("≤≥≠≈≲→∞±·√∈∑‖ℓ∇", r"\le \ge \ne \approx \lesssim \to \infty \pm \cdot \surd \in \sum \| \ell \nabla".split(), strict=True)),  # noqa: E501, RUF001, SIM905
-}  # fmt: skip
+    "≤": r"\le",
+    "≥": r"\ge",
+    "≠": r"\ne",
+    "≈": r"\approx",
+    "≲": r"\lesssim",
+    "→": r"\to",
+    "∞": r"\infty",
+    "±": r"\pm",
+    "·": r"\cdot",
+    "√": r"\surd",
+    "∈": r"\in",
+    "∑": r"\sum",
+    "‖": r"\|",
+    "\N{SCRIPT SMALL L}": r"\ell",
+    "∇": r"\nabla",
+}
 _ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0308": '"', "\u030b": "H", "\u030c": "v"}
 
 
@@ -48,7 +62,8 @@ def tex(text: object) -> str:
 def _tex_token(token: str) -> str:
     if token in _TEX or (token.isascii() and token.isprintable()):
         return _TEX.get(token, token)
-    name, parts = unicodedata.name(token[0], ""), unicodedata.normalize("NFD", token)
+    name = unicodedata.name(token[0], "")
+    parts = unicodedata.normalize("NFD", token)  # a letter, then its accents
     if name.startswith(("SUPERSCRIPT", "SUBSCRIPT")) and re.fullmatch(r"[⁻⁰¹²³⁴-⁹₀-₉]+", token):
         digits = "".join(str(unicodedata.digit(char, "-")) for char in token)
         return f"${'^' if name.startswith('SUPER') else '_'}{{{digits}}}$"

@@ -32,7 +32,8 @@ def typeset(result: Result, text: str) -> str:
         return ""
     for call in {part.op for part in walk(tree) if isinstance(part, Call)} & known.keys():
         known[call], slots = _ARGUMENT.subn("#(1)", known[call])  # a function's entry shows it applied to x
-        if slots != 1 or any(isinstance(p, Call) and p.op == call and len(p.args) > 1 for p in walk(tree)):
+        arities = {len(part.args) for part in walk(tree) if isinstance(part, Call) and part.op == call}
+        if slots != 1 or max(arities) > 1:
             return ""
     return latex(tree, known)
 

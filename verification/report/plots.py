@@ -8,14 +8,24 @@ from __future__ import annotations
 import csv
 import io
 import math
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 
-from lemmacheck.verification.harness.result import Plot
+from lemmacheck.verification.harness.result import Plot, Series
 from lemmacheck.verification.report.escaping import spreadsheet
-from lemmacheck.verification.report.wording import figure
+from lemmacheck.verification.report.wording import DIGITS, figure
 
 LEFT, RIGHT, TOP, BOTTOM = 62, 440, 10, 230  # the frame, in a picture of 460 by 256
+MARGIN = 1 / 25  # of the range of the values, left free at each end
+MOST_TICKS = 6
+MOST_MARKERS = 24  # a line with more points gets none
+# Values are drawn only between these sizes, so that margins and powers of ten around them stay inside float64.
+SMALLEST, LARGEST = 1e-300, 1e306
+FLAT = 1e-9  # a range below this share of its values is round-off, and is drawn as one value
+FEW_DECADES, PART_OF_A_DECADE = 2, 0.8  # a shorter log axis gets ticks at 1, 2 and 5, or else evenly spaced ones
+FLOAT_DIGITS = 17  # tell any two floats apart
 Point = tuple[float, float]
 
 
@@ -24,40 +34,63 @@ class Axis:
         self.log, self.start, self.end = log, start, end
         scaled = [place for value in values if (place := self._scaled(value)) is not None] or [0.0]
         low, high = min(scaled), max(scaled)
-        flat = high - low <= 1e-9 * max(abs(low), abs(high), 1 if log else 1e-290)
-        margin = (0.5 if log else max(abs(high) / 2, 1e-300) if high else 1) if flat else (high - low) / 25
+        margin = self._margin(low, high)
         self.low, self.high = low - margin, high + margin
 
+    def _margin(self, low: float, high: float) -> float:
+        size = max(abs(low), abs(high), 1 if self.log else SMALLEST / FLAT)
+        if high - low > FLAT * size:
+            return (high - low) * MARGIN
+        if self.log:
+            return 0.5
+        return max(abs(high) / 2, SMALLEST) if high else 1
+
     def _scaled(self, value: float | None) -> float | None:
-        if value is None or not abs(value) < 1e306 or (self.log and value < 1e-300):
+        if value is None or not abs(value) < LARGEST or (self.log and value < SMALLEST):
             return None
         return math.log10(value) if self.log else float(value)
 
     def _pixel(self, scaled: float) -> float:
-        return round(self.start + (scaled - self.low) / (self.high - self.low) * (self.end - self.start), 1)
+        share = (scaled - self.low) / (self.high - self.low)
+        return round(self.start + share * (self.end - self.start), 1)
 
     def place(self, value: float | None) -> float | None:
-        return None if (scaled := self._scaled(value)) is None else self._pixel(scaled)
+        scaled = self._scaled(value)
+        return None if scaled is None else self._pixel(scaled)
 
     def ticks(self) -> list[tuple[float, str]]:
-        if self.log and self.high - self.low >= 2:
-            return [(self._pixel(k), figure(f"1e{k:.0f}")) for k in _round_numbers(self.low, self.high, least=1)]
+        if self.log and self.high - self.low >= FEW_DECADES:
+            powers = _round_numbers(self.low, self.high, least_step=1)
+            return [(self._pixel(power), figure(f"1e{power:.0f}")) for power in powers]
+        values = self._tick_values()
+        digits = _digits_to_tell_apart(values)
+        places = {value: self.place(value) for value in values}
+        return [(place, figure(f"{value:.{digits}g}")) for value, place in places.items() if place is not None]
+
+    def _tick_values(self) -> list[float]:
         if not self.log:
-            values = _round_numbers(self.low, self.high)
-        elif self.high - self.low < 0.8:
-            values = _round_numbers(10**self.low, 10**self.high)
-        else:
-            decades = range(math.floor(self.low), math.ceil(self.high))
-            values = [k * 10.0**e for e in decades for k in (1, 2, 5) if self.low <= e + math.log10(k) <= self.high]
-        digits = next((d for d in range(4, 17) if len({f"{v:.{d}g}" for v in values}) == len(values)), 17)
-        return [(place, figure(f"{value:.{digits}g}")) for value in values if (place := self.place(value)) is not None]
+            return _round_numbers(self.low, self.high)
+        if self.high - self.low < PART_OF_A_DECADE:
+            return _round_numbers(10**self.low, 10**self.high)
+        candidates = product(range(math.floor(self.low), math.ceil(self.high)), (1, 2, 5))
+        return [
+            digit * 10.0**power for power, digit in candidates if self.low <= power + math.log10(digit) <= self.high
+        ]
 
 
-def _round_numbers(low: float, high: float, least: float = 1e-305) -> list[float]:
-    """Up to six multiples of 1, 2 or 5 times a power of ten."""
-    rough = max((high - low) / 6, least)
-    step = next(step for k in (1, 2, 5, 10) if (step := k * 10.0 ** math.floor(math.log10(rough))) >= rough)
-    return [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
+def _digits_to_tell_apart(values: list[float]) -> int:
+    for digits in range(DIGITS, FLOAT_DIGITS):
+        if len({f"{value:.{digits}g}" for value in values}) == len(values):
+            return digits
+    return FLOAT_DIGITS
+
+
+def _round_numbers(low: float, high: float, least_step: float = 10 * sys.float_info.min) -> list[float]:
+    """A few multiples of 1, 2 or 5 times a power of ten."""
+    rough = max((high - low) / MOST_TICKS, least_step)
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = next(digit * unit for digit in (1, 2, 5, 10) if digit * unit >= rough)
+    return [multiple * step for multiple in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
 @dataclass
@@ -80,18 +113,29 @@ def draw(plot: Plot) -> Drawing:
     y = Axis((value for line in plot.series for value in line.y), plot.log_y, BOTTOM, TOP)
     traces, omitted = [], 0
     for line in plot.series:
-        runs: list[list[Point]] = [[]]  # a missing value breaks the line
-        for across, up in zip(map(x.place, line.x), map(y.place, line.y), strict=False):
-            if across is None or up is None:
-                runs.append([])
-                omitted += 1
-            elif (across, up) not in runs[-1][-1:]:
-                runs[-1].append((across, up))
-        marked = [point for run in runs for point in run if line.points or len(run) == 1 or len(line.x) <= 24]
-        path = "".join("M" + " ".join(f"{a:g},{b:g}" for a, b in run) for run in runs if run and not line.points)
-        traces.append(Trace(path, list(dict.fromkeys(marked))))
+        pieces = _pieces(line, x, y)
+        omitted += len(pieces) - 1
+        traces.append(_trace(line, [piece for piece in pieces if piece]))
     marks = [(place, name) for name, value in plot.x_marks.items() if (place := x.place(value)) is not None]
     return Drawing(x, y, traces, marks, omitted)
+
+
+def _pieces(line: Series, x: Axis, y: Axis) -> list[list[Point]]:
+    """Each point that the axes cannot show ends a piece."""
+    pieces: list[list[Point]] = [[]]
+    for across, up in zip(map(x.place, line.x), map(y.place, line.y), strict=False):
+        if across is None or up is None:
+            pieces.append([])
+        elif pieces[-1][-1:] != [(across, up)]:
+            pieces[-1].append((across, up))
+    return pieces
+
+
+def _trace(line: Series, pieces: list[list[Point]]) -> Trace:
+    mark_all = line.points or len(line.x) <= MOST_MARKERS
+    marked = [point for piece in pieces if mark_all or len(piece) == 1 for point in piece]
+    strokes = ["M" + " ".join(f"{across:g},{up:g}" for across, up in piece) for piece in pieces]
+    return Trace("" if line.points else "".join(strokes), list(dict.fromkeys(marked)))
 
 
 def table(plot: Plot) -> str:
