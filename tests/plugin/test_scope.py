@@ -34,6 +34,7 @@ def test_an_unrelated_project_notices_nothing(project):
 
         def test_imports():
             heavy = {"numpy", "scipy", "sympy", "z3", "flint", "jinja2", "math_core", "lemmacheck.bounds.catalogue"}
+            heavy |= {"msgspec", "filelock", "lemmacheck.bounds.paper"}
             assert not heavy & sys.modules.keys()
         """,
     )

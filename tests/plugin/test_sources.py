@@ -114,6 +114,7 @@ def test_stored_witnesses_stay_with_their_source(project, workers):
         ("'mine'", "Return a list of Source"),
         ("Source('paper', 'Mine', [])", "2 sources have the key 'paper'"),
         ("Source('../up', 'Mine', [])", "must start with a letter"),
+        ("Source('mine', 'Mine', [Claim('a')], cite=int)", "`cite` of mine fails on 'a'"),
         ("Source('mine', 'Mine', ['lemma-1'])", "no Claim or Listed"),
         ("Source('mine', 'Mine', [Claim('a'), Claim('A')])", "2 statements have the id 'mine.a'"),
         ("Source('mine', 'Mine', [Listed('a', 'A', 'gap', part_of='b')])", "part_of of a names 'b'"),

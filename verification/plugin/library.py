@@ -47,8 +47,8 @@ class Library:
         """A claim that only shares its id with a source's statement is not in that source."""
         namesakes = self.by_id.get(str(claim.id), [])
         same = [source for source, statement in namesakes if statement is claim]
-        equal = [source for source, statement in namesakes if statement == claim]
-        return next(iter(same or equal), None)
+        equal = (source for source, statement in namesakes if statement == claim)
+        return same[0] if same else next(equal, None)
 
     def resolve(self, reference: object, home: Source | None = None) -> str:
         """The id in the run of what a statement of `home` cites. `key.id` names a statement of any source."""
@@ -126,6 +126,10 @@ def _require_well_formed(source: object) -> None:
     for statement in source.statements:
         if not isinstance(statement, Claim | Listed) or not isinstance(statement.id, str):
             raise ValueError(f"{source.key} holds {statement!r:.60}, which is no Claim or Listed with an id.")
+        try:
+            source.cite(statement.id)
+        except Exception as error:
+            raise ValueError(f"`cite` of {source.key} fails on {statement.id!r}: {error!r}") from None
 
 
 def _require_distinct(names: Sequence[str], what: str) -> None:

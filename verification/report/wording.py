@@ -16,7 +16,7 @@ MEANINGS = {
     "refuted": "a confirmed counterexample",
     "vacuous": "no instance met the hypotheses",
     "inconclusive": "the check could not decide",
-    "error": "the checker raised",
+    "error": "a faulty declaration, or a checker that raised",
     "not-run": "the check did not finish",
 }
 KNOWN = {"measured": "measured", "construction": "by construction", "proved": "proved", "assumed": "assumed"}
