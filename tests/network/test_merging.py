@@ -54,12 +54,14 @@ def test_a_reach_that_merges_nothing_restricts_nothing():
     assert run(NET.merged(SAMPLE.inputs, 100), OTHER).risk.tolist() == run(NET, OTHER).risk.tolist()
 
 
-def test_a_row_too_near_a_kink_for_float64_keeps_its_exact_offset(random_sample):
-    sample = random_sample(30, 8)
-    net = Network.stratified(10**40, sample.inputs, [1e-20, 1e-17], 0, bulk=8)
-    first, second = (run(each, sample, steps=4) for each in (net, net.merged(sample.inputs, 2e-20)))
-    np.testing.assert_allclose(second.drift, first.drift, rtol=1e-10)
-    assert second.flips == first.flips
+@pytest.mark.parametrize("seed", range(8))
+def test_a_row_too_near_a_kink_for_float64_keeps_its_side(seed, random_sample):
+    """The row is 1e-19 above the kink. Rounded to float64, it is as likely to lie below."""
+    sample, row = random_sample(1, 3, seed), np.random.default_rng(seed).standard_normal(3)
+    net = Network([row] * 2, [1, -1], [10**40 // 2] * 2, normals=[sample.inputs[0]] * 2, offsets=[10, 10])
+    risk = run(net.merged(sample.inputs, 5e-20), sample).risk
+    assert risk.tolist() == run(net, sample).risk.tolist()
+    assert risk[-1] < risk[0]
 
 
 def test_any_run_is_the_originals_or_refused(random_sample):

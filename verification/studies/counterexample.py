@@ -15,6 +15,8 @@ from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.models.basic.scalars import scalars
 from lemmacheck.verification.models.checking import read
 
+BUDGET_SHARE = 0.3  # of a checker's search, since a person is waiting; affects power, never a verdict
+
 
 def counterexample(given: Sequence[Comparison], show: Sequence[Comparison], seed: int = 0) -> dict[str, str] | None:
     """A confirmed witness against a scalar implication, from the search alone.
@@ -22,7 +24,7 @@ def counterexample(given: Sequence[Comparison], show: Sequence[Comparison], seed
     A variable that an equality fixes is given to seven digits only.
     """
     claim = Claim("statement", over="scalars", given=list(map(text, given)), show=" and ".join(map(text, show)))
-    job, goals = Job(claim, seed, "default", share=0.3), read(claim)
+    job, goals = Job(claim, seed, "default", share=BUDGET_SHARE), read(claim)
     search = job.search(goals, [])
     job.run(search, scalars.spaces(goals[0].setting))
     result = Result(claim.id, "not-run")
