@@ -4,11 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Literal
+from typing import Literal, Protocol
 
 Known = Literal["measured", "construction", "proved", "assumed"]
 # An error of the argument, a slip of range or typing, or a fault of transcription.
 Weight = Literal["", "argument", "slip", "transcription"]
+
+
+class OwnDomain(Protocol):
+    """A lemmacheck.verification.Domain, which this package cannot import."""
+
+    @property
+    def name(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -67,12 +74,12 @@ class Claim:
     id: str
     title: str = ""
     _: KW_ONLY
-    over: str = "runs"
+    over: str | OwnDomain = "runs"
     given: Sequence[Hypothesis | str] = ()
-    show: str | Mapping[str, str] = ""
+    show: str | Sequence[str] | Mapping[str, str] = ""
     where: Mapping[str, Definition | str] = field(default_factory=dict)
     free: Mapping[str, Free | str] = field(default_factory=dict)
-    without: Sequence[Hypothesis] = ()  # standing hypotheses of the domain that this claim does not assume
+    without: Sequence[Hypothesis | str] = ()  # standing hypotheses of the domain that this claim does not assume
     under: Sequence[str] = ()  # a setting that is part of the statement, such as ["activation=softplus"]
 
     probability: str = ""  # "1 - delta": the conclusions hold with at least this probability

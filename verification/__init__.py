@@ -1,32 +1,62 @@
 """Claims meet evidence. Each name is imported on first use, since every pytest run loads this package."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lemmacheck.bounds.claim import Binomial, Claim, Definition, Free, Hypothesis, Listed
+    from lemmacheck.bounds.source import Source, declared
+    from lemmacheck.verification.harness.claims.domain import Domain
+    from lemmacheck.verification.harness.claims.parameters import Parameter, Size
+    from lemmacheck.verification.harness.claims.symbols import quantity
+    from lemmacheck.verification.harness.evidence.families import Family
+    from lemmacheck.verification.harness.evidence.instances import Instance
+    from lemmacheck.verification.harness.evidence.rates import Rate
+    from lemmacheck.verification.harness.result import Result
+    from lemmacheck.verification.models.setting import Setting
+    from lemmacheck.verification.models.shallow.examples import Example
+    from lemmacheck.verification.models.shallow.measured import measured
+    from lemmacheck.verification.plugin.cases import each_claim
+    from lemmacheck.verification.plugin.verifier import Verifier
+    from lemmacheck.verification.report.notebook import check
+    from lemmacheck.verification.studies.applicability import applies
+    from lemmacheck.verification.studies.separable import along
+    from lemmacheck.verification.studies.sweeping import sweep
+
+__all__ = [
+    "Binomial", "Claim", "Definition", "Domain", "Example", "Family", "Free", "Hypothesis", "Instance", "Listed",
+    "Parameter", "Rate", "Result", "Setting", "Size", "Source", "Verifier", "along", "applies", "check", "declared",
+    "each_claim", "measured", "quantity", "sweep",
+]  # fmt: skip
 
 _HOMES = {
-    **dict.fromkeys(["Binomial", "Claim", "Definition", "Free", "Hypothesis", "Listed"], "bounds.claim"),
-    **dict.fromkeys(["Source", "declared"], "bounds.source"),
-    "Verifier": "verification.plugin.verifier",
-    "each_claim": "verification.plugin.cases",
-    "Result": "verification.harness.result",
-    "Setting": "verification.models.setting",
-    "applies": "verification.studies.applicability",
-    "check": "verification.report.notebook",
-    "Example": "verification.models.shallow.examples",
-    "Family": "verification.harness.evidence.families",
-    "Rate": "verification.harness.evidence.rates",
-    "measured": "verification.models.shallow.measured",
-    "along": "verification.studies.separable",
-    "sweep": "verification.studies.sweeping",
+    "bounds.claim": ("Binomial", "Claim", "Definition", "Free", "Hypothesis", "Listed"),
+    "bounds.source": ("Source", "declared"),
+    "verification.harness.claims.domain": ("Domain",),
+    "verification.harness.claims.parameters": ("Parameter", "Size"),
+    "verification.harness.claims.symbols": ("quantity",),
+    "verification.harness.evidence.families": ("Family",),
+    "verification.harness.evidence.instances": ("Instance",),
+    "verification.harness.evidence.rates": ("Rate",),
+    "verification.harness.result": ("Result",),
+    "verification.models.setting": ("Setting",),
+    "verification.models.shallow.examples": ("Example",),
+    "verification.models.shallow.measured": ("measured",),
+    "verification.plugin.cases": ("each_claim",),
+    "verification.plugin.verifier": ("Verifier",),
+    "verification.report.notebook": ("check",),
+    "verification.studies.applicability": ("applies",),
+    "verification.studies.separable": ("along",),
+    "verification.studies.sweeping": ("sweep",),
 }
-__all__ = list(_HOMES)
 
+if not TYPE_CHECKING:  # or a type checker would take any misspelt name to exist
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}; it exports {', '.join(_HOMES)}")
-    return getattr(import_module(f"lemmacheck.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"lemmacheck.{home}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}; it exports {', '.join(__all__)}")
 
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__() -> list[str]:
+        return __all__

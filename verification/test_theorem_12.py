@@ -34,7 +34,11 @@ UNSEEN_POINT = Family(
         "L": "1/4",
         "distance_star": "0",
         "population_risk_star": "log(2)",
+        "drift_star": "0",
+        "risk_star": "log(2)",
+        "loss_sup_star": "log(2)",
         "b_star": "1.000001*log(2)",
+        "R1": "1.000001*3*k**2*log(2)/sqrt(m)",
         "R2": "1.000001*3*k**2*(2*log(2) + 7*b_star*(log(2) + n)/(6*n))/sqrt(m)",
     },
     at=(10, 20, 40),
@@ -42,8 +46,10 @@ UNSEEN_POINT = Family(
     reason="Every neuron stays active, so the network is linear. With s = 1/k, the training margin u grows by eta s^2 "
     "|l'(u)| a step and stays below 1/2, "
     "where |l'| >= 1/(1 + sqrt(e)). The unseen point has margin -u/s and probability 1/2. The first display of E3 "
-    "holds with constant 1, since the risk is at most b and log(2/delta) >= n.",
+    "holds with constant 1, since the risk is at most b and log(2/delta) >= n. No neuron starts within 1/2 of "
+    "a kink, which gives (4.1) at R1 and R2. W* is W1, whatever the sample, and its slope is 1/2 on every example.",
     member=member,
+    meets=["E1, (4.1)", "E2", "Step size", "Independence", "E3, first display"],
 )
 SMALL_DELTA = Family({"L": "1", "b_star": "1", "C": "k", "tau": "k", "n": "k**2", "lg": "k**2"}, at=(1e2, 1e3, 1e4))
 

@@ -5,19 +5,13 @@ import textwrap
 import pytest
 
 from lemmacheck.verification.commands.main import main
-from lemmacheck.verification.models.built_in import DOMAINS
 from lemmacheck.verification.models.shallow import measured as custom
 
 
 @pytest.fixture(autouse=True)
-def forget_measured_quantities():
+def forget_measured_quantities(monkeypatch):
     """They are registered for the life of a process, and would reach other tests."""
-    tables = [custom._MEASUREMENTS, *(domain.symbols for domain in DOMAINS.values())]
-    before = [dict(table) for table in tables]
-    yield
-    for table, content in zip(tables, before, strict=True):
-        table.clear()
-        table.update(content)
+    monkeypatch.setattr(custom, "_MEASUREMENTS", {})
 
 
 class Project:

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lemmacheck.verification import Claim, check, measured
+from lemmacheck.verification import Claim, Parameter, Size, check, measured
 from lemmacheck.verification.harness.result import VERDICTS
 from lemmacheck.verification.models.built_in import DOMAINS
 from lemmacheck.verification.studies.cells import Cell
@@ -62,6 +62,14 @@ def test_the_tutorial(project):
     assert results("reports/partial")["descent"]["witnesses"][0]["instance"] == kept["instance"]
 
 
+def test_the_recipes_for_a_domain(project):
+    follow(project, "domains.md")
+    status, output = project.pytest()
+    assert status == 0, output
+    verdicts = {name: result["verdict"] for name, result in results().items()}
+    assert verdicts == {"descent": "holds", "too-bold": "refuted", "hoeffding": "holds", "rate": "consistent"}
+
+
 def test_the_how_to_guides(project):
     follow(project, "how-to.md")
     runpy.run_path("notebook.py")
@@ -81,6 +89,7 @@ def test_the_how_to_guides(project):
     ("name", "terms"),
     [
         ("reference.md", [*(field.name for field in fields(Claim)), *DOMAINS, *VERDICTS]),
+        ("domains.md", [field.name for kind in (Parameter, Size) for field in fields(kind) if field.name != "_"]),
         ("sweep.md", [field.name for field in fields(Cell)]),
         ("witnesses.md", json.loads((Path(__file__).parent / "witnesses/certain.json").read_text())),
     ],

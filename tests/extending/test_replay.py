@@ -8,7 +8,7 @@ import pytest
 
 from lemmacheck.bounds.paper import lemma_21
 from lemmacheck.network import Optimiser, Sample
-from lemmacheck.verification import Claim, Setting, check
+from lemmacheck.verification import Setting, check
 from lemmacheck.verification.harness.evidence import job
 
 STORED = Path(__file__).parent / "witnesses"
@@ -83,7 +83,7 @@ def test_an_edit_that_removes_the_violation_is_not_confirmed(project, name, chan
         ("certain", {"setting": ["batch_size=1"]}, "sample.batches"),
         ("certain", {"show": "drfit <= 0"}, "Did you mean drift"),
         ("certain", {"show": "0 <= drift <= 0"}, "one comparison"),
-        ("certain", {"show": "open('written', 'w') <= 0"}, "not allowed in a formula"),
+        ("certain", {"show": "open('written', 'w') <= 0"}, "has no meaning in a formula"),
         ("certain", {"needs_checker": True}, "--checker"),
         ("certain", {"failure_probability": "delta"}, "needs 'sampling'"),
         ("certain", {"eta": ...}, "no parameter 'eta'"),
@@ -101,7 +101,7 @@ def test_an_edit_that_removes_the_violation_is_not_confirmed(project, name, chan
         ("sampled", {"sampling": {"seed": -1, "draws": 10}}, "'seed'"),
         ("sampled", {"sampling": None}, "needs 'sampling'"),
         ("sampled", {"m": 10**12}, "is over 3,000,000"),
-        ("sampled", {"m": 3}, "even 'm'"),
+        ("sampled", {"m": 3}, "'m' must be even"),
     ],
 )
 def test_a_damaged_witness_names_the_cause(project, name, changes, cause):
@@ -150,23 +150,3 @@ def test_a_committed_witness_refutes_only_what_it_violates():
         check(replace(lemma_21.lemma, show="drift <= risk_sum*eta/sqrt(m)"), setting=still, **options).verdict
         == "holds"
     )
-
-
-@pytest.mark.parametrize(
-    ("over", "show"),
-    [
-        ("pairs", "risk <= risk_prime + gap"),
-        ("runs", "population_risk_star <= stability + 1"),
-        ("losses", "ell(a) <= 1"),
-        ("arrays", "phi(f) <= h + u + c"),
-        ("maps", "gap <= 1"),
-        ("projected_maps", "distance <= radius/2"),
-        ("initialisations", "margin_star <= 0"),
-        ("xor", "margin_star <= 0"),
-        ("tangents", "eps <= R/m**2"),
-    ],
-)
-def test_a_fresh_witness_of_each_domain_replays(project, over, show):
-    probability = "1 - delta" if over in ("initialisations", "xor", "tangents") else ""
-    result = check(Claim("false", over=over, show=show, probability=probability), effort="quick")
-    assert project.lemmacheck("replay", project.write("found.json", json.dumps(result.witnesses[0])))[0] == 0

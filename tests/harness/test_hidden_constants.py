@@ -4,7 +4,8 @@ import pytest
 
 from lemmacheck.bounds import Claim
 from lemmacheck.bounds.paper import theorem_18
-from lemmacheck.verification import Family, Rate
+from lemmacheck.network import Network, Sample
+from lemmacheck.verification import Example, Family, Hypothesis, Rate
 from lemmacheck.verification.models.checking import check
 from lemmacheck.verification.studies import paper_runs as instances
 
@@ -37,3 +38,41 @@ def test_a_family_that_leaves_the_hypotheses_after_its_last_member_refutes_nothi
     claim = Claim("bounded", over="scalars", given=["1 <= x <= 1e6"], show="x**2 <= x", up_to="1")
     result = check(claim, family=Family({"x": "k"}, at=(10, 1000)))
     assert result.verdict == "inconclusive" and "leaves the hypothesis x <= 1000000" in result.summary
+
+
+@pytest.mark.parametrize("bound", ["log(log(x)) <= 10", "x <= exp(exp(exp(10)))", "1/x >= exp(-1e100)"])
+def test_nor_does_one_that_leaves_them_however_late(bound):
+    claim = Claim("bounded", over="scalars", given=["x >= 3", bound], show="x <= 1", up_to="1")
+    assert check(claim, family=Family({"x": "k"}, [10, 100])).verdict == "inconclusive"
+    assert check(replace(claim, given=["x >= 3"]), family=Family({"x": "k"}, [10, 100])).verdict == "refuted"
+
+
+def long_runs(**changes):
+    def member(values):
+        fields = {"step_size": 1, "steps": round(values["T"]), "direction": [1], "reach": 0}
+        fields |= {name: change(values["T"]) for name, change in changes.items()}
+        return Example("long", Network([[9.0], [9.0]], [1, -1]), Sample([[1.0]], [1]), **fields)
+
+    return Family({"T": "k", "eta": "1"}, [10, 20], member=member)
+
+
+@pytest.mark.parametrize(
+    ("given", "family", "cause"),
+    [
+        (["margin <= 100"], long_runs(), "nothing shows that the members that were not run meet 'margin <= 100'"),
+        ([Hypothesis("Short", words="The run is short.")], long_runs(), "meet 'Short'"),
+        (["eta <= 1"], long_runs(step_size=lambda T: T / 100), "eta = 0.1, against its formula"),
+        ([], long_runs(loss_scale=lambda T: 1 / T), "loss_scale changes along the family"),
+    ],
+)
+def test_a_family_of_runs_must_stay_inside_the_hypotheses_and_keep_its_loss(given, family, cause):
+    claim = Claim("short", show="T <= 1", up_to="1")
+    assert check(claim, family=long_runs()).verdict == "refuted"
+    result = check(replace(claim, given=given), family=family)
+    assert result.verdict == "inconclusive" and cause in result.summary
+
+
+def test_a_family_may_argue_for_a_hypothesis():
+    family = replace(long_runs(), reason="Every step raises the margin.", meets=["margin >= 0"])
+    result = check(Claim("short", given=["margin >= 0"], show="T <= 1", up_to="1"), family=family)
+    assert result.verdict == "refuted" and "margin >= 0" in result.trusted[-1]

@@ -423,7 +423,9 @@ def maps(domain, kind):
         **along(path, at_a_point | against_z),
         **at(start, at_a_point, "_0"),
         **at(z, at_a_point, "_z"),
-        **in_time(np.array([L(H(w)) for w in path])),
+        **in_time(risks := np.array([L(H(w)) for w in path])),
+        **{"mean_t(risk)": risks[:4].mean(), "mean_until(risk, 2)": risks[:3].mean()},
+        **{"first(risk)": risks[0], "last(risk)": risks[4]},
         **{"t": [0, 1, 2, 3, 4], "n": 2, "p": 3, "A": loss.self_bound, "risk_min": loss.least},
         "beta_L": np.outer(shares, loss.curvatures).max(),
         "lam": np.outer(shares, loss.curvatures).min(),
@@ -469,6 +471,8 @@ def tangents():
         **along(inputs, {"eps_0": one_point, "eps": two_points}),
         **{"m": m, "R": R, "n": 2, "kink_count(0.6)": (abs(start @ inputs.T) <= 0.6).sum(0)},
     }
+    errors = np.array(expected["eps"])
+    expected |= {"d": 3, "sum_i(eps)": errors.sum(), "max_i(eps)": errors.max(), "min_i(eps)": errors.min()}
     assert (expected["eps"] > expected["eps_0"]).all()
     return Case("tangents", instance, expected)
 

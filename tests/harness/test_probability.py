@@ -60,7 +60,7 @@ def test_a_refuted_core_leaves_the_probability_claim_open():
         ({"halves": [corollary_7.core, lemma_2.for_one_input]}, "assumes multiplicity"),
         ({"halves": [corollary_7.core, replace(lemma_2.lemma, given=["m <= 4"])]}, "assumes m <= 4"),
         ({"halves": [replace(corollary_7.core, under=["radius=1"]), lemma_2.lemma]}, "another setting"),
-        ({"over": "xor"}, "over runs or initialisations"),
+        ({"over": "xor"}, "it is over xor, and a half over runs"),
     ],
 )
 def test_a_claim_does_not_pass_on_the_halves_of_another(change, gap):

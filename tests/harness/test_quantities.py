@@ -10,7 +10,8 @@ from lemmacheck.bounds.formula import Name, parse_expression
 from lemmacheck.verification.harness.balls.ball import Undecided, precision
 from lemmacheck.verification.harness.claims.genes import Genes
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.search.roundoff import UNIT
+from lemmacheck.verification.harness.claims.symbols import UNIT
+from lemmacheck.verification.harness.search.shapes import shapes
 from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.models.checking import read
 
@@ -61,7 +62,7 @@ def test_rademacher_bracket_holds_a_brute_force_estimate():
 def test_engine_agrees_with_the_confirmer_on_the_searchs_edge_cases(domain, shape):
     """Widths up to 1e40, rows on a kink, and equal, opposite and nearly equal inputs."""
     goal = goal_over(domain)
-    space = goal.domain.spaces(goal.setting)[shape]
+    space = shapes([goal], "default")[shape]
     trial = Trial.drawn([goal], np.zeros(30, int), space, Genes(np.random.default_rng(0).random((30, 400)), {}), 0)
     names, compared = ("risk", "margin", "drift", "gap", "grad_norm", "population_risk", "kink_term"), 0
     with np.errstate(all="ignore"):
@@ -70,7 +71,7 @@ def test_engine_agrees_with_the_confirmer_on_the_searchs_edge_cases(domain, shap
     for row in range(30):
         try:
             with precision(400):
-                scope = Scope.of(goal, trial.instance(row), exact=True)
+                scope = Scope.of(goal, trial.values(row), exact=True)
                 balls = {name: np.asarray(scope.value(Name(name)))[0].astype(float) for name in names}
         except Undecided:
             continue

@@ -9,8 +9,7 @@ from lemmacheck.bounds.paper import lemma_2, lemma_21, theorem_6
 from lemmacheck.network import Network, Sample, train
 from lemmacheck.verification import Example, Family, Rate
 from lemmacheck.verification.harness.evidence.job import replay
-from lemmacheck.verification.harness.witnesses import files as witness
-from lemmacheck.verification.models.checking import check
+from lemmacheck.verification.models.checking import check, goal_of
 from lemmacheck.verification.models.shallow import floats as engine
 
 
@@ -62,7 +61,7 @@ def test_a_mean_is_over_the_steps_that_have_a_value():
 def test_an_equality_is_solved_through_logarithms_and_powers(given, implied):
     assert quick(implied, given).verdict == "holds"
     stored = json.loads(json.dumps(quick("risk <= risk_1", given).witnesses[0]))
-    assert replay(witness.goal_of(stored), stored).outcome == "violated"
+    assert replay(goal_of(stored), stored).outcome == "violated"
 
 
 @pytest.mark.parametrize("given", ["D == 2", "L == 3", "risk_star == 0.1", "D**2 == T"])
@@ -84,7 +83,7 @@ def test_a_formula_in_the_place_of_a_name_is_refused():
 def test_a_witness_meets_equalities_exactly_and_survives_json():
     result = quick("last(risk) >= risk_1/2", logistic_loss, "eta*T == n", "T >= 3")
     stored = json.loads(json.dumps(result.witnesses[0], allow_nan=False))
-    ruling = replay(witness.goal_of(stored), stored)
+    ruling = replay(goal_of(stored), stored)
     assert ruling.outcome == "violated" and all(met for _, met in ruling.hypotheses)
     assert "eta" not in stored["instance"]
 

@@ -50,7 +50,7 @@ def differentiable(given):
 def test_floats_agree_with_balls_on_every_symbol(domain, shape, kind):
     given = instance(*shape, loss_kind=kind)
     for name, symbol in domain.symbols.items():
-        formula = f"{name}(risk)" if symbol.arguments else name
+        formula = f"{name}({', '.join(['risk', '1'][: symbol.arguments])})" if symbol.arguments else name
         floats, exact = (measure(formula, given, domain, exact) for exact in (False, True))
         np.testing.assert_allclose(floats, exact, rtol=1e-9, atol=1e-12, err_msg=name)
 
@@ -113,5 +113,5 @@ def test_an_illegal_instance_refutes_nothing(change):
 
 
 def test_a_setting_for_networks_is_refused():
-    with pytest.raises(ValueError, match="their own loss"):
+    with pytest.raises(ValueError, match="its own loss"):
         check(Claim("probe", over="maps", show="risk >= 0"), setting=Setting(loss=squared))

@@ -7,7 +7,7 @@ from pathlib import Path
 from lemmacheck.bounds.catalogue import SOURCES, STATEMENTS
 from lemmacheck.verification import Claim, check
 from lemmacheck.verification.harness.evidence.describe import restate
-from lemmacheck.verification.models.checking import read
+from lemmacheck.verification.models.checking import understand
 from lemmacheck.verification.report.document import is_valid_id
 from lemmacheck.verification.report.tex import is_portable
 
@@ -49,7 +49,7 @@ def test_the_catalogue_has_usable_ids_and_no_dangling_one():
 
 
 def test_every_formula_of_the_catalogue_typesets():
-    results = [restate(claim, read(claim)) for claim in STATEMENTS if isinstance(claim, Claim)]
+    results = [restate(understand(claim)) for claim in STATEMENTS if isinstance(claim, Claim)]
     formulas = {row.latex for result in results for row in (*result.conclusions, *result.hypotheses, *result.symbols)}
     formulas |= {symbol.definition for result in results for symbol in result.symbols}
     assert [latex for latex in formulas if latex and not is_portable(latex)] == []

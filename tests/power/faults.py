@@ -49,10 +49,10 @@ SLIPS = {
     "labels ignored": Slip(SHALLOW, "return self.labels * self.outputs", "return self.outputs"),
     "drift of the least mover": Slip(SHALLOW, "lengths(s.moves).max(-1)", "lengths(s.moves).min(-1)"),
     "row_gap halved": Slip(SHALLOW, "lengths(s.moves - o.moves),", "lengths(s.moves - o.moves) / 2,"),
-    "kinks counted on one side": Slip(SHALLOW, "abs(scope.view.initial.", "(scope.view.initial."),
-    "population is the sample": Slip(SHALLOW, 'type(self)(self.scope, "population")', "self"),
+    "kinks counted on one side": Slip(SHALLOW, "abs(model_in(scope).initial.", "(model_in(scope).initial."),
+    "population is the sample": Slip(SHALLOW, 'self.on("population")', "self"),
     "sum up to t, not before": Slip(CLAIMS, "running[:, :-1]]", "running[:, 1:]]"),
-    "mean over T+1 steps": Slip(CLAIMS, "[:, : _steps(scope)].sum", "[:, :].sum"),
+    "mean over T+1 steps": Slip(CLAIMS, "[:, : scope.length(STEPS)]", "[:, :]"),
     "binomial tail off by one": Slip(CLAIMS, "np.floor(x) + 1", "np.floor(x) + 2"),
 }
 

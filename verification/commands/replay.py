@@ -20,26 +20,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--checker",
         type=Path,
         metavar="FILE.py",
-        help="run this file first, for its own quantities, loss or activation",
+        help="run this file first, for its own domain, quantities, loss or activation",
     )
     parser.epilog = "Exit status: 0 the violation is confirmed, 1 it is not, 2 a bad file."
 
 
 def run(args: argparse.Namespace) -> int:
-    from lemmacheck.verification.harness.evidence import job
-    from lemmacheck.verification.harness.witnesses import files as witness
+    from lemmacheck.verification.harness.evidence.job import replay
+    from lemmacheck.verification.harness.witnesses.files import load
+    from lemmacheck.verification.models.checking import goal_of
 
-    stored = witness.load(args.witness)
+    stored = load(args.witness)
     if stored.get("needs_checker") and not args.checker:
         raise ValueError(
-            f"{args.witness} uses a quantity, loss or activation that its checker defines. Add --checker FILE.py."
+            f"{args.witness} uses a domain, quantity, loss or activation that its checker defines. "
+            "Add --checker FILE.py."
         )
-    own = checker_file.own_parts(checker_file.definitions(args.checker))
+    defined = checker_file.definitions(args.checker)
     try:
-        ruling = job.replay(witness.goal_of(stored, own), stored)
+        ruling = replay(goal_of(stored, checker_file.own_parts(defined), checker_file.own_domains(defined)), stored)
     except (ValueError, ArithmeticError, RecursionError) as error:
-        remedy = f" Define it at the top level of {args.checker}, outside any test." * bool(args.checker)
-        raise ValueError(f"{args.witness} cannot be replayed. {error}{remedy}") from error
+        remedy = f" What it needs must be at the top level of {args.checker}, outside any test." if args.checker else ""
+        raise ValueError(f"{args.witness} cannot be replayed: {str(error).rstrip('.')}.{remedy}") from error
     print(*_lines(stored, ruling), sep="\n")
     return int(ruling.outcome != "violated")
 
@@ -54,7 +56,7 @@ def _lines(stored: Witness, ruling: Ruling) -> Iterator[str]:
     yield f"Conclusion: {stored['show']}"
     if ruling.sampling:
         budget = ruling.values["allowed failure probability"]
-        yield "  fails on {failures} of {draws} draws of W1".format(**ruling.sampling) + f"; a share of {budget} may"
+        yield "  fails on {failures} of {draws} draws".format(**ruling.sampling) + f"; a share of {budget} may"
     if ruling.sides:
         yield from ["  on the first draw that fails:"] * bool(ruling.sampling)
         left, right = ruling.sides

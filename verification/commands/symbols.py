@@ -19,24 +19,29 @@ _BETWEEN = ("W_t and W*", "W and W'")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("domain", nargs="?", default="runs", help="a claim's `over` (default: %(default)s)")
-    parser.add_argument("--checker", type=Path, metavar="FILE.py", help="run this file first, and list its quantities")
+    parser.add_argument(
+        "--checker", type=Path, metavar="FILE.py", help="run this file first, for its domains and quantities"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     from lemmacheck.verification.models.built_in import DOMAINS, find
 
-    domain = find(args.domain)
-    checker_file.definitions(args.checker)
-    others = [(other.name, other.about) for other in DOMAINS.values() if other is not domain]
-    print(f"over={domain.name!r}: {domain.about}." + " Any other name is a real variable." * domain.open)
+    own = checker_file.own_domains(checker_file.definitions(args.checker))
+    domain = find(args.domain, own)
+    others = {other.name: other.about for other in (*DOMAINS.values(), *own) if other.name != domain.name}
+    print(f"over={domain.name!r}: {domain.about}." + (" Any other name is a real variable." if domain.open else ""))
     sections = {
-        "Assumed unless listed in `without`": [(entry.name, entry.words) for entry in domain.standing],
-        "Symbols. [t j i]: it has a value at each step, neuron or example, and a claim is about all of them": [
+        "Built into every instance": [(entry.name, entry.words) for entry in domain.standing if not entry.formula],
+        "Assumed unless listed in `without`": [
+            (entry.name, entry.words or entry.formula) for entry in domain.standing if entry.formula
+        ],
+        "Symbols. [t j i]: it has a value at each step t or index j or i, and a claim is about all of them": [
             *_symbols(domain)
         ],
         "Definitions": [(name, f"= {entry.formula}") for name, entry in domain.definitions.items()],
         "In every domain": [("+ - * / ** pi", ", ".join(FUNCTIONS))],
-        "Other domains, for `lemmacheck symbols DOMAIN`": others,
+        "Other domains, for `lemmacheck symbols DOMAIN`": [*others.items()],
     }
     for title, rows in sections.items():
         if rows:
@@ -46,8 +51,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _symbols(domain: Domain) -> Iterator[tuple[str, str]]:
     """A quantity at other points shares the line of the quantity."""
+    from lemmacheck.verification.models.shallow.domains import DOMAINS
     from lemmacheck.verification.models.shallow.quantities import BETWEEN_POINTS
 
+    of_a_network = domain.name in [known.name for known in DOMAINS]
     variants = {name: [name + end for end in _POINTS if name + end in domain.symbols] for name in domain.symbols}
     folded = {variant for names in variants.values() for variant in names}
     for name, symbol in domain.symbols.items():
@@ -55,5 +62,5 @@ def _symbols(domain: Domain) -> Iterator[tuple[str, str]]:
             call = f"({', '.join('xyz'[: symbol.arguments])})" if symbol.arguments else ""
             axes = f" [{' '.join(symbol.per)}]" if symbol.per else ""
             also = ", ".join(f"{variant} at {_POINTS[variant.removeprefix(name)]}" for variant in variants[name])
-            between = f" ({_BETWEEN[domain.name == 'pairs']})" * (name in BETWEEN_POINTS)
+            between = f" ({_BETWEEN[domain.name == 'pairs']})" * (name in BETWEEN_POINTS and of_a_network)
             yield name + call + axes, symbol.meaning + between + (f"; {also}" if also else "")

@@ -1,6 +1,92 @@
-"""Reads and checks a claim whose domain may be the name of a built-in one."""
+"""Reads and checks a claim whose domain may be the name of a built-in one, under a Setting."""
 
-from lemmacheck.verification.harness.check import check
-from lemmacheck.verification.harness.claims.reading import read
+from __future__ import annotations
 
-__all__ = ["check", "read"]
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypedDict, Unpack
+
+from lemmacheck.bounds import Claim
+from lemmacheck.network import Activation, Loss
+from lemmacheck.verification.harness import check as harness
+from lemmacheck.verification.harness.claims import reading
+from lemmacheck.verification.harness.claims.declaration import tidied
+from lemmacheck.verification.harness.claims.domain import Domain, Examples
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.reading import Reading
+from lemmacheck.verification.harness.evidence.families import Family
+from lemmacheck.verification.harness.evidence.rates import Rates
+from lemmacheck.verification.harness.result import Result, Witness
+from lemmacheck.verification.harness.witnesses import files
+from lemmacheck.verification.harness.witnesses.schema import require_instance
+from lemmacheck.verification.models.built_in import find
+from lemmacheck.verification.models.setting import PAPER, Setting
+from lemmacheck.verification.models.shallow.probing import needed_hypotheses
+
+
+class Options(TypedDict, total=False):
+    """docs/reference.md describes each."""
+
+    seed: int
+    effort: str
+    witnesses: Sequence[Path | str]
+    on: Examples | None
+    rates: Rates | None
+    family: Family | None
+    certificate: str
+    prover_seconds: float
+
+
+class Evidence(Options, total=False):
+    """The keywords of `check` and `verify`."""
+
+    setting: Setting | None
+
+
+def check(claim: Claim, *, setting: Setting | None = None, **options: Unpack[Options]) -> Result:
+    """The verdict on a claim. A declaration that cannot be checked raises ValueError with the remedy.
+
+    `on(seed, effort)` gives full-size examples, and `witnesses` are files to try first. A claim with a hidden constant
+    needs `rates(seed, effort)` or a `family`. A `certificate` is a sum of squares for a polynomial inequality.
+    """
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise ValueError(f"There is no argument {min(unknown)}=. Choose from {', '.join(Evidence.__annotations__)}.")
+    return harness.check(understand(claim, setting), **options)
+
+
+def setting_of(claim: Claim, asked: Setting | None = None) -> Setting:
+    """The claim's own `under` replaces any other."""
+    if not isinstance(asked, Setting | None):
+        raise ValueError(f"setting is {asked!r:.60}; pass a Setting(optimiser, activation, loss, data).")
+    under = tidied(claim).under
+    return Setting.parse(under) if under else asked or PAPER
+
+
+def understand(claim: Claim, asked: Setting | None = None) -> Reading:
+    """With its halves, and with any hypothesis that a measured quantity calls for."""
+    setting, domain = setting_of(claim, asked), find(claim.over)
+    _require_taken(setting, domain)
+    found = reading.read(claim, domain, setting)
+    if needed := needed_hypotheses(found.goals):
+        found = reading.read(replace(claim, given=[*found.claim.given, *needed]), domain, setting)
+    return replace(found, halves=[understand(half, setting) for half in found.claim.halves])
+
+
+def read(claim: Claim, setting: Setting | None = None) -> list[Goal]:
+    return list(understand(claim, setting).goals)
+
+
+def goal_of(witness: Witness, own: Iterable[Loss | Activation] = (), domains: Iterable[Domain] = ()) -> Goal:
+    """The statement that a witness carries. It may name one of the user's `own` parts or `domains`."""
+    domain, setting = find(witness["domain"], domains), Setting.parse(witness["setting"], own)
+    _require_taken(setting, domain)
+    require_instance(witness, domain)
+    return files.goal_of(witness, domain, setting)
+
+
+def _require_taken(setting: Setting, domain: Domain) -> None:
+    if not (domain.takes_settings or setting.is_default):
+        raise ValueError(
+            f"The domain {domain.name} has its own loss and algorithm, and cannot take {setting}. Remove it."
+        )

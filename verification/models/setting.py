@@ -4,18 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from types import UnionType
 
 import numpy as np
 
+from lemmacheck.bounds import Hypothesis
+from lemmacheck.bounds.formula import names, parse
 from lemmacheck.network import Activation, Loss, Optimiser, Sample, leaky_relu, noisy_xor, relu, softplus
 from lemmacheck.network.losses import LOSSES
+from lemmacheck.verification.harness.arrays import Values
+from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.claims.variant import Variant
 
 MAX_DATA = 256  # inputs times dimensions: a witness must still be confirmed in ball arithmetic
 MAX_XOR = 5  # the largest dimension within that
-MAX_BATCH = 64
+MAX_BATCH = 64  # the search gives each place in each batch a gene
 _GRID = np.linspace(-20, 20, 4001) + 1e-3  # where a user's curve is examined: off the usual kinks
+_STEP, _RELATIVE, _ABSOLUTE = 1e-5, 1e-3, 1e-4  # of the finite difference that a slope is held against
+_DECLARED = 1 + 1e-6  # a measured constant may pass the declared one by round-off
 _OPTIONS = (
     "momentum=0.5, weight_decay=0.01, radius=2, batch_size=1, activation=relu|softplus|leaky-relu:0.1, "
     f"loss={'|'.join(LOSSES)}, data=xor:3"
@@ -23,7 +30,7 @@ _OPTIONS = (
 
 
 @dataclass(frozen=True)
-class Setting:
+class Setting(Variant):
     """The paper's by default. With no `loss` or `data`, the search chooses them."""
 
     optimiser: Optimiser = field(default_factory=Optimiser)
@@ -32,7 +39,7 @@ class Setting:
     data: Sample | None = None
 
     def __post_init__(self) -> None:
-        kinds: dict[str, Any] = {
+        kinds: dict[str, type | UnionType] = {
             "optimiser": Optimiser,
             "activation": Activation,
             "loss": Loss | None,
@@ -51,41 +58,49 @@ class Setting:
         if self.loss and "loss" in self.own:
             _require_declared_constants(self.loss)
         _require_declared_slope(self.activation)
-        for kind, part in self.own.items():
+        for part in self.own.values():
             if part.name in (*LOSSES, "relu", "softplus"):
-                raise ValueError(f"Your {kind} has the name of the shipped {part.name!r}. Give it one of its own.")
+                raise ValueError(
+                    f"Your {_kind(part)} has the name of the shipped {part.name!r}. Give it one of its own."
+                )
 
     @classmethod
     def parse(cls, options: Iterable[str], own: Iterable[Loss | Activation] = ()) -> Setting:
         """From texts such as "momentum=0.5". A loss or an activation among `own` goes by its name."""
-        optimiser: dict[str, Any] = {}
-        chosen: dict[str, Any] = {}
-        parts = [(f"{'loss' if isinstance(part, Loss) else 'activation'}={part.name}", part) for part in own]
+        setting, own = cls(), list(own)
         for option in options:
-            if named := {id(part): part for text, part in parts if text == option}:
-                if len(named) > 1:
-                    raise ValueError(f"{option} fits {len(named)} of your values. Give each a name of its own.")
-                (chosen[option.partition("=")[0]],) = named.values()
-                continue
-            match re.split("[=:]", option.replace(" ", "")):
-                case ["momentum" | "weight_decay" | "radius" as key, value] if _is_number(value):
-                    optimiser[key] = float(value)
-                case ["batch_size", value] if value.isdecimal():
-                    optimiser["batch_size"] = int(value)
-                case ["activation", "relu" | "softplus" as name]:
-                    chosen["activation"] = relu if name == "relu" else softplus
-                case ["activation", "leaky-relu", leak] if _is_number(leak):
-                    chosen["activation"] = leaky_relu(float(leak))
-                case ["loss", name] if name in LOSSES:
-                    chosen["loss"] = LOSSES[name]
-                case ["data", "xor", dim] if dim.isdecimal():
-                    if int(dim) > MAX_XOR:
-                        raise ValueError(f"2-XOR in dimension {dim} is too large to search. Pass at most {MAX_XOR}.")
-                    points = noisy_xor(int(dim))
-                    chosen["data"] = Sample(points.inputs, points.labels)
-                case _:
-                    raise ValueError(f"Cannot read the setting {option!r}. Write one like: {_OPTIONS}.")
-        return cls(Optimiser(**optimiser), **chosen)
+            named = [part for part in own if option == f"{_kind(part)}={part.name}"]
+            if any(part is not named[0] for part in named):
+                raise ValueError(f"{option} fits {len(named)} of your values. Give each a name of its own.")
+            setting = setting._with_part(named[0]) if named else setting._with_option(option)
+        return setting
+
+    def _with_part(self, part: Loss | Activation) -> Setting:
+        return replace(self, loss=part) if isinstance(part, Loss) else replace(self, activation=part)
+
+    def _with_option(self, option: str) -> Setting:
+        optimiser = self.optimiser
+        match re.split("[=:]", option.replace(" ", "")):
+            case ["momentum", value] if _is_number(value):
+                return replace(self, optimiser=replace(optimiser, momentum=float(value)))
+            case ["weight_decay", value] if _is_number(value):
+                return replace(self, optimiser=replace(optimiser, weight_decay=float(value)))
+            case ["radius", value] if _is_number(value):
+                return replace(self, optimiser=replace(optimiser, radius=float(value)))
+            case ["batch_size", value] if value.isdecimal():
+                return replace(self, optimiser=replace(optimiser, batch_size=int(value)))
+            case ["activation", "relu" | "softplus" as name]:
+                return self._with_part(relu if name == "relu" else softplus)
+            case ["activation", "leaky-relu", leak] if _is_number(leak):
+                return self._with_part(leaky_relu(float(leak)))
+            case ["loss", name] if name in LOSSES:
+                return self._with_part(LOSSES[name])
+            case ["data", "xor", dim] if dim.isdecimal():
+                if int(dim) > MAX_XOR:
+                    raise ValueError(f"2-XOR in dimension {dim} is too large to search. Pass at most {MAX_XOR}.")
+                points = noisy_xor(int(dim))
+                return replace(self, data=Sample(points.inputs, points.labels))
+        raise ValueError(f"Cannot read the setting {option!r}. Write one like: {_OPTIONS}.")
 
     @property
     def options(self) -> list[str]:
@@ -107,16 +122,25 @@ class Setting:
         return parts
 
     @property
-    def fixed(self) -> dict[str, Any]:
+    def fixed(self) -> Values:
         """The parameters of an instance that `data` sets."""
         if (data := self.data) is None:
             return {}
         counts = data.counts.astype(float)
         return {"sample.inputs": data.inputs, "sample.labels": data.labels.astype(int), "sample.counts": counts}
 
+    def waives(self, hypothesis: Hypothesis) -> bool:
+        """A loss takes the place of what the instances' own loss is built to meet."""
+        used = names(*parse(hypothesis.formula)) if hypothesis.formula else []
+        return bool(self.loss and hypothesis.known == "construction" and {"L_tilde", "loss_kind"} & {*used})
+
     def __str__(self) -> str:
         data = [] if self.data is None else ["data={} points in dimension {}".format(*self.data.inputs.shape)]
         return ", ".join(self.options + data) or "the paper's setting"
+
+
+def _kind(part: Loss | Activation) -> str:
+    return "loss" if isinstance(part, Loss) else "activation"
 
 
 def _is_number(text: str) -> bool:
@@ -125,8 +149,8 @@ def _is_number(text: str) -> bool:
 
 def _require_derivative(curve: Loss | Activation) -> None:
     """A wrong slope would refute true claims."""
-    h = 1e-5
-    if not np.allclose((curve.value(_GRID + h) - curve.value(_GRID - h)) / (2 * h), curve.slope(_GRID), 1e-3, 1e-4):
+    difference = (curve.value(_GRID + _STEP) - curve.value(_GRID - _STEP)) / (2 * _STEP)
+    if not np.allclose(difference, curve.slope(_GRID), _RELATIVE, _ABSOLUTE):
         raise ValueError(f"The slope of {curve.name!r} is not the derivative of its value. Correct it.")
 
 
@@ -142,13 +166,21 @@ def _require_declared_constants(loss: Loss) -> None:
     a, slope = _GRID, loss.slope(_GRID)
     measured = {
         "smoothness": np.abs(np.diff(slope) / np.diff(a)).max(),
-        "self_bound": (np.abs(slope) / np.maximum(loss.value(a), 1e-300)).max(),
+        "self_bound": (np.abs(slope) / np.maximum(loss.value(a), np.finfo(float).tiny)).max(),
     }
     for name, value in measured.items():
-        if value > getattr(loss, name) * (1 + 1e-6):
+        if value > getattr(loss, name) * _DECLARED:
             raise ValueError(
                 f"The loss {loss.name!r} declares {name} = {getattr(loss, name)}, but reaches {value:.6g}. Raise it."
             )
 
 
 PAPER = Setting()
+
+
+def as_setting(variant: Variant) -> Setting:
+    return variant if isinstance(variant, Setting) else PAPER
+
+
+def setting_in(scope: Scope) -> Setting:
+    return as_setting(scope.setting)

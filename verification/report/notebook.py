@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from functools import wraps
-from typing import Any, Protocol
+from dataclasses import fields
+from typing import Protocol, Unpack
 
 from lemmacheck.bounds.claim import Claim
 from lemmacheck.verification.harness.result import Result
+from lemmacheck.verification.models.checking import Evidence
 from lemmacheck.verification.models.checking import check as plain_check
 from lemmacheck.verification.report.document import Report, plain, restore
 
 
-class _Printer(Protocol):
-    """IPython's pretty printer."""
+class Printer(Protocol):
+    """IPython's."""
 
     def text(self, text: str) -> None: ...
 
@@ -21,7 +22,7 @@ class DisplayedResult(Result):
     def __repr__(self) -> str:
         return f"{self.status} {self.id} ({self.verdict}): {self.summary}"
 
-    def _repr_pretty_(self, printer: _Printer, cycle: bool) -> None:
+    def _repr_pretty_(self, printer: Printer, cycle: bool) -> None:
         printer.text(repr(self))
 
     def _repr_html_(self) -> str:
@@ -32,6 +33,7 @@ class DisplayedResult(Result):
         return render("notebook.html", Outline(Report([result])), result=result)
 
 
-@wraps(plain_check, assigned=["__doc__"])
-def check(claim: Claim, **options: Any) -> DisplayedResult:
-    return DisplayedResult(**vars(plain_check(claim, **options)))
+def check(claim: Claim, **evidence: Unpack[Evidence]) -> DisplayedResult:
+    """The verdict on a claim. It takes the arguments of `verify`, and raises ValueError for a faulty declaration."""
+    result = plain_check(claim, **evidence)
+    return DisplayedResult(**{part.name: getattr(result, part.name) for part in fields(result)})

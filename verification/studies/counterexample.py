@@ -12,8 +12,8 @@ from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.verdict import conclude
 from lemmacheck.verification.harness.result import Result
-from lemmacheck.verification.models.basic.scalars import scalars
-from lemmacheck.verification.models.checking import read
+from lemmacheck.verification.harness.search.shapes import shapes
+from lemmacheck.verification.models.checking import understand
 
 BUDGET_SHARE = 0.3  # of a checker's search, since a person is waiting; affects power, never a verdict
 
@@ -24,13 +24,13 @@ def counterexample(given: Sequence[Comparison], show: Sequence[Comparison], seed
     A variable that an equality fixes is given to seven digits only.
     """
     claim = Claim("statement", over="scalars", given=list(map(text, given)), show=" and ".join(map(text, show)))
-    job, goals = Job(claim, seed, "default", share=BUDGET_SHARE), read(claim)
-    search = job.search(goals, [])
-    job.run(search, scalars.spaces(goals[0].setting))
+    job = Job(understand(claim), seed, "default", share=BUDGET_SHARE)
+    search = job.search(job.goals, [])
+    job.run(search, shapes(job.goals, job.effort))
     result = Result(claim.id, "not-run")
     if not (broken := [finding for finding in search.findings.values() if finding.violation]):
         return None
     with np.errstate(all="ignore"):
         conclude(result, broken[:1])
     found = result.witnesses[0]
-    return {name: str(found["instance"].get(name, found["values"].get(name, 0))) for name in goals[0].free}
+    return {name: str(found["instance"].get(name, found["values"].get(name, 0))) for name in job.goals[0].free}

@@ -54,7 +54,7 @@ def scope_with(goal: Goal, values: Mapping[str, Value]) -> tuple[Goal, Scope]:
     known = goal.domain.symbols
     symbols = {name: replace(known[name], measure=reading(value)) for name, value in values.items() if name in known}
     symbols["ell"] = replace(known["ell"], measure=lambda _, margin: logistic.value(margin))
-    goal = replace(goal, domain=replace(goal.domain, symbols=known | symbols), given=())
+    goal = replace(goal, domain=replace(goal.domain, symbols={**known, **symbols}), given=())
     instance = {name: np.array([float(value)]) for name, value in values.items() if not callable(value)}
     return goal, Scope.of(goal, instance)
 

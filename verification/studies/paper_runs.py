@@ -12,6 +12,7 @@ from lemmacheck.bounds.paper import theorem_18
 from lemmacheck.network import Distribution, Network, Sample, linearly_separable, noisy_xor
 from lemmacheck.network.arrays import Floats, Seed, Weights
 from lemmacheck.verification.harness.evidence.demands import admitted_width
+from lemmacheck.verification.models.checking import read
 from lemmacheck.verification.models.shallow.examples import Example
 from lemmacheck.verification.models.shallow.gaussian import xor_field
 from lemmacheck.verification.studies import infinite_width
@@ -42,7 +43,7 @@ def separable_run(
     steps = math.ceil(n / LONGEST_STEP)
     alpha = reach_within(steps, gamma)
     schedule = infinite_width.of_run(n, data.inputs.shape[1], steps, n / steps, DELTA)
-    width = admitted_width(theorem_18.core, schedule | infinite_width.of_separator(gamma))
+    width = admitted_width(read(theorem_18.core)[0], schedule | infinite_width.of_separator(gamma))
     if adversarial:
         net = Network.adversarial(width, sample.inputs, int(alpha * math.sqrt(width)), rng, bulk)
     else:

@@ -21,7 +21,6 @@ from lemmacheck.network.validation import positive, whole
 from lemmacheck.verification.models.checking import read
 from lemmacheck.verification.models.setting import PAPER, Setting
 from lemmacheck.verification.models.shallow.measured import measurements
-from lemmacheck.verification.models.shallow.probing import guarded
 from lemmacheck.verification.report.folder import publish
 from lemmacheck.verification.studies import journal, sweep_map, workers
 from lemmacheck.verification.studies.cells import AXES, Cell, Experiment, Place, Task
@@ -76,7 +75,7 @@ def sweep(
     grid = {axis: _axis(axis, values) for axis, values in zip(AXES, (m, n, gamma, eta), strict=True)}
     seeds = whole("seeds", seeds)
     jobs = joblib.cpu_count() if jobs is None else whole("jobs", jobs)
-    if T and "eta" in experiment.goals[0].pins:
+    if T and "eta" in experiment.goals[0].solutions:
         raise ValueError(f"{claim.id} fixes eta by an equality, so T and eta cannot both be chosen. Leave T out.")
     tasks = _tasks(grid, seeds, T, d)
     if not scheduler:
@@ -125,7 +124,7 @@ def _experiment(claim: Claim, asked: Setting | None, delta: float, gaussian_up_t
         raise ValueError(f"delta is {delta}; pass a probability strictly between 0 and 1.")
     own = list(measurements(read(claim, setting)).values())
     limit = whole("gaussian_up_to", gaussian_up_to, LEAST_GAUSSIAN_LIMIT)
-    return Experiment(guarded(claim, setting), setting, own, float(delta), limit, fingerprint())
+    return Experiment(claim, setting, own, float(delta), limit, fingerprint())
 
 
 def _axis(name: str, values: Axis) -> list[float]:

@@ -2,37 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from flint import arb
 
-from lemmacheck.verification.harness.balls.ball import Ball, maximum, minimum
+from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.balls.ball import Ball, maximum, minimum, operand
+
+_LAPACK_ERROR = 1e-13  # a generous bound on its backward error, as a share of the entries' absolute sum
+_SMALLEST = 1e-300  # allowed for in each entry, against underflow
 
 
-def _ball(value: Any) -> Ball:
+def _exactly(value: object) -> Ball:
     return value if type(value) is Ball else Ball(value)
 
 
-def _log_add_exp(a: Any, b: Any) -> Ball:
-    return maximum(a, b) + (-abs(_ball(a) - b)).exp().log1p()
+def _log_add_exp(a: Ball | float, b: Ball | float) -> Ball:
+    return maximum(a, b) + (-abs(operand(a) - b)).exp().log1p()
 
 
 def _on_balls(method: str, *arguments: str) -> np.ufunc:
-    return np.frompyfunc(lambda x: getattr(_ball(x), method)(*arguments), 1, 1)
+    return np.frompyfunc(lambda x: getattr(operand(x), method)(*arguments), 1, 1)
 
 
-def _spectrum(function: Callable[[Any], Any], matrices: Any) -> Any:
-    """LAPACK's values at the midpoints, widened by Weyl's inequality and a generous bound on its backward error."""
-    middle = np.asarray(matrices).astype(float)
-    radii = np.frompyfunc(lambda x: float(_ball(x).enclosure.rad()), 1, 1)(np.asarray(matrices)).astype(float)
-    slack = (1e-13 * np.abs(middle) + 2 * radii + 1e-300).sum(axis=(-1, -2))[..., None]
-    return np.frompyfunc(lambda value, radius: Ball(arb(value, radius)), 2, 1)(function(middle), slack)
+def _spectrum(function: Callable[..., Numbers], matrices: Numbers) -> Numbers:
+    """LAPACK's values at the midpoints, widened by Weyl's inequality and by its own error."""
+    entries = np.asarray(matrices)
+    middle = entries.astype(float)
+    radii = np.vectorize(lambda x: float(operand(x).enclosure.rad()), otypes=[float])(entries)
+    slack = (_LAPACK_ERROR * np.abs(middle) + 2 * radii + _SMALLEST).sum(axis=(-1, -2))[..., None]
+    return np.asarray(np.frompyfunc(lambda value, radius: Ball(arb(value, radius)), 2, 1)(function(middle), slack))
 
 
 # NumPy's own maximum compares its arguments, which cannot be done for two balls around the same number.
-_UFUNCS: dict[Any, np.ufunc] = {
+_UFUNCS: dict[np.ufunc, np.ufunc] = {
     np.maximum: np.frompyfunc(maximum, 2, 1),
     np.minimum: np.frompyfunc(minimum, 2, 1),
     np.logaddexp: np.frompyfunc(_log_add_exp, 2, 1),
@@ -41,18 +46,18 @@ _UFUNCS: dict[Any, np.ufunc] = {
 }
 
 
-def _kept(result: Any) -> Any:
+def _kept(result: object) -> object:
     return result.view(Balls) if isinstance(result, np.ndarray) and result.dtype == object else result
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Numbers) -> Numbers:
     return value.view(np.ndarray) if isinstance(value, Balls) else value
 
 
 class Balls(np.ndarray):
     """An object array that stays one under NumPy's functions."""
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Numbers, **options: Any) -> object:
         if "out" in options:
             options["out"] = tuple(map(_plain, options["out"]))
         run, arrays = getattr(_UFUNCS.get(ufunc, ufunc), method), [_plain(x) for x in inputs]
@@ -64,24 +69,40 @@ class Balls(np.ndarray):
             return _kept(result if options.get("keepdims") else result.squeeze(axes))
         return _kept(run(*arrays, **options))
 
-    def __array_function__(self, function: Callable[..., Any], types: Any, args: Any, options: Any) -> Any:
+    def __array_function__(
+        self,
+        function: Callable[..., Numbers],
+        types: Iterable[type],
+        args: Iterable[Numbers],
+        options: Mapping[str, object],
+    ) -> object:
         if function in (np.linalg.eigvalsh, np.linalg.svdvals):
             return _kept(_spectrum(function, *args))
         return _kept(super().__array_function__(function, types, args, options))
 
 
-def balls(values: Any) -> Any:
-    """Numbers, or their text, as an array of balls."""
-    return np.asarray(np.frompyfunc(_ball, 1, 1)(np.asarray(values, dtype=object)), dtype=object).view(Balls)
+def entrywise(function: Callable[..., object], *arrays: object) -> Numbers:
+    """A function of single balls, on each entry of the broadcast arrays."""
+    entries = np.frompyfunc(function, len(arrays), 1)(*(np.asarray(array, dtype=object) for array in arrays))
+    return np.asarray(entries, dtype=object).view(Balls)
 
 
-def each(function: Callable[[Any], Any], argument: Any) -> Any:
-    """Call a user's function on balls."""
+def balls(values: object) -> Numbers:
+    """Numbers, or their text, as an array of balls. Each is read exactly as it prints."""
+    return entrywise(_exactly, values)
+
+
+def from_user(name: str, compute: Callable[[], Numbers], exact: bool) -> Numbers:
+    """What a user's function gives, as floats, or as balls if `exact`."""
+    if not exact:
+        return np.asarray(compute(), float)
     try:
-        result = function(argument)
+        values = np.asanyarray(compute())
+        if values.dtype.kind == "f" and (values % 1).any():
+            raise TypeError("it returns rounded floats")
     except TypeError as error:
         raise ValueError(
-            f"{getattr(function, '__name__', 'A function')} cannot be confirmed in ball arithmetic: {error}. "
+            f"{name} cannot be confirmed in ball arithmetic: {error}. "
             "Write it with the NumPy operations that docs/reference.md lists."
         ) from error
-    return balls(result)
+    return entrywise(operand, values)

@@ -12,11 +12,15 @@ from contextvars import ContextVar
 from fractions import Fraction
 from functools import reduce
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar
 
 from flint import arb, ctx, fmpq
 
-_EXACT_BITS = 4096
+_EXACT_BITS = 4096  # a rational that grows longer than this becomes a ball
+_REPEATED_POWER = 64  # whole powers up to this are multiplied out, and roots up to this degree are tried exactly
+_TYPED_DIGITS = 12  # a float with more digits was not typed in, but computed and rounded
+_ROUNDING = 2.0**-46  # the relative error allowed for in such a float: 64 units in the last place
+Outcome = TypeVar("Outcome")
 _ties_assumed = ContextVar("ties_assumed", default=False)
 
 
@@ -40,18 +44,27 @@ def precision(bits: int, assume_ties: bool = False) -> Iterator[None]:
         _ties_assumed.reset(token)
 
 
-def _binary(rule: Callable[[Ball, Ball], Any], reflected: bool = False) -> Callable[[Ball, Any], Any]:
-    def method(self: Ball, other: Any) -> Any:
+def operand(value: object) -> Ball:
+    """A number that code combines with a ball. A rounded constant, such as 1/3 or np.log(2), gets a radius."""
+    if type(value) is Ball:
+        return value
+    if isinstance(value, float) and not value.is_integer() and float(f"{value:.{_TYPED_DIGITS}g}") != value:
+        return Ball(arb(value, abs(value) * _ROUNDING))
+    return Ball(value)
+
+
+def _binary(rule: Callable[[Ball, Ball], Outcome], reflected: bool = False) -> Callable[[Ball, object], Outcome]:
+    def method(self: Ball, other: object) -> Outcome:
         if type(other) is not Ball:
             if type(other) is not int and not isinstance(other, Real):
                 return NotImplemented
-            other = Ball(other)
+            other = operand(other)
         return rule(other, self) if reflected else rule(self, other)
 
     return method
 
 
-def _of(value: Any) -> Ball:
+def _of(value: object) -> Ball:
     """Ball(value) for the result of Arb or rational arithmetic, without the conversions: this is the inner loop."""
     if type(value) is not arb:
         return Ball(value)
@@ -85,7 +98,7 @@ def _power(base: Ball, exponent: Ball) -> Ball:
             return 1 / _power(base, -exponent)
         if base.exact and whole * base.value.height_bits() <= _EXACT_BITS:
             return Ball(base.value**whole)
-        if whole <= 64:  # Arb's power is NaN on a ball around 0
+        if whole <= _REPEATED_POWER:  # Arb's power is NaN on a ball around 0
             return reduce(_multiply, [base] * whole, Ball(1))
         return Ball(base.enclosure**whole)
     if base.sign() < 0:
@@ -96,7 +109,7 @@ def _power(base: Ball, exponent: Ball) -> Ball:
         if exponent.sign() < 0:
             raise Undefined("a division by zero")
         return Ball(int(exponent.sign() == 0))
-    if base.exact and exponent.exact and exponent.value.q <= 64:
+    if base.exact and exponent.exact and exponent.value.q <= _REPEATED_POWER:
         degree = int(exponent.value.q)
         root = fmpq(base.value.p.root(degree), base.value.q.root(degree))
         if root**degree == base.value:
@@ -104,7 +117,7 @@ def _power(base: Ball, exponent: Ball) -> Ball:
     return (exponent * base.log()).exp()
 
 
-def _relation(test: Callable[[int, int], bool]) -> Callable[[Ball, Any], Any]:
+def _relation(test: Callable[[int, int], bool]) -> Callable[[Ball, object], bool]:
     return _binary(lambda a, b: test((a - b).sign(), 0))
 
 
@@ -115,7 +128,7 @@ class Ball:
     """
 
     __slots__ = ("exact", "is_zero", "value")
-    value: Any
+    value: Any  # fmpq or arb
     exact: bool
     is_zero: bool
 
@@ -135,6 +148,10 @@ class Ball:
     @property
     def enclosure(self) -> Any:
         return arb(self.value)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.exact and self.value.q == 1
 
     def sign(self) -> int:
         if self.value > 0:
@@ -221,14 +238,14 @@ class Ball:
 _HALF = Ball("1/2")
 
 
-def maximum(a: Any, b: Any) -> Ball:
+def maximum(first: Ball | float, second: Ball | float) -> Ball:
     """Needs no decision, so it also serves two numbers that are equal."""
-    a, b = (x if type(x) is Ball else Ball(x) for x in (a, b))
+    a, b = operand(first), operand(second)
     return a if a is b or a.value >= b.value else b if b.value >= a.value else Ball(a.enclosure.max(b.enclosure))
 
 
-def minimum(a: Any, b: Any) -> Ball:
-    a, b = (x if type(x) is Ball else Ball(x) for x in (a, b))
+def minimum(first: Ball | float, second: Ball | float) -> Ball:
+    a, b = operand(first), operand(second)
     return a if a is b or a.value <= b.value else b if b.value <= a.value else Ball(a.enclosure.min(b.enclosure))
 
 
@@ -256,7 +273,7 @@ OPERATIONS: Mapping[str, Callable[..., Ball]] = {
     "min": lambda *args: reduce(minimum, args),
     "max": lambda *args: reduce(maximum, args),
 }
-RELATIONS: Mapping[str, Callable[[Any, Any], Any]] = {
+RELATIONS: Mapping[str, Callable[..., bool]] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,

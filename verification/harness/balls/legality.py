@@ -15,4 +15,4 @@ def require(condition: bool, what: str) -> None:
 
 
 def whole(value: Ball, least: int) -> bool:
-    return value.exact and value == value.floor() and value >= least
+    return value.is_whole and value >= least

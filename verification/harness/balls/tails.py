@@ -6,7 +6,8 @@ from flint import arb
 
 from lemmacheck.verification.harness.balls.ball import Ball, Undefined
 
-SUMMED_VARIANCE = 1e4
+SUMMED_VARIANCE = 1e4  # up to it a tail is summed, in some hundred terms; beyond, the bracket is narrow enough
+_NEGLIGIBLE = 1e-25  # a sum stops once the rest is this share of it
 
 
 def _summed(k: int, trials: int, p: arb, q: arb) -> arb:
@@ -17,7 +18,7 @@ def _summed(k: int, trials: int, p: arb, q: arb) -> arb:
     total = term = (choose + k * p.log() + (trials - k) * q.log()).exp()
     for j in range(k, trials):
         ratio = (trials - j) * p / ((j + 1) * q)
-        if ratio < 1 and (rest := term * ratio / (1 - ratio)) < total * 1e-25:
+        if ratio < 1 and (rest := term * ratio / (1 - ratio)) < total * _NEGLIGIBLE:
             return total.union(total + rest)
         term *= ratio
         total += term

@@ -1,4 +1,4 @@
-"""How numbers in [0, 1], which the search varies, become the parameters of an instance."""
+"""How genes, the numbers in [0, 1] that the search varies, become the parameters of an instance."""
 
 from __future__ import annotations
 
@@ -6,12 +6,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
 
+from lemmacheck.verification.harness.arrays import Floats, Numbers
+
 # Just inside and just outside a boundary, by more than round-off: a witness there survives exact arithmetic.
 BELOW, ABOVE = 1 - 1e-11, 1 + 1e-11
+
+Knots = Sequence[float]  # increasing values, between which `Genes.spread` draws
 
 
 def signed(*knots: float) -> tuple[float, ...]:
@@ -23,19 +26,20 @@ def signed(*knots: float) -> tuple[float, ...]:
 class Genes:
     """A table (batch, genes). A name gets its columns on first use, so only genes that matter are searched."""
 
-    table: Any
+    table: Floats
     columns: dict[str, slice]
 
-    def uniform(self, name: str, *shape: int) -> Any:
+    def uniform(self, name: str, *shape: int) -> Floats:
         if name not in self.columns:
             start = max((part.stop for part in self.columns.values()), default=0)
             self.columns[name] = slice(start, start + math.prod(shape))
         return self.table[:, self.columns[name]].reshape(len(self.table), *shape)
 
-    def choice(self, name: str, options: Sequence[Any], *shape: int) -> Any:
-        return np.asarray(options)[np.minimum(self.uniform(name, *shape) * len(options), len(options) - 1).astype(int)]
+    def choice(self, name: str, options: Sequence[float], *shape: int) -> Numbers:
+        place = np.minimum(self.uniform(name, *shape) * len(options), len(options) - 1)
+        return np.asarray(options)[place.astype(int)]
 
-    def spread(self, name: str, knots: Sequence[float], *shape: int) -> Any:
+    def spread(self, name: str, knots: Knots, *shape: int) -> Floats:
         """Equally often between each two neighbouring knots: geometrically, or linearly next to zero.
 
         A repeated knot is an edge value that is hit exactly.
@@ -48,7 +52,9 @@ class Genes:
 
 
 @cache
-def _segments(knots: tuple[float, ...]) -> tuple[Any, Any, Any]:
+def _segments(knots: tuple[float, ...]) -> tuple[Floats, Floats, Floats]:
+    """For each segment its start, its rate if it is geometric, and its rise if it is linear."""
     low, high = np.array(knots, float), np.array([*knots[1:], knots[-1]], float)
     linear = np.sign(low) * np.sign(high) <= 0
-    return low, np.log(np.where(linear, 1, high) / np.where(linear, 1, low)), linear * (high - low)
+    rates = np.log(np.where(linear, 1, high) / np.where(linear, 1, low))
+    return low, rates, linear * (high - low)

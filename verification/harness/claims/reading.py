@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
-from lemmacheck.bounds import Claim, Definition, Free, Hypothesis
+import numpy as np
+
+from lemmacheck.bounds.claim import Claim, Definition, Free, Hypothesis
 from lemmacheck.bounds.formula import (
     FUNCTIONS,
     OPERATORS,
@@ -23,83 +26,139 @@ from lemmacheck.bounds.formula import (
     walk,
 )
 from lemmacheck.bounds.printing import text
+from lemmacheck.verification.harness.balls.ball import Undecided, Undefined
+from lemmacheck.verification.harness.claims.declaration import conclusions, tidied
 from lemmacheck.verification.harness.claims.domain import Domain
 from lemmacheck.verification.harness.claims.goal import Condition, Goal
 from lemmacheck.verification.harness.claims.rewriting import ONE
-from lemmacheck.verification.models.built_in import find
-from lemmacheck.verification.models.setting import PAPER, Setting
+from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.claims.variant import UNCHANGED, Variant
+
+_RESEMBLANCE = 0.8  # difflib's ratio for two letters swapped in a word of five
 
 
-def hypotheses(claim: Claim, domain: Domain, setting: Setting = PAPER) -> list[Hypothesis]:
-    """The claim's own, after the domain's standing ones. A setting's loss replaces what is assumed about the loss."""
-    given = [claim.given] if isinstance(claim.given, str | Hypothesis) else list(claim.given)
-    for entry in given:
-        if not isinstance(entry, str | Hypothesis):
-            raise ValueError(f"`given` holds {entry!r}. Write each hypothesis as text, such as 'eta <= 1/L'.")
-        if isinstance(entry, Hypothesis) and not (entry.formula or entry.words) and _is_formula(entry.name):
-            raise ValueError(f"Hypothesis({entry.name!r}) has only a name, so it binds nothing. Pass the text alone.")
-    own = [Hypothesis(entry, entry) if isinstance(entry, str) else entry for entry in given]
-    every = dict.fromkeys([entry for entry in domain.standing if entry not in claim.without] + own)
-    return [entry for entry in every if not (setting.loss and _about_the_loss(entry))]
+@dataclass(frozen=True)
+class Reading:
+    """A claim as the harness understands it. Its fields are in the forms that `tidied` gives them."""
+
+    claim: Claim
+    goals: Sequence[Goal]
+    hypotheses: Sequence[Hypothesis]  # the domain's standing ones, then the claim's own
+    definitions: Mapping[str, Definition]
+    free: Mapping[str, Free]
+    halves: Sequence[Reading] = ()
+
+    @property
+    def domain(self) -> Domain:
+        return self.goals[0].domain
+
+    @property
+    def setting(self) -> Variant:
+        return self.goals[0].setting
+
+    @property
+    def in_words(self) -> list[Hypothesis]:
+        """The hypotheses that no instance is checked against. The domain builds its own into every instance."""
+        return [entry for entry in self.hypotheses if not entry.formula and entry not in self.domain.standing]
 
 
-def _is_formula(words: str) -> bool:
+def read(claim: Claim, domain: Domain, setting: Variant = UNCHANGED, stored: bool = False) -> Reading:
+    """Raises ValueError, with the remedy, for a claim that cannot be checked as declared.
+
+    A `stored` statement was not typed, so it is not searched for slips of spelling.
+    """
+    claim = tidied(claim)
+    shown = [(name, part) for name, formula in conclusions(claim) for part in parse(formula)]
+    hypotheses = _hypotheses(claim, domain, setting)
+    given = tuple(Condition(entry, part) for entry in hypotheses if entry.formula for part in parse(entry.formula))
+
+    _require_new_names(claim, domain)
+    variables = {name: entry for name, entry in claim.free.items() if isinstance(entry, Free)}
+    definitions = {name: entry for name, entry in domain.definitions.items() if name not in variables}
+    definitions |= {name: entry for name, entry in claim.where.items() if isinstance(entry, Definition)}
+    where = {name: parse_expression(entry.formula) for name, entry in definitions.items()}
+    _require_no_circle(where)
+    free: dict[str, Expression | None] = {name: parse_expression(entry.near) for name, entry in variables.items()}
+    error_term = parse_expression(claim.error) if claim.error else None
+    budget = _complement(parse_expression(claim.probability)) if claim.probability else None
+
+    comparisons = [part for _, part in shown] + [part.comparison for part in given]
+    written = [side for part in comparisons for side in (part.left, part.right)]
+    written += [node for node in (error_term, budget, *free.values()) if node]
+    written += [parse_expression(formula) for formula in _further_formulas(claim)]
+    expanded = [substitute(node, where) for node in written]
+    if domain.open:
+        found = (part.name for node in expanded for part in walk(node) if isinstance(part, Name))
+        free |= {name: None for name in found if name not in (*free, *domain.symbols, "pi")}
+    for node in expanded:
+        _require_known(node, domain, [*free, *where])
+    if not stored:
+        _require_used(claim, names_through(written, where))
+
+    goals = [Goal(domain, setting, given, part, where, free, name, error_term, budget) for name, part in shown]
+    _require_probability(claim, goals[0])
+    return Reading(claim, goals, hypotheses, definitions, variables)
+
+
+def names_through(nodes: Iterable[Expression], where: Mapping[str, Expression]) -> list[str]:
+    """The names that the formulas use, then those that the definitions of these use, and so on."""
+    used = names(*nodes)
+    for name in used:  # grows as it is read
+        if name in where:
+            used += [inner for inner in names(where[name]) if inner not in used]
+    return used
+
+
+def _further_formulas(claim: Claim) -> list[str]:
+    law = claim.law
+    of_the_law = [law.trials, law.p, law.times, law.copies] if law else []
+    return [*of_the_law, *claim.trivial.values(), *filter(None, [claim.up_to])]
+
+
+def _hypotheses(claim: Claim, domain: Domain, setting: Variant) -> list[Hypothesis]:
+    dropped = [_standing(entry, domain) for entry in claim.without]
+    standing = [entry for entry in domain.standing if entry not in dropped]
+    own = [entry for entry in claim.given if isinstance(entry, Hypothesis)]
+    return [entry for entry in dict.fromkeys(standing + own) if not setting.waives(entry)]
+
+
+def _standing(entry: Hypothesis | str, domain: Domain) -> Hypothesis:
+    """The standing hypothesis that an entry of `without` means."""
+    name = entry if isinstance(entry, str) else entry.name
+    meant = next((known for known in domain.standing if entry in (known, known.name)), None)
+    if meant and meant.formula:
+        return meant
+    problem = "is built into every instance, so it cannot be dropped" if meant else "is no standing hypothesis"
+    droppable = " and ".join(repr(known.name) for known in domain.standing if known.formula)
+    remedy = f"Only {droppable} can be dropped." if droppable else "Remove `without`."
+    raise ValueError(f"`without` holds {name!r}, which over {domain.name} {problem}. {remedy}")
+
+
+def _require_new_names(claim: Claim, domain: Domain) -> None:
+    for name in (*claim.free, *claim.where):
+        if name in (*domain.symbols, *FUNCTIONS, "pi") or (name in claim.free and name in domain.parameters):
+            raise ValueError(f"{name!r} already has a meaning over {domain.name}. Choose another name.")
+        if name in claim.free and name in claim.where:
+            raise ValueError(f"{name!r} is both in `free` and in `where`. Keep it in one.")
+        if not _is_name(name):
+            raise ValueError(f"A formula cannot use {name!r} as a name. Write one such as C_1 or eta_max.")
+
+
+def _is_name(name: str) -> bool:
     try:
-        return bool(parse(words))
+        return parse_expression(name) == Name(name)
     except FormulaError:
         return False
 
 
-def _about_the_loss(hypothesis: Hypothesis) -> bool:
-    used = names(*parse(hypothesis.formula)) if hypothesis.formula else []
-    return hypothesis.known == "construction" and bool({"L_tilde", "loss_kind"} & {*used})
-
-
-def definitions(claim: Claim, domain: Domain) -> dict[str, Definition]:
-    own = {name: Definition(entry) if isinstance(entry, str) else entry for name, entry in claim.where.items()}
-    return {name: entry for name, entry in domain.definitions.items() if name not in claim.free} | own
-
-
-def read(claim: Claim, setting: Setting = PAPER) -> list[Goal]:
-    """Raises ValueError, with the remedy, for a claim that cannot be checked as declared."""
-    domain = find(claim.over)
-    shown = claim.show if isinstance(claim.show, Mapping) else {"": claim.show}
-    if not shown or not all(isinstance(formula, str) and formula.strip() for formula in shown.values()):
-        raise ValueError(f"{claim.id} has no conclusion. Give it one as text, such as show='drift <= 1'.")
-    conclusions = [(name, part) for name, formula in shown.items() for part in parse(formula)]
-    given = tuple(
-        Condition(entry, part)
-        for entry in hypotheses(claim, domain, setting)
-        for part in (parse(entry.formula) if entry.formula else ())
-    )
-    where = {name: parse_expression(entry.formula) for name, entry in definitions(claim, domain).items()}
+def _require_no_circle(where: Mapping[str, Expression]) -> None:
     try:
         TopologicalSorter({name: names(formula) for name, formula in where.items()}).prepare()
     except CycleError as error:
         raise ValueError(f"The definitions {' -> '.join(error.args[1])} are circular. Break the circle.") from None
-    for name in (*claim.free, *claim.where):
-        if name in domain.symbols or name in FUNCTIONS or name == "pi":
-            raise ValueError(f"{name!r} already has a meaning over {domain.name}. Choose another name.")
-    free: dict[str, Expression | None] = {
-        name: parse_expression(entry.near if isinstance(entry, Free) else entry) for name, entry in claim.free.items()
-    }
-    error_term = parse_expression(claim.error) if claim.error else None
-    budget = _complement(parse_expression(claim.probability)) if claim.probability else None
-
-    written = [part for _, part in conclusions] + [part.comparison for part in given]
-    other = [node for node in (error_term, budget, *free.values()) if node]
-    if claim.law:
-        other += map(parse_expression, (claim.law.trials, claim.law.p, claim.law.times, claim.law.copies))
-    used = [substitute(node, where) for node in [side for part in written for side in (part.left, part.right)] + other]
-    if domain.open:
-        variables = (part.name for node in used for part in walk(node) if isinstance(part, Name))
-        free |= {name: None for name in variables if name not in (*free, *domain.symbols, "pi")}
-    for node in used:
-        _require_known(node, domain, [*free], [*where])
-    return [Goal(domain, setting, given, part, where, free, name, error_term, budget) for name, part in conclusions]
 
 
-def _require_known(node: Expression, domain: Domain, free: list[str], defined: list[str]) -> None:
+def _require_known(node: Expression, domain: Domain, own: Sequence[str]) -> None:
     refuse_unevaluated(node)
     for part in walk(node):
         if isinstance(part, Number) or part == Name("pi"):
@@ -107,15 +166,51 @@ def _require_known(node: Expression, domain: Domain, free: list[str], defined: l
         name, count = (part.name, 0) if isinstance(part, Name) else (part.op, len(part.args))
         if count and (name in OPERATORS or name in FUNCTIONS):
             continue
-        if name not in domain.symbols and name not in free + defined:
-            close = difflib.get_close_matches(name, [*domain.symbols, *free, *defined, *FUNCTIONS], n=3)
+        if name not in domain.symbols and name not in own:
+            close = difflib.get_close_matches(name, [*domain.symbols, *own, *FUNCTIONS], n=3)
+            guess = f"Did you mean {' or '.join(close)}? " if close else ""
+            command = f"lemmacheck symbols {domain.name}" + (" --checker FILE.py" if domain.custom else "")
             raise ValueError(
-                f"{name!r} is not a symbol over {domain.name}. "
-                + (f"Did you mean {' or '.join(close)}? " if close else "")
-                + f"`lemmacheck symbols {domain.name}` lists them; `where=` and `free=` add your own."
+                f"{name!r} is not a symbol over {domain.name}. {guess}"
+                f"`{command}` lists them; `where=` and `free=` add your own."
             )
-        if count != (expected := domain.symbols[name].arguments if name in domain.symbols else 0):
+        expected = domain.symbols[name].arguments if name in domain.symbols else 0
+        if count != expected:
             raise ValueError(f"{name} takes {expected} argument(s), but is written as {text(part)}. Products need *.")
+
+
+def _require_used(claim: Claim, used: Collection[str]) -> None:
+    """Claims share their definitions, so one may go unused. If it resembles a name in use, it was meant for that.
+
+    Names that differ in their digits, such as C_R and C_R2, are meant to differ.
+    """
+
+    def spelling(name: str) -> str:
+        return name.casefold().replace("_", "")
+
+    def digits(name: str) -> list[str]:
+        return [char for char in name if char.isdigit()]
+
+    declared = [*claim.where, *claim.free]
+    for name in (name for name in declared if name not in used):
+        others = {spelling(other): other for other in used if other not in declared and digits(other) == digits(name)}
+        if close := difflib.get_close_matches(spelling(name), others, n=1, cutoff=_RESEMBLANCE):
+            raise ValueError(
+                f"Nothing uses {name!r}, which {claim.id} declares, but it uses {others[close[0]]!r}. "
+                "Correct the spelling, or remove it."
+            )
+
+
+def _require_probability(claim: Claim, goal: Goal) -> None:
+    if goal.budget is None or names(budget := goal.expand(goal.budget)):
+        return
+    try:
+        with np.errstate(all="ignore"):
+            in_range = 0 <= Scope.of(goal, {}, exact=True).value(budget).item() < 1
+    except (Undefined, Undecided):
+        in_range = False
+    if not in_range:
+        raise ValueError(f"`probability` is {claim.probability}, which is not in (0, 1]. Write 95% as '0.95'.")
 
 
 def _complement(probability: Expression) -> Expression:

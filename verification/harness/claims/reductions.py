@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lemmacheck.verification.harness.claims.domain import AXES, Symbol
+from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.claims.parameters import STEPS
+from lemmacheck.verification.harness.claims.symbols import AXES, Symbol
+
+if TYPE_CHECKING:
+    from lemmacheck.verification.harness.claims.scope import Scope
+
+OVER_TIME = ("mean_t", "mean_until", "max_t", "min_t", "first", "last")  # the functions that remove the axis t
+ALONG_TIME = ("next", "sum_before", "max_before")  # those that keep it
 
 
-def along(axis: str, latex: str, meaning: str, rule: Callable[[Any, Any], Any]) -> Symbol:
+def along(axis: str, latex: str, meaning: str, rule: Callable[[Scope, Numbers], Numbers]) -> Symbol:
     """`rule(scope, values)` returns the values with that axis at length 1."""
     return Symbol(latex + " #(1)", meaning, rule, arguments=1, reduces=axis)
 
@@ -23,50 +31,81 @@ def extremes(axis: str, what: str) -> dict[str, Symbol]:
     }
 
 
-def _steps(scope: Any) -> int:
-    return int(float(scope["T"][0]))
+def over_index(axis: str, what: str) -> dict[str, Symbol]:
+    """The sum, the largest and the smallest along j or i."""
+    place = AXES.index(axis) + 1
+
+    def total(scope: Scope, values: Numbers) -> Numbers:
+        return _written_out(values, place, scope.index_length(axis)).sum(place, keepdims=True)
+
+    return {f"sum_{axis}": along(axis, rf"\sum_{{{axis}}}", f"sum over {what}", total), **extremes(axis, what)}
 
 
-def _each_step(scope: Any, values: Any) -> Any:
-    return np.repeat(values, _steps(scope) + 1, axis=1) if values.shape[1] == 1 else values
+def _written_out(values: Numbers, place: int, length: int) -> Numbers:
+    return np.repeat(values, length, axis=place) if values.shape[place] == 1 else values
+
+
+def _each_step(scope: Scope, values: Numbers) -> Numbers:
+    return _written_out(values, 1, scope.index_length("t"))
+
+
+def _step_numbers(scope: Scope) -> Numbers:
+    return scope.constant(scope.domain.first_step + np.arange(scope.index_length("t"))).reshape(1, -1, 1, 1)
+
+
+def _next(scope: Scope, values: Numbers) -> Numbers:
+    """The last entry is a placeholder, which Scope cuts off."""
+    return np.concatenate([values[:, 1:], values[:, -1:]], axis=1)
 
 
 def _before(operation: np.ufunc, latex: str, meaning: str) -> Symbol:
-    def measure(scope: Any, values: Any) -> Any:
+    def measure(scope: Scope, values: Numbers) -> Numbers:
         running = operation.accumulate(_each_step(scope, values), axis=1)
-        return np.concatenate([scope.constant(np.zeros(running[:, :1].shape, int)), running[:, :-1]], axis=1)
+        nothing_yet = scope.constant(np.zeros(running[:, :1].shape, int))
+        return np.concatenate([nothing_yet, running[:, :-1]], axis=1)
 
-    return Symbol(
-        latex + r"_{k<t} \left[#1\right]_{k}", f"{meaning} over the earlier steps; 0 at t = 1", measure, "t", 1
-    )
-
-
-def _mean(scope: Any, values: Any) -> Any:
-    values = _each_step(scope, values)  # under next(next(...)) they end before T
-    return values[:, : _steps(scope)].sum(1, keepdims=True) / scope.constant([min(_steps(scope), values.shape[1])])
+    return Symbol(latex + r"_{k<t} \left[#1\right]_{k}", meaning, measure, "t", arguments=1)
 
 
-def _mean_until(scope: Any, values: Any, stop: Any) -> Any:
+def _mean(scope: Scope, values: Numbers) -> Numbers:
+    first_steps = _each_step(scope, values)[:, : scope.length(STEPS)]  # under next(next(...)) there are fewer than T
+    return first_steps.sum(1, keepdims=True) / scope.constant([first_steps.shape[1]])
+
+
+def _mean_until(scope: Scope, values: Numbers, stop: Numbers) -> Numbers:
     values = _each_step(scope, values)
-    kept = np.arange(1, values.shape[1] + 1)[:, None, None] <= stop
+    kept = scope.domain.first_step + np.arange(values.shape[1])[:, None, None] <= stop
     return (values * kept).sum(1, keepdims=True) / kept.sum(1, keepdims=True)
 
 
-IN_TIME = {
-    "t": Symbol(
-        "t", "the step", lambda scope: scope.constant(np.arange(1, _steps(scope) + 2)).reshape(1, -1, 1, 1), "t"
-    ),
-    "next": Symbol(
-        r"\left[#1\right]_{t+1}",
-        "the value one step later; t then runs to T",
-        lambda _, x: np.concatenate([x[:, 1:], x[:, -1:]], axis=1),
-        arguments=1,
-    ),
-    "sum_before": _before(np.add, r"\sum", "sum"),
-    "max_before": _before(np.maximum, r"\max", "largest"),
-    "mean_t": along("t", r"\frac{1}{T}\sum_{t=1}^{T}", "mean over t = 1..T", _mean),
-    "mean_until": Symbol(r"\operatorname{mean}_{t \le #2} #(1)", "mean over the first steps", _mean_until, "", 2, "t"),
-    "first": Symbol(r"\left[#1\right]_{1}", "the value at t = 1", lambda _, x: x[:, :1], "", 1, "t"),
-    "last": Symbol(r"\left[#1\right]_{T+1}", "the value at t = T+1", lambda _, x: x[:, -1:], "", 1, "t"),
-    **extremes("t", "t = 1..T+1"),
-}
+def step_names(first: int) -> tuple[str, str]:
+    """What the last step but one and the last step are called, when the first is t = 0 or t = 1."""
+    return ("T", "T+1") if first else ("T-1", "T")
+
+
+def in_time(first: int) -> dict[str, Symbol]:
+    """The words for a run of T steps, whose T + 1 points are numbered from `first`."""
+    penultimate, last = step_names(first)
+    earlier = f"over the earlier steps; 0 at t = {first}"
+
+    def at(step: object, entries: slice) -> Symbol:
+        latex = rf"\left[#1\right]_{{{step}}}"
+        return Symbol(latex, f"the value at t = {step}", lambda _, x: x[:, entries], arguments=1, reduces="t")
+
+    return {
+        "t": Symbol("t", "the step", _step_numbers, "t"),
+        "next": Symbol(
+            r"\left[#1\right]_{t+1}", f"the value one step later; t then runs to {penultimate}", _next, arguments=1
+        ),
+        "sum_before": _before(np.add, r"\sum", f"sum {earlier}"),
+        "max_before": _before(np.maximum, r"\max", f"largest {earlier}"),
+        "mean_t": along(
+            "t", rf"\frac{{1}}{{T}}\sum_{{t={first}}}^{{{penultimate}}}", f"mean over t = {first}..{penultimate}", _mean
+        ),
+        "mean_until": Symbol(
+            r"\operatorname{mean}_{t \le #2} #(1)", "mean over the first steps", _mean_until, arguments=2, reduces="t"
+        ),
+        "first": at(first, slice(1)),
+        "last": at(last, slice(-1, None)),
+        **extremes("t", f"t = {first}..{last}"),
+    }

@@ -1,53 +1,40 @@
-"""Rewrites formulas for evaluation: shares subtrees, avoids underflow and splits sums."""
+"""Rewrites formulas for evaluation: shares subtrees and splits sums."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import TypeVar, cast
 
-from lemmacheck.bounds.formula import (
-    Call,
-    Comparison,
-    Expression,
-    Name,
-    Number,
-)
-from lemmacheck.verification.harness.claims.domain import OVER_TIME
+from lemmacheck.bounds.formula import Call, Comparison, Expression, Number
+from lemmacheck.verification.harness.claims.confidence import without_underflow
+from lemmacheck.verification.harness.claims.reductions import OVER_TIME
 
 ZERO, ONE = Number(Fraction(0)), Number(Fraction(1))
-MAX_TERMS = 24
+MAX_TERMS = 24  # a product is not multiplied out into more
+Node = TypeVar("Node", bound=Expression | Comparison)
 
 
 @lru_cache(maxsize=2**16)
-def one_of(node: Any) -> Any:
+def _first_seen(node: Expression | Comparison) -> Expression | Comparison:
     return node
 
 
+def interned(node: Node) -> Node:
+    """One object for all equal nodes, which makes looking one up quick."""
+    return cast(Node, _first_seen(node))
+
+
+@lru_cache(maxsize=2**16)
 def shared(node: Expression) -> Expression:
-    """Equal subtrees become one object, so that a scope computes each once for a claim and all its mutants."""
-    return one_of(Call(node.op, tuple(map(shared, node.args))) if isinstance(node, Call) else node)
+    """The same tree, with every subtree interned."""
+    return interned(Call(node.op, tuple(map(shared, node.args))) if isinstance(node, Call) else node)
 
 
 @lru_cache(maxsize=2**14)
-def prepared(node: Expression, small_delta: bool) -> Expression:
-    return shared(_without_underflow(node) if small_delta else node)
-
-
-def _without_underflow(node: Expression) -> Expression:
-    """Rewrite log(n/delta) as log(n) + log(1/delta), since delta itself can be below the smallest float."""
-    small = Call("exp", (Call("neg", (Name("log_inv_delta"),)),))
-    match node:
-        case Name("delta"):
-            return small
-        case Call("log", (Name("delta"),)):
-            return small.args[0]
-        case Call("log", (Call("/", (top, Name("delta"))),)):
-            return Call("+", (_without_underflow(Call("log", (top,))), Name("log_inv_delta")))
-        case Call(op, args):
-            return Call(op, tuple(map(_without_underflow, args)))
-    return node
+def prepared(node: Expression, has_delta: bool) -> Expression:
+    return shared(without_underflow(node) if has_delta else node)
 
 
 @lru_cache(maxsize=2**14)

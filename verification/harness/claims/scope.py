@@ -2,38 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, lru_cache, partial, reduce
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache, reduce
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lemmacheck.bounds.formula import Comparison, Expression, Name, Number
+from lemmacheck.verification.harness.arrays import Floats, Numbers, Values
 from lemmacheck.verification.harness.balls import ball
-from lemmacheck.verification.harness.balls.arrays import balls
+from lemmacheck.verification.harness.balls.arrays import balls, entrywise
 from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.parameters import STEPS, axis_length
 from lemmacheck.verification.harness.claims.rewriting import lookahead, terms
 
-Source = Callable[[str, "Scope"], Any]
-Instance = Mapping[str, Any]  # parameter -> array (batch, ...)
+Supply = Callable[[str, "Scope"], Numbers]  # gives a parameter of the instances: an array (batch, ...)
+_LARGEST_FLOAT = 10**308
 
 
 class MissingParameter(ValueError):
     """A stored instance lacks something that a formula needs."""
 
 
-def _erf(x: Any) -> Any:
+class Circular(ValueError):
+    """A parameter is needed to compute itself."""
+
+
+def _erf(x: Floats) -> Floats:
     from scipy.special import erf
 
     return erf(x)
 
 
-def _divide(a: Any, b: Any) -> Any:
+def _divide(a: Floats, b: Floats) -> Floats:
     """NaN and not infinity for x/0, which 1/(x/0) and min(x/0, 1) would turn back into a number."""
     return a / (b if b.all() else np.where(b == 0, np.nan, b))
 
 
-FLOATS: Mapping[str, Callable[..., Any]] = {
+FLOATS: Mapping[str, Callable[..., Floats]] = {
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
@@ -52,50 +58,60 @@ FLOATS: Mapping[str, Callable[..., Any]] = {
 
 
 @lru_cache(maxsize=4096)
-def _in_floats(ratio: tuple[int, int]) -> Any:
+def _in_floats(ratio: tuple[int, int]) -> Floats:
     """A literal, as an array that cannot be written to. NaN beyond the range of floats."""
     top, bottom = ratio
-    return np.broadcast_to(top / bottom if abs(top) < 10**308 * bottom else np.nan, (1, 1, 1, 1))
-
-
-def _in_balls(op: str, *args: Any) -> Any:
-    return np.frompyfunc(ball.OPERATIONS[op], len(args), 1)(*args)
-
-
-_BALLS = {op: partial(_in_balls, op) for op in ball.OPERATIONS}
+    return np.broadcast_to(top / bottom if abs(top) < _LARGEST_FLOAT * bottom else np.nan, (1, 1, 1, 1))
 
 
 class Scope:
-    """`source(name, scope)` gives a parameter of the instances. Row k meets the equalities of goals[owners[k]]."""
+    """The values of a batch of instances: `scope[name]` is a parameter, and `scope.value(node)` a formula.
 
-    def __init__(self, goals: Sequence[Goal], source: Source, owners: Any, exact: bool = False) -> None:
-        self.goals, self.source, self.owners, self.exact = goals, source, np.asarray(owners), exact
+    Instance k meets the equalities of goals[owners[k]]. `view_of` replaces the domain's own way to build the view.
+    """
+
+    def __init__(
+        self,
+        goals: Sequence[Goal],
+        supply: Supply,
+        owners: ArrayLike,
+        exact: bool = False,
+        view_of: Callable[[Scope], object] | None = None,
+    ) -> None:
+        self.goals, self.supply, self.owners, self.exact = goals, supply, np.asarray(owners), exact
         self.domain, self.setting, self.size = goals[0].domain, goals[0].setting, len(self.owners)
-        self.parameters: dict[str, Any] = {}  # those read so far
-        self._values: dict[int, tuple[Any, Any]] = {}  # by the id of a node, which the entry keeps alive
+        self.parameters: dict[str, Numbers] = {}  # those read so far
+        self._view_of = view_of or (exact and self.domain.in_balls) or self.domain.in_floats
+        self._view: object = None
+        self._known: dict[Hashable, Numbers] = {}
         self._pending: list[str] = []
 
     @classmethod
-    def of(cls, goal: Goal, instance: Instance, exact: bool = False) -> Scope:
+    def of(cls, goal: Goal, values: Values, exact: bool = False) -> Scope:
         """For instances whose parameters are given."""
 
-        def source(name: str, scope: Scope) -> Any:
-            if name not in instance:
+        def supply(name: str, scope: Scope) -> Numbers:
+            if name not in values:
                 raise MissingParameter(f"The instance has no parameter {name!r}.")
-            return balls(instance[name]) if exact else instance[name]
+            return balls(values[name]) if exact else values[name]
 
-        return cls([goal], source, np.zeros(len(next(iter(instance.values()), [0])), int), exact)
+        size = len(next(iter(values.values()), [0]))
+        return cls([goal], supply, np.zeros(size, int), exact)
 
-    @cached_property
-    def view(self) -> Any:
+    @property
+    def view(self) -> object:
         """What the domain's symbols measure."""
-        return (self.domain.confirmer if self.exact else self.domain.engine)(self)
+        if self._view_of is None:
+            return self
+        if self._view is None:
+            self._view = self._view_of(self)
+        return self._view
 
-    def __getitem__(self, name: str) -> Any:
+    def __getitem__(self, name: str) -> Numbers:
         if name not in self.parameters:
             if name in self._pending:
                 circle = " -> ".join(self._pending[self._pending.index(name) :])
-                raise ValueError(f"{circle} -> {name} is circular. State that equality as an inequality.")
+                raise Circular(f"{circle} -> {name} is circular. State that equality as an inequality.")
             self._pending.append(name)
             try:
                 self.parameters[name] = self._parameter(name)
@@ -103,78 +119,104 @@ class Scope:
                 self._pending.pop()
         return self.parameters[name]
 
-    def _parameter(self, name: str) -> Any:
-        pins = [goal.pins.get(name) for goal in self.goals]
-        if not any(pins):
-            return self.source(name, self)
-        values = None if all(pins) else self.source(name, self)
-        for pin in {id(pin): pin for pin in pins if pin}.values():
-            pinned = np.broadcast_to(self.value(pin)[:, 0, 0, 0], self.size, subok=True)
-            rows = np.array([other is pin for other in pins])[self.owners]
-            values = pinned if values is None else np.where(rows, pinned, values)
+    def _parameter(self, name: str) -> Numbers:
+        """As supplied, except on the instances whose goal solves an equality for it."""
+        solutions = [goal.solutions.get(name) for goal in self.goals]
+        if not any(solutions):
+            return self.supply(name, self)
+        values = None if all(solutions) else self.supply(name, self)
+        for solution in dict.fromkeys(filter(None, solutions)):
+            solved = np.broadcast_to(self.value(solution)[:, 0, 0, 0], self.size, subok=True)
+            rows = np.array([other == solution for other in solutions])[self.owners]
+            values = solved if values is None else np.where(rows, solved, values)
+        assert values is not None
         return values
+
+    def length(self, size: str) -> int:
+        """One of the domain's sizes, which is the same throughout the batch."""
+        if holder := self.domain.holder(size):
+            name, axis = holder
+            return self[name].shape[1 + axis]
+        return int(float(self[size][0]))
+
+    def index_length(self, index: str) -> int:
+        """How many values t, j or i takes."""
+        return self.length(STEPS) + 1 if index == "t" else self.length(self.domain.size_along(index) or index)
+
+    def shape(self, name: str) -> tuple[int, ...]:
+        """Of a parameter, with the batch as its first axis."""
+        return (self.size, *(axis_length(axis, self.length) for axis in self.domain.parameters[name].axes))
 
     def release(self) -> None:
         """Free the arrays now. A view and its states refer to each other, so they would wait for the collector."""
-        getattr(vars(self).pop("view", None), "__dict__", {}).clear()
-        self._values.clear()
+        getattr(self._view, "__dict__", {}).clear()
+        self._view = None
+        self._known.clear()
         self.parameters.clear()
 
-    def number(self, name: str) -> Any:
+    def number(self, name: str) -> Numbers:
         return self[name].reshape(-1, 1, 1, 1) * 1.0
 
-    def constant(self, values: Any) -> Any:
+    def constant(self, values: object) -> Numbers:
         return balls(values) if self.exact else np.asarray(values, float)
 
-    def remember(self, key: object, compute: Callable[[], Any]) -> Any:
-        if id(key) not in self._values:
-            self._values[id(key)] = (key, compute())
-        return self._values[id(key)][1]
+    def remember(self, key: Hashable, compute: Callable[[], Numbers]) -> Numbers:
+        known = self._known.get(key)
+        if known is None:
+            known = self._known[key] = compute()
+        return known
 
-    def value(self, node: Expression) -> Any:
+    def value(self, node: Expression) -> Numbers:
         """An array (batch, t, j, i), in which any axis may have length 1."""
-        known = self._values.get(id(node))
-        return known[1] if known else self.remember(node, lambda: self._evaluate(node))
+        if isinstance(node, Number) and not self.exact:
+            return _in_floats(node.value.as_integer_ratio())
+        known = self._known.get(node)
+        if known is None:
+            known = self._known[node] = self._evaluate(node)
+        return known
 
-    def _evaluate(self, node: Expression) -> Any:
+    def _evaluate(self, node: Expression) -> Numbers:
         if isinstance(node, Number):
-            return balls([[[[node.value]]]]) if self.exact else _in_floats(node.value.as_integer_ratio())
+            return balls([[[[node.value]]]])
         if isinstance(node, Name):
             if node.name == "pi":
                 return self.constant([[[[ball.pi() if self.exact else np.pi]]]])
-            if node.name not in self.domain.symbols:
-                return self.number(node.name)
-            symbol = self.domain.symbols[node.name]
-            return self.remember(symbol, lambda: symbol.measure(self))
+            symbol = self.domain.symbols.get(node.name)
+            return symbol.measure(self) if symbol else self.number(node.name)
         args = [self.value(arg) for arg in node.args]
         if node.op in FLOATS:
-            return (_BALLS if self.exact else FLOATS)[node.op](*args)
+            return entrywise(ball.OPERATIONS[node.op], *args) if self.exact else FLOATS[node.op](*args)
         symbol = self.domain.symbols[node.op]
         if "t" in symbol.reduces:
-            args[0] = self._defined(args[0], lookahead(node.args[0]))
+            args[0] = _without_last_steps(args[0], lookahead(node.args[0]))
         return symbol.measure(self, *args)
 
-    @staticmethod
-    def _defined(values: Any, ahead: int) -> Any:
-        return values[:, : max(values.shape[1] - ahead, 0)] if ahead and values.shape[1] > 1 else values
-
-    def aligned(self, comparison: Comparison, *nodes: Expression) -> list[Any]:
+    def aligned(self, comparison: Comparison, *nodes: Expression) -> list[Numbers]:
         """The nodes on every index that the comparison ranges over."""
         ahead = lookahead(comparison)
-        return [self._defined(self.value(node), ahead) for node in nodes]
+        return [_without_last_steps(self.value(node), ahead) for node in nodes]
 
-    def gap(self, comparison: Comparison) -> Any:
+    def gap(self, comparison: Comparison) -> Numbers:
         """Positive where the comparison holds with room, and negative where it fails: (batch, t, j, i)."""
 
-        def compute() -> Any:
+        def compute() -> Numbers:
             small, great = self.aligned(comparison, *comparison.sides)
             gap = great - small
-            gap = -abs(gap) if comparison.op == "==" else abs(gap) if comparison.op == "!=" else gap
+            if comparison.op in ("==", "!="):
+                gap = -abs(gap) if comparison.op == "==" else abs(gap)
             return gap if len(gap) == self.size else np.broadcast_to(gap, (self.size, *gap.shape[1:]), subok=True)
 
         return self.remember(comparison, compute)
 
-    def magnitude(self, comparison: Comparison) -> Any:
+    def magnitude(self, comparison: Comparison) -> Numbers:
         """The sum of the absolute values of its terms, which round-off is proportional to."""
-        parts = terms(comparison)
-        return self.remember(parts, lambda: sum(map(abs, self.aligned(comparison, *parts))))
+
+        def compute() -> Numbers:
+            return reduce(np.add, map(np.abs, self.aligned(comparison, *terms(comparison))))
+
+        return self.remember(("magnitude", comparison), compute)
+
+
+def _without_last_steps(values: Numbers, count: int) -> Numbers:
+    steps = values.shape[1]
+    return values[:, : max(steps - count, 0)] if count and steps > 1 else values

@@ -6,29 +6,30 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.domain import Examples
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence import plots
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
-from lemmacheck.verification.harness.evidence.full_size import run_examples
+from lemmacheck.verification.harness.evidence.full_size import Featured, require_instances, run_examples
 from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.verdict import conclude, tabulate_mutants, verdict_of
 from lemmacheck.verification.harness.result import Result
-from lemmacheck.verification.harness.search.finding import Finding
+from lemmacheck.verification.harness.search.finding import Finding, Violation
 from lemmacheck.verification.harness.search.shapes import shapes
-from lemmacheck.verification.harness.witnesses import files as witness
+from lemmacheck.verification.harness.witnesses import files
 from lemmacheck.verification.harness.witnesses.judge import judge
-from lemmacheck.verification.models.shallow.examples import Examples, ordinary
+
+_CONFIRMED_NUMBERS = 2000  # a tightest instance with more is not recomputed
 
 
-def check_certain(job: Job, result: Result, goals: Sequence[Goal], on: Examples | None = None) -> None:
-    domain, mutants = goals[0].domain, job.mutations(goals)
-    search = job.search(goals, mutants)
-    findings = [search.findings[goal] for goal in goals]
-    job.run(search, shapes(goals, job.effort))
-    featured = None
-    if domain.name == "runs" and not goals[0].setting.data:
-        featured = run_examples(job, result, findings, (on or ordinary)(job.seed, job.effort), required=on is not None)
+def check_certain(job: Job, result: Result, on: Examples | None = None) -> None:
+    mutants = job.mutations(job.goals)
+    search = job.search(job.goals, mutants)
+    findings = search.own_findings
+    examples = on or job.reading.domain.ordinary
+    full_size = require_instances(examples(job.seed, job.effort), "on=") if examples else []
+    job.run(search, shapes(job.goals, job.effort))
+    featured = run_examples(job, result, findings, full_size, required=on is not None)
     best = confirm_tightest(result, findings)
     conclude(result, findings)
     record_conclusions(result, findings)
@@ -41,12 +42,12 @@ def confirm_tightest(result: Result, findings: Sequence[Finding]) -> Finding | N
     """Ball arithmetic has the last word on each tightest instance, so the tolerance hides nothing there."""
     best = None
     for finding in findings:
-        instance = finding.tightest
-        if instance is None or finding.violation or sum(np.size(values) for values in instance.values()) > 2000:
+        values = finding.tightest
+        if values is None or finding.violation or sum(map(np.size, values.values())) > _CONFIRMED_NUMBERS:
             continue
-        ruling = judge(finding.goal, instance)
+        ruling = judge(finding.goal, values)
         if ruling.outcome == "violated":
-            finding.violation = (instance, ruling)
+            finding.violation = Violation(values, ruling, finding.tightest_kind)
         elif best is None or finding.tightness > best.tightness:
             best, result.tightest = finding, ruling.values
     return best
@@ -62,21 +63,19 @@ def record_conclusions(result: Result, findings: Sequence[Finding]) -> None:
     result.tightness = max(ratios, default=None)
 
 
-def illustrate(
-    result: Result, findings: Sequence[Finding], featured: tuple[Scope, str] | None, best: Finding | None
-) -> None:
+def illustrate(result: Result, findings: Sequence[Finding], full_size: Featured | None, best: Finding | None) -> None:
     """The hypothesis table and the plots, on the witness, or a full-size run, or else the tightest instance."""
     broken = next((finding for finding in findings if finding.violation), None)
-    goal = (broken or best or findings[0]).goal
     if broken:
-        stored = witness.instance_of(result.witnesses[0])
-        featured = Scope.of(goal, witness.in_floats(stored)), "the witness"
-    elif featured is None and best and best.tightest:
-        featured = Scope.of(goal, best.tightest), "the tightest instance"
-    if featured is None:
+        stored = files.in_floats(files.exactly(result.witnesses[0]["instance"]))
+        featured, plotted = Featured(Scope.of(broken.goal, stored), "the witness"), [broken]
+    elif full_size:
+        featured, plotted = full_size, list(findings)
+    elif best and best.tightest:
+        featured, plotted = Featured(Scope.of(best.goal, best.tightest), "the tightest instance"), [best]
+    else:
         return
-    measure_hypotheses(result, goal, *featured)
-    drawn = findings if hasattr(featured[0], "example") else [broken or best]
-    result.plots += [plot for finding in drawn if finding for plot in plots.against_time(finding.goal, *featured)]
+    measure_hypotheses(result, (broken or best or findings[0]).goal, *featured)
+    result.plots += [plot for finding in plotted for plot in plots.against_time(finding.goal, *featured)]
     if not broken and not result.part_of:
-        result.plots += plots.against_width(findings, featured[0])
+        result.plots += plots.against_width(findings, featured.scope)

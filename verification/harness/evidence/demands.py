@@ -8,23 +8,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lemmacheck.bounds import Claim
 from lemmacheck.bounds.formula import Comparison, Expression, Name, names, parse_expression, substitute
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.claims.reading import read
+from lemmacheck.verification.harness.claims.reals import REALS
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.search.trial import Trial
-from lemmacheck.verification.models.basic.scalars import scalars
 
 _WIDEST = 1e150
+_GRID, _REFINEMENTS = 400, 4  # which finds the least width to seven digits
+_ROOM = 1.01
 
 
 @dataclass(frozen=True)
 class Demand:
     hypothesis: str
     text: str
-    width: float  # the least m from which it holds; inf if no width helps
+    width: float  # the least from which it holds; inf if no width helps
 
 
 def _eliminated(comparisons: Sequence[tuple[str, Comparison]], known: set[str]) -> list[tuple[str, Comparison]]:
@@ -39,34 +39,46 @@ def _eliminated(comparisons: Sequence[tuple[str, Comparison]], known: set[str]) 
     return [*comparisons, *chained]
 
 
+def _width_unit(goal: Goal) -> tuple[str, int]:
+    """The name of the width, and what it is a multiple of."""
+    width = goal.domain.width
+    assert width is not None
+    return width, goal.domain.parameters[width].multiple_of or 1
+
+
 def demands(goal: Goal, values: Mapping[str, float | str]) -> list[Demand]:
-    """Greatest first. A value may be a formula in m. Hypotheses about symbols with no value are left out."""
+    """Greatest first. A value may be a formula in the width. Hypotheses about symbols with no value are left out."""
+    width, unit = _width_unit(goal)
     formulas: dict[str, Expression] = {name: parse_expression(v) for name, v in values.items() if isinstance(v, str)}
-    numbers = {name: value for name, value in values.items() if not isinstance(value, str) and name != "m"}
+    numbers = {name: value for name, value in values.items() if not isinstance(value, str) and name != width}
     where = {name: formula for name, formula in goal.where.items() if name not in numbers} | formulas
     written = [(part.hypothesis.name, part.comparison) for part in goal.given]
     found = []
-    for name, comparison in _eliminated(written, {*values, *where, "m"}):
+    for name, comparison in _eliminated(written, {*values, *where, width}):
         expanded = comparison.map(lambda side: substitute(side, where))
-        if set(names(expanded)) <= {*numbers, "m"}:
-            plain = replace(goal, domain=scalars, given=(), show=expanded, where={})
-            found.append(Demand(name, text(comparison), _least_width(plain, numbers)))
+        if set(names(expanded)) <= {*numbers, width}:
+            plain = replace(goal, domain=REALS, given=(), show=expanded, where={})
+            found.append(Demand(name, text(comparison), _least_width(plain, width, unit, numbers)))
     return sorted(found, key=lambda demand: -demand.width)
 
 
-def admitted_width(claim: Claim, values: Mapping[str, float | str]) -> int:
-    """An even width, one per cent above the least that the claim demands."""
-    return 2 * math.ceil(0.505 * demands(read(claim)[0], values)[0].width)
+def admitted_width(goal: Goal, values: Mapping[str, float | str]) -> int:
+    """A legal width, one per cent above the least that the hypotheses demand."""
+    _, unit = _width_unit(goal)
+    return unit * math.ceil(_ROOM / unit * demands(goal, values)[0].width)
 
 
-def _least_width(goal: Goal, numbers: Mapping[str, float]) -> float:
-    low, high = 2.0, _WIDEST
-    for _ in range(4):
-        widths = np.geomspace(low, high, 400)
-        instance = {"m": widths, **{name: np.full(len(widths), float(value)) for name, value in numbers.items()}}
+def _least_width(goal: Goal, width: str, least: float, numbers: Mapping[str, float]) -> float:
+    low, high = float(least), _WIDEST
+    others = {name: np.full(_GRID, float(value)) for name, value in numbers.items()}
+    for _ in range(_REFINEMENTS):
+        widths = np.geomspace(low, high, _GRID)
         with np.errstate(all="ignore"):
-            failing = np.flatnonzero(Trial(Scope.of(goal, instance)).excess_of(goal.conclusion) > 0)
-        if not len(failing) or failing[-1] == len(widths) - 1:
-            return np.inf if len(failing) else low
+            excess = Trial(Scope.of(goal, {width: widths, **others})).excess_of(goal.conclusion)
+        failing = np.flatnonzero(excess > 0)
+        if not len(failing):
+            return low
+        if failing[-1] == _GRID - 1:
+            return np.inf
         low, high = widths[failing[-1]], widths[failing[-1] + 1]
     return float(high)

@@ -2,93 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from lemmacheck.bounds import Claim, Free
-from lemmacheck.bounds.formula import Comparison, names, parse_expression
+from lemmacheck.bounds.formula import Comparison, parse_expression
 from lemmacheck.bounds.printing import latex, latex_name, text
 from lemmacheck.verification.harness.claims.goal import Condition, Goal
-from lemmacheck.verification.harness.claims.reading import definitions, hypotheses
+from lemmacheck.verification.harness.claims.reading import Reading, names_through
 from lemmacheck.verification.harness.claims.rewriting import lookahead
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.result import Conclusion, HypothesisRow, Result, SymbolEntry
 
-_EACH = {"j": "every neuron j", "i": "every example i"}
+_NO_ROOM = 1e-6  # in the logarithm of the ratio of a hypothesis's sides
+_ARGUMENT_NAMES = {"#(1)": "x", "#1": "x", "#2": "y", "#3": "z"}
 
 
-def _notation(claim: Claim, goal: Goal) -> dict[str, SymbolEntry]:
-    entries = {name: SymbolEntry(name, symbol.latex, symbol.meaning) for name, symbol in goal.domain.symbols.items()}
-    for name, entry in definitions(claim, goal.domain).items():
-        entries[name] = SymbolEntry(name, entry.latex or latex_name(name), entry.meaning)
-    for name, free in claim.free.items():
-        free = free if isinstance(free, Free) else Free(free)
-        entries[name] = SymbolEntry(name, free.latex or latex_name(name), free.meaning or "any positive number")
-    return entries
-
-
-def _quantifier(claim: Claim, goals: Sequence[Goal]) -> str:
-    axes = {axis for goal in goals for axis in goal.axes(goal.conclusion)}
-    ahead = all(lookahead(goal.conclusion) for goal in goals)
-    steps = "every step but the last" if ahead else f"every {goals[0].domain.steps}"
-    each = [{"t": steps, **_EACH}[axis] for axis in "tij" if axis in axes]
-    parts = [
-        f"with probability at least {claim.probability}" if claim.probability else "",
-        f"for {' and '.join(each)}" + " at once" * bool(claim.probability) if each else "",
-        "up to a constant factor" + f" times {claim.up_to}" * (claim.up_to != "1") if claim.up_to else "",
-    ]
-    return ", ".join(filter(None, parts))
-
-
-def restate(claim: Claim, goals: Sequence[Goal]) -> Result:
+def restate(reading: Reading) -> Result:
     """A result with everything that needs no run, and the verdict not-run."""
-    first = goals[0]
-    notation = _notation(claim, first)
+    claim, notation = reading.claim, _notation(reading)
     written = {name: entry.latex for name, entry in notation.items()}
-
-    def typeset(comparison: Comparison) -> str:
-        return latex(comparison, written)
-
-    rows = []
-    for hypothesis in hypotheses(claim, first.domain, first.setting):
-        parts = [part.comparison for part in first.given if part.hypothesis == hypothesis]
-        if hypothesis.known == "construction" and hypothesis.words:
-            parts = []
-        words = hypothesis.words
-        name = "" if hypothesis.name == hypothesis.formula else hypothesis.name
-        for part in parts:
-            known = "construction" if first.expand_comparison(part) in first.solved else hypothesis.known
-            rows.append(HypothesisRow(name, known, words, text(part), typeset(part)))
-            words = ""
-        rows += [] if parts else [HypothesisRow(name, hypothesis.known, words)]
-
-    shown = [part.comparison for part in first.given if any(row.text == text(part.comparison) for row in rows)]
-    used = names(*(goal.show for goal in goals), *shown, *([parse_expression(claim.up_to)] if claim.up_to else []))
-    for name in used:  # grows as it is read
-        if name in first.where:
-            spelt_out = notation[name].latex.startswith(r"\sum")
-            notation[name].definition = "" if spelt_out else latex(first.where[name], written)
-            used += [inner for inner in names(first.where[name]) if inner not in used]
-    symbols = [notation[name] for name in used if name in notation]
-    for entry in symbols:
-        entry.latex = entry.latex.replace("#(1)", "x").replace("#1", "x").replace("#2", "y").replace("#3", "z")
-
-    conclusions = [Conclusion(goal.name, text(goal.show), typeset(goal.show)) for goal in goals]
-    for conclusion, goal in zip(conclusions, goals, strict=True):
-        if claim.up_to:
-            conclusion.latex = r" \lesssim ".join(latex(side, written) for side in goal.show.sides)
+    rows = _hypothesis_rows(reading, written)
     return Result(
         claim.id,
         "not-run",
         claim.title or claim.id,
-        domain=first.domain.about,
-        quantifier=_quantifier(claim, goals),
-        conclusions=conclusions,
-        symbols=symbols,
+        domain=reading.domain.about,
+        quantifier=_quantifier(reading),
+        conclusions=[_conclusion(goal, written, bool(claim.up_to)) for goal in reading.goals],
+        symbols=_symbols_used(reading, notation, {row.text for row in rows}),
         hypotheses=rows,
         part_of=claim.part_of,
-        uses=[claim.uses] if isinstance(claim.uses, str) else list(claim.uses),
+        uses=list(claim.uses),
         erratum=claim.erratum,
         weight=claim.weight,
         same_error=claim.same_error,
@@ -98,9 +43,71 @@ def restate(claim: Claim, goals: Sequence[Goal]) -> Result:
     )
 
 
+def _notation(reading: Reading) -> dict[str, SymbolEntry]:
+    entries = {name: SymbolEntry(name, symbol.latex, symbol.meaning) for name, symbol in reading.domain.symbols.items()}
+    for name, entry in reading.definitions.items():
+        entries[name] = SymbolEntry(name, entry.latex or latex_name(name), entry.meaning)
+    for name, free in reading.free.items():
+        entries[name] = SymbolEntry(name, free.latex or latex_name(name), free.meaning or "any positive number")
+    return entries
+
+
+def _quantifier(reading: Reading) -> str:
+    claim, domain = reading.claim, reading.domain
+    axes = {axis for goal in reading.goals for axis in goal.axes(goal.conclusion)}
+    ahead = all(lookahead(goal.conclusion) for goal in reading.goals)
+    every = {size.index: f"every {size.each} {size.index}" for size in domain.sizes.values()}
+    every["t"] = "every step but the last" if ahead else f"every {domain.steps}"
+    parts = [f"with probability at least {claim.probability}"] if claim.probability else []
+    if axes:
+        ranges = " and ".join(every[axis] for axis in "tij" if axis in axes)
+        parts.append(f"for {ranges} at once" if claim.probability else f"for {ranges}")
+    if claim.up_to:
+        parts.append("up to a constant factor" + ("" if claim.up_to == "1" else f" times {claim.up_to}"))
+    return ", ".join(parts)
+
+
+def _hypothesis_rows(reading: Reading, written: Mapping[str, str]) -> list[HypothesisRow]:
+    """One for each comparison. What holds by construction is told in its words, if it has any."""
+    goal, rows = reading.goals[0], []
+    for hypothesis in reading.hypotheses:
+        name = "" if hypothesis.name == hypothesis.formula else hypothesis.name
+        if not hypothesis.formula or (hypothesis.known == "construction" and hypothesis.words):
+            rows.append(HypothesisRow(name, hypothesis.known, hypothesis.words))
+            continue
+        parts = [part.comparison for part in goal.given if part.hypothesis == hypothesis]
+        for index, part in enumerate(parts):
+            known = "construction" if goal.expand_comparison(part) in goal.solved else hypothesis.known
+            rows.append(HypothesisRow(name, known, "" if index else hypothesis.words, text(part), latex(part, written)))
+    return rows
+
+
+def _conclusion(goal: Goal, written: Mapping[str, str], hides_constant: bool) -> Conclusion:
+    if hides_constant:
+        return Conclusion(goal.name, text(goal.show), r" \lesssim ".join(latex(s, written) for s in goal.show.sides))
+    return Conclusion(goal.name, text(goal.show), latex(goal.show, written))
+
+
+def _symbols_used(reading: Reading, notation: Mapping[str, SymbolEntry], shown: set[str]) -> list[SymbolEntry]:
+    goal, written = reading.goals[0], {name: entry.latex for name, entry in notation.items()}
+    comparisons = [each.show for each in reading.goals]
+    comparisons += [part.comparison for part in goal.given if text(part.comparison) in shown]
+    nodes = [side for part in comparisons for side in (part.left, part.right)]
+    nodes += [parse_expression(reading.claim.up_to)] if reading.claim.up_to else []
+    entries = [notation[name] for name in names_through(nodes, goal.where) if name in notation]
+    for entry in entries:
+        spelt_out = entry.latex.startswith(r"\sum")
+        if entry.name in goal.where and not spelt_out:
+            entry.definition = latex(goal.where[entry.name], written)
+        for slot, letter in _ARGUMENT_NAMES.items():
+            entry.latex = entry.latex.replace(slot, letter)
+    return entries
+
+
 def row_of(result: Result, condition: Condition) -> HypothesisRow:
     by_text = [row for row in result.hypotheses if row.text == text(condition.comparison)]
-    return (by_text or [row for row in result.hypotheses if row.name == condition.hypothesis.name])[0]
+    by_name = [row for row in result.hypotheses if row.name == condition.hypothesis.name]
+    return (by_text or by_name)[0]
 
 
 def sides(scope: Scope, comparison: Comparison) -> tuple[float, float]:
@@ -108,20 +115,22 @@ def sides(scope: Scope, comparison: Comparison) -> tuple[float, float]:
     left, right, gap = np.broadcast_arrays(
         *scope.aligned(comparison, comparison.left, comparison.right), scope.gap(comparison)
     )
-    place = gap[0].argmin() if gap.size else None
-    return (np.nan, np.nan) if place is None else (float(left[0].flat[place]), float(right[0].flat[place]))
+    if not gap.size:
+        return np.nan, np.nan
+    place = gap[0].argmin()
+    return float(left[0].flat[place]), float(right[0].flat[place])
 
 
 def measure_hypotheses(result: Result, goal: Goal, scope: Scope, featured: str) -> None:
     """Fill in the table, and mark as binding the inequalities with no room, and the one with the least."""
-    result.featured, room = featured, {}
+    result.featured, rooms = featured, []
     for part in goal.given:
-        row = row_of(result, part)
+        row, relation = row_of(result, part), part.comparison.op
         if row.text:
             left, right = sides(scope, goal.expand_comparison(part.comparison))
             row.left, row.right = (value if np.isfinite(value) else None for value in (left, right))
-            if part.comparison.op not in ("==", "!=") and row.known == "measured" and left * right > 0:
-                room[id(row)] = np.log(right / left) * (1 if part.comparison.op[0] == "<" else -1) * np.sign(left)
-    least = min((value for value in room.values() if value > 1e-6), default=0)
-    for row in result.hypotheses:
-        row.binds = bool(room.get(id(row), np.inf) <= max(least, 1e-6))
+            if relation not in ("==", "!=") and row.known == "measured" and left * right > 0:
+                rooms.append((row, np.log(right / left) * np.sign(left) * (1 if relation[0] == "<" else -1)))
+    least = min((room for _, room in rooms if room > _NO_ROOM), default=_NO_ROOM)
+    for row, room in rooms:
+        row.binds = bool(room <= least)

@@ -1,73 +1,90 @@
-"""Holds a claim against full-size runs, and tabulates them."""
+"""Holds a claim against full-size instances, and tabulates them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from lemmacheck.bounds.formula import parse_expression
+from lemmacheck.verification.harness.claims.domain import FullSize, TableCell
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.claims.scope import Instance, Scope
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.verdict import blocked_by
 from lemmacheck.verification.harness.result import Result, Table
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.harness.witnesses.judge import Ruling, judge
-from lemmacheck.verification.models.setting import PAPER
-from lemmacheck.verification.models.shallow.examples import Example
 
-_CONFIRMABLE = 3e6  # rows x inputs x dimension x steps
+_LOOSE_WIDTH = 1e15
 
 
-def _confirm(goal: Goal, example: Example, trial: Trial) -> tuple[Instance, Ruling]:
-    instance = {**example.parameters, **trial.instance(0)}
-    if example.net.weights.size * len(example.sample.inputs) * example.steps > _CONFIRMABLE:
-        return instance, Ruling(
-            "undecided", f"floats report a violation on {example.label}, which is too large to confirm"
-        )
-    return instance, judge(goal, instance)
+class Featured(NamedTuple):
+    """The instance on which a result's hypotheses are measured, and its plots drawn."""
+
+    scope: Scope
+    label: str
+
+
+def width_of(scope: Scope) -> float | None:
+    name = scope.domain.width
+    return float(scope[name][0]) if name else None
+
+
+def require_instances(entries: object, argument: str) -> Sequence[FullSize]:
+    if not isinstance(entries, list | tuple) or not all(hasattr(entry, "suits") for entry in entries):
+        raise ValueError(f"{argument} gave {entries!r:.60}. It must give a list, each an Example or an Instance.")
+    return entries
+
+
+def _settle(finding: Finding, example: FullSize, scope: Scope) -> None:
+    if (values := example.confirmable(scope)) is not None:
+        finding.settle(values, judge(finding.goal, values), example.kind)
+    else:
+        reason = f"floats report a violation on {example.label}, which is too large to confirm"
+        finding.settle({}, Ruling("undecided", reason), example.kind)
+
+
+def _is_informative(goal: Goal, trivial: str, scope: Scope) -> bool:
+    return bool(scope.value(goal.conclusion.sides[1]).max() < scope.value(goal.expand(parse_expression(trivial))).max())
+
+
+def _row(example: FullSize, trial: Trial, goals: Sequence[Goal]) -> tuple[Mapping[str, TableCell], list[TableCell]]:
+    ratios = (trial.tightness(goal)[0] for goal in goals)
+    return {"run": example.label, **example.columns(trial.scope)}, [float(r) if r > -np.inf else None for r in ratios]
 
 
 def run_examples(
-    job: Job, result: Result, findings: Sequence[Finding], examples: Sequence[Example], required: bool
-) -> tuple[Scope, str] | None:
+    job: Job, result: Result, findings: Sequence[Finding], examples: Sequence[FullSize], required: bool
+) -> Featured | None:
     """Returns the first that meets the hypotheses. A `required` one that does not is an error in the checker."""
-    goal, featured = findings[0].goal, None
-    names = [finding.goal.name or "ratio" for finding in findings]
-    table = Table("Full-size runs inside the hypotheses", ["run", "W1", "m", "n", "T", "flips", *names], [])
-    informative = dict.fromkeys(job.claim.trivial, False)
-    for example in examples:
-        if example.merged_within < np.inf and goal.setting != PAPER:
-            continue  # merging is exact for plain descent with a ReLU
-        trial = Trial(scope := example.scope(goal))
-        if trial.excess(goal)[0] > 0:
-            if required and goal.setting == PAPER:
-                raise ValueError(f"{example.label} is outside the hypotheses: {blocked_by(goal, scope)}. Widen it.")
+    first, met, rows = job.goals[0], list[Featured](), []
+    for example in (example for example in examples if example.suits(first)):
+        trial = Trial(scope := example.scope(first, job.seed))
+        if trial.excess(first)[0] > 0:
+            if required and first.setting.is_default:
+                raise ValueError(f"{example.label} is outside the hypotheses: {blocked_by(first, scope)}. Change it.")
             continue
         for finding in findings:
-            finding.record(trial, example.net.kind)
-            if not trial.outcome(finding.goal)[0][0] and not finding.violation:
-                finding.settle(*_confirm(finding.goal, example, trial), "violation")
-            if (trivial := job.claim.trivial.get(finding.goal.name)) is not None:
-                bound = scope.value(finding.goal.conclusion.sides[1]).max()
-                informative[finding.goal.name] |= bool(
-                    bound < scope.value(goal.expand(parse_expression(trivial))).max()
-                )
-        flips = scope.view.run.flips if "eta" in scope.parameters else None
-        ratios = [trial.tightness(finding.goal)[0] for finding in findings]
-        sizes = [float(example.net.width), float(example.sample.size), example.steps, flips and float(flips)]
-        table.rows.append(
-            [example.label, example.net.kind, *sizes, *(float(r) if r > -np.inf else None for r in ratios)]
-        )
-        featured = featured or (scope, example.label)
-    result.tables += [table] if table.rows else []
-    for conclusion in result.conclusions:
-        conclusion.uninformative = bool(table.rows) and not informative.get(conclusion.name, True)
-    if any(example.net.width > 1e15 for example in examples) and table.rows:
+            finding.record(trial, example.kind)
+            if not trial.outcome(finding.goal).passed[0] and not finding.violation:
+                _settle(finding, example, scope)
+        rows.append(_row(example, trial, job.goals))
+        met.append(Featured(scope, example.label))
+    if not met:
+        return None
+    headings = list(dict.fromkeys(heading for described, _ in rows for heading in described))
+    cells = [[*map(described.get, headings), *ratios] for described, ratios in rows]
+    columns = [*headings, *(goal.name or "ratio" for goal in job.goals)]
+    result.tables.append(Table("Full-size runs inside the hypotheses", columns, cells))
+    for conclusion, goal in zip(result.conclusions, job.goals, strict=True):
+        if trivial := job.claim.trivial.get(goal.name):
+            conclusion.uninformative = not any(_is_informative(goal, trivial, entry.scope) for entry in met)
+    if any((width_of(entry.scope) or 0) > _LOOSE_WIDTH for entry in met):
         result.remarks.append(
             "At such widths the bounds are loose: the full-size runs show that the hypotheses can be met, and the "
             "power of the check comes from the small adversarial instances."
         )
-    return featured
+    return met[0]

@@ -1,4 +1,4 @@
-"""A probability claim at widths that cannot be drawn: a core on any W1 inside some events, and their probability."""
+"""A probability claim at sizes that cannot be drawn: a core inside some events, and their probability."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.rewriting import ZERO
 from lemmacheck.verification.harness.prover import prove
 from lemmacheck.verification.harness.result import PASSING, Result
-from lemmacheck.verification.models.shallow.gaussian import BEFORE_THE_DRAW
 
 _OF_THE_CORE = (
     "instances",
@@ -39,8 +38,8 @@ def require_implied(goals: Sequence[Goal], core: Sequence[Goal], events: Sequenc
 def _gaps(goals: Sequence[Goal], core: Sequence[Goal], events: Sequence[Sequence[Goal]]) -> Iterator[str]:
     claim, halves = goals[0], [half[0] for half in (core, *events)]
     for half in halves:
-        if not {half.domain.name, claim.domain.name} <= {"runs", "initialisations"}:
-            yield "it and each half must be over runs or initialisations"
+        if (half.domain.within or half.domain.name) != (claim.domain.within or claim.domain.name):
+            yield f"it is over {claim.domain.name}, and a half over {half.domain.name}"
         if half.setting.options != claim.setting.options:
             yield "a half is `under` another setting"
     for goal in goals:
@@ -53,18 +52,19 @@ def _gaps(goals: Sequence[Goal], core: Sequence[Goal], events: Sequence[Sequence
             if expanded not in known:
                 yield f"a half assumes {text(written.comparison)}, which the claim and its events do not give"
     spent = _total([half.expand(half.budget) for half in halves if half.budget])
-    if spent != (allowed := claim.expand(claim.budget or ZERO)) and not _within(spent, allowed):
+    if spent != (allowed := claim.expand(claim.budget or ZERO)) and not _within(spent, allowed, claim):
         failures, stated = text(_total([half.budget for half in halves if half.budget])), text(claim.budget or ZERO)
         yield f"they may fail with probability {failures}, which is not shown to be at most {stated}"
 
 
 def _choices(core: Goal, goals: Sequence[Goal]) -> list[Comparison]:
-    """The equalities by which the core picks, before W1 is drawn, a radius that the claim does not speak of."""
-    spoken, early = {name for goal in goals for name in goal.symbols}, {*BEFORE_THE_DRAW, *core.free}
+    """The equalities by which the core picks, before the draw, a number that the claim does not speak of."""
+    spoken = {name for goal in goals for name in goal.symbols}
+    early = {*core.free, *(name for name, symbol in core.measured.items() if symbol.before_draw)}
     return [
         equality
         for equality, (name, value) in core.solved.items()
-        if name in ("R1", *core.free) and name not in spoken and early.issuperset(names(value))
+        if (name in core.free or core.parameters[name].auxiliary) and name not in spoken and {*names(value)} <= early
     ]
 
 
@@ -72,8 +72,12 @@ def _total(parts: Sequence[Expression]) -> Expression:
     return reduce(lambda first, second: Call("+", (first, second)), parts or [ZERO])
 
 
-def _within(spent: Expression, allowed: Expression) -> bool:
-    given = parse("log_inv_delta > 0 and n >= 1 and m >= 2 and T >= 1")
+def _within(spent: Expression, allowed: Expression, goal: Goal) -> bool:
+    """For all legal values of the parameters and sizes that the two name."""
+    used = names(spent, allowed)
+    facts = [fact for name in used if name in goal.parameters for fact in goal.parameters[name].bounds(name)]
+    facts += [f"{name} >= 1" for name in used if name in goal.measured and goal.measured[name].is_count]
+    given = [part for fact in facts for part in parse(fact)]
     return prove(given, [Comparison("<=", spent, allowed)]).verdict == "proved"
 
 
@@ -92,10 +96,10 @@ def join_halves(result: Result, halves: Sequence[Result]) -> None:
     result.mutants = [replace(mutant, change=f"of the core: {mutant.change}") for mutant in core.mutants]
     result.verdict = "holds"
     result.summary = (
-        f"Checked in two halves: the conclusion on {core.instances:,} networks inside the events ({core.id}), and the "
+        f"Checked in two halves: the conclusion on {core.instances:,} instances inside the events ({core.id}), and the "
         f"probability of those events ({', '.join(event.id for event in events)}). This is evidence, not proof."
     )
     result.remarks = [
         *core.remarks,
-        "A grouped W1 is not a Gaussian draw, so the probability is never sampled directly.",
+        "The core's instances are no random draws, so the probability is never sampled directly.",
     ]

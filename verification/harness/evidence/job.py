@@ -6,37 +6,58 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from lemmacheck.bounds import Claim
+from lemmacheck.bounds.claim import Claim
 from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.reading import Reading
 from lemmacheck.verification.harness.claims.scope import MissingParameter
 from lemmacheck.verification.harness.evidence import sampling
+from lemmacheck.verification.harness.prover.calls import SECONDS
 from lemmacheck.verification.harness.result import Witness
 from lemmacheck.verification.harness.search.driver import Search
+from lemmacheck.verification.harness.search.finding import Violation
 from lemmacheck.verification.harness.search.mutation import Mutation, mutations
 from lemmacheck.verification.harness.search.trial import Trial
-from lemmacheck.verification.harness.witnesses import files as witness
+from lemmacheck.verification.harness.witnesses import files
 from lemmacheck.verification.harness.witnesses.judge import Ruling, judge
+from lemmacheck.verification.harness.witnesses.schema import require_instance
+
+
+class Effort(NamedTuple):
+    share: float  # of the budget, for one search
+    searches: int
+
 
 # In evaluations of a tiny instance, never in seconds, so that a busy machine gives the same verdicts.
 BUDGET = 320_000
-EFFORTS = {"quick": (0.08, 1), "default": (1.0, 1), "deep": (1.5, 12)}  # the share of it, and how many searches
+EFFORTS = {"quick": Effort(0.08, 1), "default": Effort(1.0, 1), "deep": Effort(1.5, 12)}
 ERRATUM_ATTEMPTS = 20
 STEP_SHARE = 0.08  # of the budget, for a proof step: the result that it belongs to is searched in full
+_STEP_MUTANTS = 3  # a proof step gets the first so many, and as many again from the rest
 
 
 @dataclass(frozen=True)
 class Job:
-    claim: Claim
+    reading: Reading
     seed: int
     effort: str
     witnesses: Sequence[Path] = ()
+    prover_seconds: float = SECONDS
     share: float = 1.0  # of the budget, where the search is not the main evidence
 
     @property
+    def claim(self) -> Claim:
+        return self.reading.claim
+
+    @property
+    def goals(self) -> Sequence[Goal]:
+        return self.reading.goals
+
+    @property
     def budget(self) -> float:
-        return BUDGET * self.share * EFFORTS[self.effort][0] * (STEP_SHARE if self.claim.part_of else 1)
+        return BUDGET * self.share * EFFORTS[self.effort].share * (STEP_SHARE if self.claim.part_of else 1)
 
     def mutations(self, goals: Sequence[Goal]) -> list[Mutation]:
         """A proof step gets a few that keep its hypotheses, except at deep effort."""
@@ -44,42 +65,50 @@ class Job:
         if self.effort == "deep" or not self.claim.part_of:
             return every
         kept = [entry for entry in every if not entry.dropped]
-        return kept[:3] + kept[3 :: len(kept) // 3 + 1]
+        return kept[:_STEP_MUTANTS] + kept[_STEP_MUTANTS :: len(kept) // _STEP_MUTANTS + 1]
 
     def run(self, search: Search, spaces: Sequence[Space], share: float = 1.0) -> None:
         """A declared erratum is searched again if need be: failing to refute it would fail the run."""
-        for _ in range(ERRATUM_ATTEMPTS if self.claim.erratum else EFFORTS[self.effort][1]):
+        for _ in range(ERRATUM_ATTEMPTS if self.claim.erratum else EFFORTS[self.effort].searches):
             search.run(spaces, share * self.budget)
-            if any(search.findings[goal].violation for goal in search.goals):
+            if search.refuted:
                 return
 
     def search(self, goals: Sequence[Goal], mutants: Sequence[Mutation], kind: type[Trial] = Trial) -> Search:
         """The stream of random numbers depends on the statement, and not on its id or on what ran before."""
         stream = zlib.crc32(repr([goal.show for goal in goals]).encode())
         search = Search(goals, [entry.goals for entry in mutants], [self.seed, stream], kind)
-        for stored in (entry for entry in map(witness.load, self.witnesses) if entry["claim"] == self.claim.id):
-            for finding in (search.findings[goal] for goal in goals):
-                ruling = retry(finding.goal, stored)
+        for stored in self._stored():
+            for finding in search.own_findings:
+                ruling = _retry(finding.goal, stored)
                 if ruling and ruling.outcome == "violated":
-                    finding.violation = (witness.instance_of(stored), ruling)
+                    finding.violation = Violation(files.exactly(stored["instance"]), ruling, "stored")
         return search
+
+    def _stored(self) -> list[Witness]:
+        """The witness files that are about this claim."""
+        own = []
+        for path in self.witnesses:
+            stored = files.load(path)
+            if stored["claim"] == self.claim.id and files.fits(stored, self.goals[0]):
+                with files.reading_of(path):
+                    require_instance(stored, self.reading.domain)
+                own.append(stored)
+        return own
 
 
 def replay(goal: Goal, stored: Witness) -> Ruling:
-    instance, draws = witness.instance_of(stored), stored.get("sampling")
+    values, draws = files.exactly(stored["instance"]), stored.get("sampling")
     if goal.budget is None:
-        return judge(goal, instance)
+        return judge(goal, values)
     if not draws:
         return Ruling("outside", "it has no draws")
-    try:
-        return sampling.test(goal, witness.in_floats(instance), draws["seed"], draws["draws"])
-    except KeyError as name:
-        raise MissingParameter(f"The instance has no parameter {name}.") from None
+    return sampling.test(goal, files.in_floats(values), draws["seed"], draws["draws"])
 
 
-def retry(goal: Goal, stored: Witness) -> Ruling | None:
+def _retry(goal: Goal, stored: Witness) -> Ruling | None:
     """A witness of an earlier wording of the claim may lack a parameter that today's needs."""
     try:
-        return replay(goal, stored) if witness.fits(stored, goal) else None
+        return replay(goal, stored)
     except MissingParameter:
         return None

@@ -6,13 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from lemmacheck.bounds import Binomial, Hypothesis
+from lemmacheck.bounds.claim import Binomial, Hypothesis
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, names, parse_expression
+from lemmacheck.verification.harness.arrays import Values
+from lemmacheck.verification.harness.claims.domain import Laws
 from lemmacheck.verification.harness.claims.goal import Condition, Goal
-from lemmacheck.verification.harness.claims.scope import Instance, Scope
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.sampling import LEVEL, fresh_trials
 
-DRAWS, _WIDTH = 2000, 40  # that a law is compared with
+DRAWS = 2000  # that a law is compared with
+_JUST_ABOVE = 1e-9  # so that round-off puts no level below the value that it was taken from
 _LEVEL = Name("quantile")
 
 
@@ -58,35 +61,24 @@ def quantile(goal: Goal, law: Binomial) -> Goal | None:
     )
 
 
-def require_agreement(goal: Goal, law: Binomial, seed: int) -> float:
-    """A wrong law would decide a different claim. Gives its distance from real draws, if that is within the DKW bound.
-
-    It is compared on one input, and on three orthogonal ones unless the hypotheses rule those out.
-    """
-    distances, about_inputs = [], [part for part in goal.comparisons if {*names(part)} <= {"n", "multiplicity"}]
-    for inputs in ([[0.6, 0.8]], np.eye(3).tolist()):
-        instance = _plain_instance(goal, inputs)
-        (trial,) = fresh_trials(bare := replace(goal, given=()), instance, DRAWS, seed)
-        if len(inputs) > 1 and any(trial.excess_of(part)[0] > 0 for part in about_inputs):
-            continue
-        seen = np.sort(trial.scope.value(goal.expand(parse_expression(law.symbol))).reshape(DRAWS, -1).max(1))
-        levels = {**{name: values.repeat(DRAWS, 0) for name, values in instance.items()}, _LEVEL.name: seen + 1e-9}
-        declared = Scope.of(bare, levels).value(goal.expand(_failure(law, _LEVEL, True))).ravel()
-        distances.append(float(abs(declared - (1 - np.searchsorted(seen, seen + 1e-9) / DRAWS)).max()))
+def require_agreement(goal: Goal, law: Binomial, support: Laws, seed: int) -> float:
+    """A wrong law would decide a different claim. Gives its distance from real draws, if the DKW bound allows it."""
+    distances = []
+    for remedy, values in support.probes(goal).items():
+        distances.append(_distance(replace(goal, given=()), law, values, seed))
         if not distances[-1] <= np.sqrt(np.log(2 / LEVEL) / (2 * DRAWS)):
-            several = " on 3 orthogonal inputs. Give it copies='n', or the claim the hypothesis one_input. Or else"
             raise ValueError(
                 f"The declared law of {law.symbol} is off by {distances[-1]:.2f} in distribution from {DRAWS} real "
-                f"draws at m = {_WIDTH}{several if len(inputs) > 1 else '. Correct `law`, or'} remove the law to check "
-                "by sampling alone."
+                f"draws {remedy} remove the law to check by sampling alone."
             )
     return max(distances)
 
 
-def _plain_instance(goal: Goal, inputs: list[list[float]]) -> Instance:
-    ones, axes = [1] * len(inputs), np.eye(len(inputs[0]))
-    plain = {"m": _WIDTH, "sample.inputs": inputs, "sample.labels": ones, "sample.counts": ones, "T": 1}
-    plain |= dict.fromkeys(("x_norm", "log_inv_delta", "eta", "loss_scale", "loss_steepness"), 1)
-    plain |= dict.fromkeys(("R1", "reach", *goal.free), 0.7)
-    plain |= {"loss_kind": 0, "loss_shift": 0, "field_gain": 0, "field.offset": axes[:1], "field.matrix": axes}
-    return {name: np.array([value], float) for name, value in plain.items()}
+def _distance(goal: Goal, law: Binomial, values: Values, seed: int) -> float:
+    """The largest difference between the declared chance of exceeding a level and the share of draws that do."""
+    (trial,) = fresh_trials(goal, values, DRAWS, seed)
+    seen = np.sort(trial.scope.value(goal.expand(parse_expression(law.symbol))).reshape(DRAWS, -1).max(1))
+    levels = seen + _JUST_ABOVE
+    at_levels = {**{name: entries.repeat(DRAWS, 0) for name, entries in values.items()}, _LEVEL.name: levels}
+    declared = Scope.of(goal, at_levels).value(goal.expand(_failure(law, _LEVEL, upper=True))).ravel()
+    return float(abs(declared - (1 - np.searchsorted(seen, levels) / DRAWS)).max())

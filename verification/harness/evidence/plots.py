@@ -3,85 +3,82 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lemmacheck.bounds.formula import Name
 from lemmacheck.bounds.printing import text
+from lemmacheck.verification.harness.arrays import Values
+from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.claims.scope import Instance, Scope
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.demands import demands
 from lemmacheck.verification.harness.result import Plot, Series
 from lemmacheck.verification.harness.search.finding import Finding
 
 _POINTS = 120
+_DELTAS = np.geomspace(1e-6, 0.999, 60)
+_LEAST_PROBABILITY = 1e-30  # a logarithmic axis that went lower would flatten the rest
 
 
-def series(label: str, x: Any, y: Any, points: bool = False) -> Series:
-    x, y = np.asarray(x, float), np.asarray(y, float)
-    kept = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+def series(label: str, x: ArrayLike, y: ArrayLike, points: bool = False) -> Series:
+    across, up = np.asarray(x, float), np.asarray(y, float)
+    kept = np.flatnonzero(np.isfinite(across) & np.isfinite(up))
     if len(kept) > _POINTS:
         kept = kept[np.unique(np.geomspace(1, len(kept), _POINTS).round().astype(int) - 1)]
-    return Series(label, x[kept].tolist(), y[kept].tolist(), points)
+    return Series(label, across[kept].tolist(), up[kept].tolist(), points)
 
 
 def against_time(goal: Goal, scope: Scope, featured: str) -> list[Plot]:
-    """Both sides at each step, at the example and neuron where that step has least room."""
+    """Both sides at each step, at the index where that step has least room."""
     conclusion = goal.conclusion
     gap, *both = np.broadcast_arrays(scope.gap(conclusion), *scope.aligned(conclusion, *conclusion.sides))
-    steps = gap.shape[1]
-    if steps < 2:
+    if gap.shape[1] < 2:
         return []
-    worst = gap[0].reshape(steps, -1).argmin(1)
+    steps = np.arange(gap.shape[1])
+    worst = gap[0].reshape(len(steps), -1).argmin(1)
     lines = [
-        series(
-            text(side), goal.domain.first_step + np.arange(steps), values[0].reshape(steps, -1)[np.arange(steps), worst]
-        )
+        series(text(side), goal.domain.first_step + steps, values[0].reshape(len(steps), -1)[steps, worst])
         for side, values in zip(goal.show.sides, both, strict=True)
     ]
     return [Plot(f"{goal.name or 'Both sides'}, on {featured}", "step t", "value", lines)]
 
 
-def against_width(findings: Sequence[Finding], featured: Scope | None) -> list[Plot]:
-    lines = [
-        series(
-            entry.goal.name or "largest ratio",
-            [10.0**decade for decade in decades],
-            [entry.by_width[k] for k in decades],
-        )
-        for entry in findings
-        if len(decades := sorted(entry.by_width)) > 2
-    ]
+def against_width(findings: Sequence[Finding], featured: Scope) -> list[Plot]:
+    lines = []
+    for finding in findings:
+        if len(decades := sorted(finding.by_width)) > 2:
+            ratios = [finding.by_width[decade] for decade in decades]
+            lines.append(series(finding.goal.name or "largest ratio", [10.0**decade for decade in decades], ratios))
     if not lines:
         return []
-    marks, goal = {}, findings[0].goal
-    if featured is not None:
-        fixed = [name for name in goal.symbols if name not in _MOVES_WITH_WIDTH and not _varies(goal, name)]
-        values = {name: float(featured.value(goal.expand(Name(name))).flat[0]) for name in fixed}
-        needed = [demand.width for demand in demands(goal, values) if 2 < demand.width < np.inf]
-        marks = {"demanded for the featured instance": needed[0]} if needed else {}
-    return [Plot("Largest ratio found at each width", "width m", "ratio", lines, log_x=True, x_marks=marks)]
+    goal = findings[0].goal
+    held = [name for name in goal.symbols if _is_held(goal, name)]
+    values = {name: float(featured.value(goal.expand(Name(name))).flat[0]) for name in held}
+    needed = [demand.width for demand in demands(goal, values) if 2 < demand.width < np.inf]
+    marks = {"demanded for the featured instance": needed[0]} if needed else {}
+    across = f"width {goal.domain.width}"
+    return [Plot("Largest ratio found at each width", across, "ratio", lines, log_x=True, x_marks=marks)]
 
 
-_MOVES_WITH_WIDTH = ("R1",)
+def _is_held(goal: Goal, name: str) -> bool:
+    """Whether it is one number, which a wider instance would keep."""
+    if name in goal.parameters and goal.parameters[name].auxiliary:
+        return False
+    return name not in goal.measured or not (goal.measured[name].per or goal.measured[name].arguments)
 
 
-def _varies(goal: Goal, name: str) -> bool:
-    return bool(goal.axes(Name(name)) or getattr(goal.domain.symbols.get(name), "arguments", 0))
-
-
-def against_delta(goal: Goal, instance: Instance) -> list[Plot]:
+def against_delta(goal: Goal, values: Values) -> list[Plot]:
     """For a goal that bounds an exact failure probability."""
-    name = next((name for name in ("log_inv_delta", "delta") if name in instance), None)
+    name = next((name for name in (LOG_INV_DELTA, "delta") if name in values), None)
     if name is None:
         return []
-    deltas = np.geomspace(1e-6, 0.999, 60)
-    varied = {key: np.repeat(values, len(deltas), 0) for key, values in instance.items()}
-    scope = Scope.of(goal, {**varied, name: deltas if name == "delta" else -np.log(deltas)})
-    failure, budget = (np.broadcast_to(scope.value(side).ravel(), deltas.shape) for side in goal.conclusion.sides)
+    repeated = {key: np.repeat(entries, len(_DELTAS), 0) for key, entries in values.items()}
+    scope = Scope.of(goal, {**repeated, name: _DELTAS if name == "delta" else -np.log(_DELTAS)})
+    failure, budget = (np.broadcast_to(scope.value(side).ravel(), _DELTAS.shape) for side in goal.conclusion.sides)
     lines = [
-        series("exact failure probability", deltas, np.where(failure > 1e-30, failure, np.nan)),
-        series("allowed", deltas, budget),
+        series("exact failure probability", _DELTAS, np.where(failure > _LEAST_PROBABILITY, failure, np.nan)),
+        series("allowed", _DELTAS, budget),
     ]
-    return [Plot("Failure probability on the tightest instance", "delta", "probability", lines, True, True)]
+    return [Plot("Failure probability on the tightest instance", "delta", "probability", lines, log_x=True, log_y=True)]

@@ -8,40 +8,46 @@ from dataclasses import replace
 
 import numpy as np
 
-from lemmacheck.bounds import Binomial, one_input
+from lemmacheck.bounds.claim import Binomial
 from lemmacheck.bounds.formula import Call, Comparison
-from lemmacheck.verification.harness.claims.binomial import BINOMIAL
+from lemmacheck.verification.harness.arrays import Values
+from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
+from lemmacheck.verification.harness.claims.domain import Examples, Laws, TableCell
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.rewriting import ZERO
-from lemmacheck.verification.harness.claims.scope import Instance
 from lemmacheck.verification.harness.evidence import laws, plots, sampling
 from lemmacheck.verification.harness.evidence.certain import confirm_tightest, illustrate
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
+from lemmacheck.verification.harness.evidence.full_size import require_instances
 from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.sampling import SampledTrial
-from lemmacheck.verification.harness.evidence.verdict import conclude, tabulate_mutants
+from lemmacheck.verification.harness.evidence.verdict import conclude, kinds_and_width, tabulate_mutants
 from lemmacheck.verification.harness.result import Plot, Result, Table
+from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.mutation import Mutation
 from lemmacheck.verification.harness.search.shapes import shapes
-from lemmacheck.verification.models.shallow import spaces
-from lemmacheck.verification.models.shallow.gaussian import BEFORE_THE_DRAW
+from lemmacheck.verification.harness.search.trial import Trial
 
-_WIDEST = 1e24  # beyond it a float no longer resolves a binomial's standard deviation well
+# Shares of the search's budget.
+_SAMPLED_SHARE, _LAW_SHARE, _BESIDE_A_LAW_SHARE = 0.75, 1 / 5, 0.15
+_PLOTTED_DELTAS, _PLOTTED_DRAWS = np.array([0.01, 0.03, 0.1, 0.3, 0.6, 0.9]), 100
+_BY_LAW = "by the exact law"  # the kind of an instance on which nothing is drawn
 
 
-def check_probability(job: Job, result: Result, goals: Sequence[Goal]) -> None:
-    domain, law = goals[0].domain, job.claim.law
-    gaussian = domain.spaces(goals[0].setting)[0].draws > 1
-    if not gaussian and not (law and domain.open):
-        raise ValueError(
-            f"{job.claim.id} holds with a probability, but nothing is random over {domain.name}. "
-            "Use over='initialisations', or declare its `law` over scalars, or its `halves`."
-        )
-    if law is None:
-        _on_draws(job, result, goals)
+def check_probability(job: Job, result: Result, on: Examples | None = None) -> None:
+    domain, law = job.reading.domain, job.claim.law
+    if law and (domain.laws or domain.open):
+        _by_law(job, result, law)
+    elif law and domain.is_random:
+        raise ValueError(f"A law cannot be compared with real draws over {domain.name}. Remove it, to sample instead.")
+    elif domain.is_random:
+        _on_draws(job, result, on)
     else:
-        _by_law(job, result, goals, law, gaussian)
+        raise ValueError(
+            f"{job.claim.id} holds with a probability, but nothing is random over {domain.name}. Use a domain with "
+            "random parameters, which `lemmacheck symbols` lists, or declare its `law` over scalars, or its `halves`."
+        )
     for conclusion in result.conclusions:
         conclusion.verdict, conclusion.tightness = result.verdict, result.tightness
 
@@ -56,120 +62,149 @@ def _jointly(goals: Sequence[Goal]) -> Goal:
     return replace(goals[0], name="", show=Comparison("<=", worst, ZERO))
 
 
-def _sampled(job: Job, goal: Goal, mutants: Sequence[Mutation]) -> tuple[Finding, dict[Goal, Finding]]:
+def _sampled(job: Job, goal: Goal, mutants: Sequence[Mutation]) -> Search:
     search = job.search([goal], mutants, SampledTrial)
-    job.run(search, shapes([goal], job.effort), 0.75)
-    return search.findings[goal], search.findings
+    job.run(search, shapes([goal], job.effort), _SAMPLED_SHARE)
+    return search
+
+
+def _fresh_draws(job: Job) -> int:
+    return sampling.FRESH_DRAWS[-1 if job.effort == "deep" else 0]
 
 
 def _retest(job: Job, result: Result, finding: Finding) -> None:
     """The most suspect parameters get fresh draws, which also says how small an excess could have been seen."""
     if finding.violation or finding.tightest is None:
         return
-    goal, draws = finding.goal, sampling.FRESH_DRAWS[job.effort == "deep"]
-    ruling = sampling.test(goal, finding.tightest, job.seed, draws)
+    ruling = sampling.test(finding.goal, finding.tightest, job.seed, _fresh_draws(job))
     if ruling.outcome != "satisfied" or ruling.sampling is None:
-        finding.settle(finding.tightest, ruling, "violation")
+        finding.settle(finding.tightest, ruling, finding.tightest_kind)
         return
-    budget = float(ruling.values["allowed failure probability"])
+    detectable = sampling.detectable(float(ruling.values[sampling.ALLOWED]), _fresh_draws(job))
     result.remarks.append(
         f"On the most suspect parameters {ruling.reason}. That test detects a failure probability of "
-        f"{sampling.detectable(budget, draws):.2g} nine times in ten; smaller excesses, and any at delta < 0.01, "
-        "escape sampling."
+        f"{detectable:.2g} nine times in ten; smaller excesses, and any at delta < 0.01, escape sampling."
     )
-    finding.tightness = sampling.failure_ratio(ruling)
+    finding.tightness = min(ruling.quantile, 1)
 
 
-def _frequencies(goal: Goal, instance: Instance, seed: int) -> list[Plot]:
-    if "log_inv_delta" not in instance:
+def _test_examples(job: Job, result: Result, finding: Finding, on: Examples) -> None:
+    """Each gives the parameters that are fixed before the draw."""
+    goal, rows = finding.goal, list[list[TableCell]]()
+    for example in require_instances(on(job.seed, job.effort), "on="):
+        if finding.violation or not example.suits(goal):
+            continue
+        trial = Trial(example.scope(goal, job.seed))
+        trial.outcome(goal)
+        sampling.allowed(goal, trial.scope)
+        ruling = sampling.test(goal, values := trial.values(0), job.seed, _fresh_draws(job))
+        if ruling.outcome != "satisfied":
+            finding.settle(values, ruling, example.kind)
+        rows.append([example.label, ruling.reason or ruling.outcome])
+    result.tables += [Table("Full-size instances, each on fresh draws", ["instance", "outcome"], rows)] if rows else []
+
+
+def _frequencies(goal: Goal, values: Values, seed: int) -> list[Plot]:
+    if LOG_INV_DELTA not in values:
         return []
-    deltas, seen, allowed = np.array([0.01, 0.03, 0.1, 0.3, 0.6, 0.9]), [], []
-    for delta in deltas:
-        trials = sampling.fresh_trials(goal, {**instance, "log_inv_delta": np.array([-np.log(delta)])}, 100, seed)
+    seen, allowed = [], []
+    for delta in _PLOTTED_DELTAS:
+        at_delta = {**values, LOG_INV_DELTA: np.array([-np.log(delta)])}
+        trials = list(sampling.fresh_trials(goal, at_delta, _PLOTTED_DRAWS, seed))
         inside = any((trial.excess(goal) == 0).any() for trial in trials)
-        seen.append(np.concatenate([trial.outcome(goal)[1] for trial in trials]).mean() if inside else np.nan)
+        seen.append(np.concatenate([trial.outcome(goal).violated for trial in trials]).mean() if inside else np.nan)
         allowed.append(sampling.allowed(goal, trials[0].scope)[0])
-    lines = [plots.series("share of 100 draws that fail", deltas, seen, True), plots.series("allowed", deltas, allowed)]
+    lines = [
+        plots.series(f"share of {_PLOTTED_DRAWS} draws that fail", _PLOTTED_DELTAS, seen, points=True),
+        plots.series("allowed", _PLOTTED_DELTAS, allowed),
+    ]
     return [Plot("Failures on the featured parameters", "delta", "probability", lines, log_x=True)]
 
 
-def _on_draws(job: Job, result: Result, goals: Sequence[Goal]) -> None:
-    goal = _jointly(goals)
+def _on_draws(job: Job, result: Result, on: Examples | None) -> None:
+    goal = _jointly(job.goals)
     mutants = [replace(entry, goals=entry.goals[:1]) for entry in job.mutations([goal])]
-    finding, findings = _sampled(job, goal, mutants)
+    search = _sampled(job, goal, mutants)
+    finding = search.findings[goal]
     _retest(job, result, finding)
+    if on:
+        _test_examples(job, result, finding, on)
     conclude(result, [finding])
     if result.verdict == "holds":
-        result.tightness = finding.tightness
+        result.tightness = finding.tightness if finding.tightness > 0 else None
         result.summary = (
-            f"No excess of failures on {result.instances:,} pairs of parameters and an i.i.d. Gaussian W1 that met "
-            "every "
-            f"hypothesis, at widths up to {result.max_width:g}. The search reuses its draws. This is evidence, not "
-            "proof."
+            f"No excess of failures on {result.instances:,} pairs of parameters and a random draw that met every "
+            f"hypothesis{kinds_and_width(result)}. The search reuses its draws. This is evidence, not proof."
         )
-        tabulate_mutants(result, mutants, findings)
-    if instance := (finding.violation[0] if finding.violation else finding.tightest):
-        instance = {name: values.astype(float) for name, values in instance.items()}
-        (trial,) = sampling.fresh_trials(goal, instance, 1, job.seed)
+        tabulate_mutants(result, mutants, search.findings)
+    if (values := finding.violation.values if finding.violation else finding.tightest) is not None:
+        (trial,) = sampling.fresh_trials(goal, values, 1, job.seed)
         measure_hypotheses(result, goal, trial.scope, "one draw at the most suspect parameters")
-        result.plots += _frequencies(goal, instance, job.seed)
+        result.plots += _frequencies(goal, values, job.seed)
 
 
-def _by_law(job: Job, result: Result, goals: Sequence[Goal], law: Binomial, gaussian: bool) -> None:
-    goal = goals[0]
-    exact = laws.exact(goal, law) if len(goals) == 1 else None
+def _exact_goal(job: Job, law: Binomial) -> Goal:
+    exact = laws.exact(job.goals[0], law) if len(job.goals) == 1 else None
     if exact is None:
         raise ValueError(f"With a law, the conclusion must be one bound such as '{law.symbol} <= ...'. Rewrite it.")
-    if gaussian and (
-        random := [name for name in exact.symbols if name not in (*BEFORE_THE_DRAW, *BINOMIAL, *goal.free)]
-    ):
+    random = [name for name, symbol in exact.measured.items() if not symbol.before_draw]
+    if random and exact.domain.is_random:
         raise ValueError(
             f"The law of {law.symbol} says nothing about {', '.join(random)}, which the claim also uses. "
             "Remove `law` to check it by sampling."
         )
-    # A law is declared under these hypotheses, so only real draws can tell whether they are needed.
-    every, assumed = job.mutations(goals), (*goal.domain.standing, one_input)
-    lawless = [entry for entry in every if any(part.hypothesis in assumed for part in entry.dropped)]
-    lawful = ((entry, laws.exact(entry.goals[0], law)) for entry in every if entry not in lawless)
-    mutants = [replace(entry, goals=[changed]) for entry, changed in lawful if changed]
-    space = [spaces.space(1, 1, 1, 1, goal.setting, _WIDEST)] if gaussian else goal.domain.spaces(goal.setting)
-    if gaussian:
-        distance = laws.require_agreement(goal, law, job.seed)
+    return exact
+
+
+def _split_mutants(job: Job, law: Binomial, support: Laws | None) -> tuple[list[Mutation], list[Mutation]]:
+    """Those that the law decides, and those that drop a hypothesis on which it rests and so need real draws."""
+    assumed = (*job.reading.domain.standing, *(support.assumed if support else ()))
+    lawful, lawless = [], []
+    for mutation in job.mutations(job.goals):
+        if any(part.hypothesis in assumed for part in mutation.dropped):
+            lawless.append(mutation)
+        elif exact := laws.exact(mutation.goals[0], law):
+            lawful.append(replace(mutation, goals=[exact]))
+    return lawful, lawless
+
+
+def _by_law(job: Job, result: Result, law: Binomial) -> None:
+    goal, exact, support = job.goals[0], _exact_goal(job, law), job.reading.domain.laws
+    mutants, lawless = _split_mutants(job, law, support)
+    spaces = shapes([goal], job.effort)
+    if support:
+        spaces = [replace(support.space(goal.setting), kind=_BY_LAW)]
+        distance = laws.require_agreement(goal, law, support, job.seed)
         result.remarks.append(
             f"The declared law is within {distance:.3f} of the distribution of {laws.DRAWS:,} real draws."
         )
     search = job.search([exact], mutants)
-    job.run(search, space, 1 / 5)
-    finding = search.findings[exact]
+    job.run(search, spaces, _LAW_SHARE)
+    finding, found, on_draws = search.findings[exact], search.findings, []
     best = confirm_tightest(result, [finding])
-    findings = [finding]
-    if gaussian and not finding.violation and (lawless or not job.claim.part_of):
-        drawn, sampled = _sampled(replace(job, share=0.15), goal, lawless)
-        mutants, search.findings = mutants + lawless, search.findings | sampled
-        _retest(job, result, drawn)
-        findings += [drawn] if drawn.met or drawn.violation else []
-    finding.met = +Counter({"": finding.met.total()})  # no network was built
-    conclude(result, findings)
+    if support and not finding.violation and (lawless or not job.claim.part_of):
+        sampled = _sampled(replace(job, share=_BESIDE_A_LAW_SHARE), goal, lawless)
+        mutants, found = mutants + lawless, found | sampled.findings
+        _retest(job, result, drawn := sampled.findings[goal])
+        on_draws = [drawn] if drawn.met or drawn.violation else []
+    conclude(result, [finding, *on_draws])
     if finding.violation or result.verdict == "holds":
         illustrate(result, [finding], None, best)
     if result.verdict != "holds" or finding.tightest is None:
         return
-    tabulate_mutants(result, mutants, search.findings)
+    tabulate_mutants(result, mutants, found)
     ratios = {"failure probability / allowed": finding.tightness}
     if not job.claim.part_of and (level := laws.quantile(goal, law)):
         search = job.search([level], [])
-        job.run(search, space, 1 / 5)
+        job.run(search, spaces, _LAW_SHARE)
         ratios["quantile / bound"] = search.findings[level].tightness
-    rows: list[list[str | float | None]] = [[name, ratio] for name, ratio in ratios.items() if ratio > -np.inf]
+    rows: list[list[TableCell]] = [[name, ratio] for name, ratio in ratios.items() if ratio > -np.inf]
     result.tables.append(Table("Tightness under the exact law", ["ratio", "largest found"], rows))
-    result.tightness = max(max(ratios.values()), 0)
+    result.tightness = max((ratio for ratio in ratios.values() if ratio > 0), default=None)
     result.plots = plots.against_delta(exact, finding.tightest) + result.plots
+    draws = sum((entry.met for entry in on_draws), Counter[str]()).total()
     result.summary = (
         f"The exact failure probability is within the stated one on {finding.met.total():,} choices of the parameters"
-        + (
-            f", and {findings[-1].met.total():,} trials on a real Gaussian W1 show no excess"
-            if len(findings) > 1
-            else ""
-        )
+        + (f", and {draws:,} trials on real draws show no excess" if draws else "")
         + ". This is evidence, not proof."
     )

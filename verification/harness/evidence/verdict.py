@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from lemmacheck.bounds.claim import Hypothesis
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope
@@ -16,11 +18,13 @@ from lemmacheck.verification.harness.search.finding import CONFIRMATIONS, Findin
 from lemmacheck.verification.harness.search.mutation import Mutation
 from lemmacheck.verification.harness.search.shrinking import simplest
 from lemmacheck.verification.harness.search.trial import Trial
-from lemmacheck.verification.harness.witnesses import files as witness
+from lemmacheck.verification.harness.witnesses import files
 from lemmacheck.verification.harness.witnesses.judge import judge
 
 _WORST_FIRST = ("refuted", "inconclusive", "vacuous", "holds")
 _BY_CHANCE = 0.02  # under an unsolved equality, a smaller share of instances inside the hypotheses is no search
+_SIMPLIFIED_NUMBERS = 400  # a witness with more is left as it was found
+_SHOWN_VALUES = 8
 
 
 def verdict_of(finding: Finding) -> str:
@@ -40,9 +44,9 @@ def _by_chance(finding: Finding) -> bool:
 def blocked_by(goal: Goal, scope: Scope) -> str:
     """The hypothesis that the first instance is farthest from meeting."""
     trial = Trial(scope)
-    index = int(np.argmax([trial.excess_of(part.comparison)[0] for part in goal.conditions]))
-    part = (*goal.given, *goal.conditions[len(goal.given) :])[index]
-    left, right = sides(scope, goal.conditions[index].comparison)
+    index = int(np.argmax([trial.excess_of(comparison)[0] for comparison in goal.comparisons]))
+    part = goal.given[index] if index < len(goal.given) else goal.conditions[index]
+    left, right = sides(scope, goal.comparisons[index])
     name = "" if part.hypothesis.name == part.hypothesis.formula else f"{part.hypothesis.name}: "
     return f"{name}{text(part.comparison)}, where the sides are {left:.4g} and {right:.4g}"
 
@@ -50,88 +54,100 @@ def blocked_by(goal: Goal, scope: Scope) -> str:
 def _witnesses(claim_id: str, finding: Finding) -> list[Witness]:
     """The simplest, and the one first found where that differs."""
     assert finding.violation is not None
-    goal, (instance, ruling) = finding.goal, finding.violation
-    found = witness.written(claim_id, goal, instance, ruling)
-    stored = any(values.dtype == object for values in instance.values())
-    if stored or ruling.sampling or sum(np.size(values) for values in instance.values()) > 400:
+    goal, (values, ruling, _) = finding.goal, finding.violation
+    found = files.written(claim_id, goal, values, ruling)
+    stored = any(entries.dtype == object for entries in values.values())
+    if stored or ruling.sampling or sum(map(np.size, values.values())) > _SIMPLIFIED_NUMBERS:
         return [found]
-    instance = simplest(
-        {name: values for name, values in instance.items() if name in ruling.read} or instance,
-        goal.positive,
+    values = simplest(
+        goal,
+        {name: entries for name, entries in values.items() if name in ruling.read} or values,
         lambda candidates: Trial.violating(goal, candidates),
         lambda candidate: judge(goal, candidate).outcome == "violated",
-        goal.setting.fixed,
     )
-    simple = witness.written(claim_id, goal, instance, judge(goal, instance))
+    simple = files.written(claim_id, goal, values, judge(goal, values))
     return [simple] if simple == found else [simple, found]
 
 
-def _numbers(values: Mapping[str, str]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in list(values.items())[:8])
+def _at(values: Mapping[str, str]) -> str:
+    listed = ", ".join(f"{name} = {value}" for name, value in list(values.items())[:_SHOWN_VALUES])
+    return f" at {listed}" if listed else ""
+
+
+def _why_refuted(witness: Witness) -> str:
+    shown, where = witness["sides"], _at(witness["values"])
+    return f"{shown['text']} fails{where}: the sides are {shown['left']} and {shown['right']}. {witness['about']}"
+
+
+def _why_vacuous(finding: Finding) -> str:
+    goal, blocker = finding.goal, ""
+    if finding.nearest and not goal.budget:
+        blocker = f" The nearest miss is blocked by {blocked_by(goal, Scope.of(goal, finding.nearest))}."
+    return (
+        f"0 of {finding.evaluations:,} instances met the hypotheses.{blocker} "
+        "Check that they can all hold at once, or pass an instance that meets them with on=."
+    )
+
+
+def _why_inconclusive(finding: Finding) -> str:
+    if doubt := finding.doubt:
+        remedy = " Add a hypothesis that rules this out, or multiply the fraction out."
+        return f"Not settled: {doubt.reason}{_at(doubt.values)}.{remedy if doubt.outcome == 'undefined' else ''}"
+    if _by_chance(finding):
+        return f"Only {finding.met.total():,} of {finding.evaluations:,} instances met the hypotheses."
+    if not finding.met:
+        return "Every instance inside the hypotheses overflowed or gave NaN. Bound the quantities that grow."
+    return (
+        "Floats report violations that ball arithmetic does not confirm, too many to clear one by one. "
+        "A formula or a measured quantity loses its digits, or the engine is at fault."
+    )
+
+
+def kinds_and_width(result: Result) -> str:
+    """Such as " (12 gaussian, 3 stratified; width up to 1e+30)"."""
+    parts = [", ".join(f"{count:,} {kind}" for kind, count in result.networks.items())]
+    parts.append(f"width up to {result.max_width:.2g}" if result.max_width else "")
+    return f" ({'; '.join(filter(None, parts))})" if any(parts) else ""
 
 
 def _explain(result: Result, finding: Finding) -> str:
-    goal = finding.goal
     if result.verdict == "refuted":
-        first = result.witnesses[0]
-        shown = first["sides"]
-        where = f" at {_numbers(first['values'])}" if first["values"] else ""
-        return f"{shown['text']} fails{where}: the sides are {shown['left']} and {shown['right']}. {first['about']}"
-    if result.verdict == "vacuous":
-        nearest = finding.nearest[1]
-        blocker = (
-            f" The nearest miss is blocked by {blocked_by(goal, Scope.of(goal, nearest))}."
-            if nearest and not goal.budget
-            else ""
-        )
+        return _why_refuted(result.witnesses[0])
+    if result.verdict == "holds":
         return (
-            f"0 of {finding.evaluations:,} instances met the hypotheses.{blocker} "
-            "Check that they can all hold at once, or pass an instance that meets them with on=."
+            f"No violation on the {result.instances:,} instances that met every hypothesis{kinds_and_width(result)}. "
+            "This is evidence, not proof."
         )
-    if finding.doubt:
-        at = f" at {_numbers(finding.doubt.values)}" if finding.doubt.values else ""
-        remedy = " Add a hypothesis that rules this out, or multiply the fraction out." * (
-            finding.doubt.outcome == "undefined"
+    reason = _why_vacuous(finding) if result.verdict == "vacuous" else _why_inconclusive(finding)
+    if finding.goal.unsolved:
+        reason += (
+            f" The search cannot solve {' and '.join(map(text, finding.goal.unsolved))} for a parameter. "
+            "Leave some room, as in 1.9 <= x <= 2 for x == 2."
         )
-        return f"Not settled: {finding.doubt.reason}{at}.{remedy}"
-    if result.verdict == "inconclusive":
-        if _by_chance(finding):
-            return f"Only {finding.met.total():,} of {finding.evaluations:,} instances met the hypotheses."
-        if not finding.met:
-            return "Every instance inside the hypotheses overflowed or gave NaN. Bound the quantities that grow."
-        return (
-            "Floats report violations that ball arithmetic does not confirm, too many to clear one by one. "
-            "A formula or a measured quantity loses its digits, or the engine is at fault."
-        )
-    kinds = [f"{count:,} {kind}" for kind, count in result.networks.items()]
-    networks = f" (W1: {', '.join(kinds)}; width up to {result.max_width:.2g})" if kinds else ""
-    return (
-        f"No violation on the {result.instances:,} instances that met every hypothesis{networks}. "
-        "This is evidence, not proof."
-    )
+    return reason
+
+
+def count_instances(result: Result, kinds: Counter[str]) -> None:
+    """The counts by kind add up to the total, unless no instance has a kind."""
+    result.instances = kinds.total()
+    result.networks = {kind or "other": count for kind, count in kinds.items()} if any(kinds) else {}
 
 
 def conclude(result: Result, findings: Sequence[Finding]) -> None:
     verdicts = [verdict_of(finding) for finding in findings]
     result.verdict = min(verdicts, key=_WORST_FIRST.index)
-    deciding = findings[verdicts.index(result.verdict)]
     met = Counter[str]()
     for finding in findings:
         met |= finding.met
-        if finding.violation:
-            result.witnesses += _witnesses(result.id, finding)
-    result.instances = met.total() + bool(result.witnesses)
-    result.networks = {kind: count for kind, count in met.items() if kind}
+        result.witnesses += _witnesses(result.id, finding) if finding.violation else []
+    met.update([finding.violation.kind for finding in findings if finding.violation][:1])
+    count_instances(result, met)
     result.evaluations = max(finding.evaluations for finding in findings)
+    width, instances = findings[0].goal.domain.width, [witness["instance"] for witness in result.witnesses]
     widths = [finding.max_width for finding in findings if finding.max_width]
-    widths += [float(w["instance"]["m"]) for w in result.witnesses if "x_norm" in findings[0].goal.domain.symbols]
+    widths += [float(files.in_floats(files.exactly(each))[width][0]) for each in instances if width and width in each]
     result.max_width = max(widths, default=None)
-    result.summary = _explain(result, deciding)
-    if deciding.goal.unsolved and result.verdict in ("vacuous", "inconclusive"):
-        result.summary += (
-            f" The search cannot solve {' and '.join(map(text, deciding.goal.unsolved))} for a parameter. "
-            "Leave some room, as in 1.9 <= x <= 2 for x == 2."
-        )
+    result.summary = _explain(result, findings[verdicts.index(result.verdict)])
     if overflowed := max(finding.overflowed for finding in findings):
         result.remarks.append(
             f"{overflowed:,} instances gave NaN or infinity in floats, and are not counted as passes."
@@ -140,12 +156,27 @@ def conclude(result: Result, findings: Sequence[Finding]) -> None:
         result.remarks.append(f"{cleared} suspects were examined again and are no violations.")
 
 
+def withhold_refutation(result: Result, unchecked: Sequence[Hypothesis]) -> None:
+    """A violation refutes nothing if its instance may be outside a hypothesis that is only words."""
+    if result.verdict != "refuted" or not unchecked:
+        return
+    listed = " and ".join(repr(hypothesis.name) for hypothesis in unchecked)
+    result.verdict = "inconclusive"
+    result.summary = (
+        f"Not settled: the violation was not checked against {listed}, given only in words. Write that as a formula. "
+        f"Without it: {result.summary}"
+    )
+    result.conclusions = [
+        replace(each, verdict="inconclusive") if each.verdict == "refuted" else each for each in result.conclusions
+    ]
+
+
 def tabulate_mutants(result: Result, mutations: Sequence[Mutation], findings: Mapping[Goal, Finding]) -> None:
     for mutation in mutations:
-        broken = next((findings[goal] for goal in mutation.goals if findings[goal].violation), None)
-        proof = witness.written(result.id, broken.goal, *broken.violation) if broken and broken.violation else None
-        result.mutants.append(Mutant(mutation.change, "refuted" if proof else "survived", proof))
+        violations = ((goal, findings[goal].violation) for goal in mutation.goals)
+        witness = next((files.written(result.id, goal, v.values, v.ruling) for goal, v in violations if v), None)
+        result.mutants.append(Mutant(mutation.change, "refuted" if witness else "survived", witness))
         for condition in mutation.dropped:
-            row_of(result, condition).needed = proof is not None
+            row_of(result, condition).needed = witness is not None
     if mutations and not any(mutant.witness for mutant in result.mutants):
         result.remarks.append("No nearby statement was refuted, so this check has not shown that it has teeth.")

@@ -1,16 +1,18 @@
 """The one counterexample search. It minimises a conclusion's slack subject to the hypotheses, for any claim.
 
-A batch of candidates is measured once, and judged against the claim and its open mutants.
+A batch of candidates is measured once, and judged against the claim and its open mutants. The shares below were tuned
+with `make measure`; they affect power, and never a verdict's truth.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from lemmacheck.bounds.formula import Expression
+from lemmacheck.verification.harness.arrays import Floats, Indices
 from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.genes import Genes
 from lemmacheck.verification.harness.claims.goal import Goal
@@ -18,18 +20,56 @@ from lemmacheck.verification.harness.search.evolution import PATIENCE, Islands
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.trial import INFEASIBLE, UNSCORED, Trial, divisors
 
-Aim = tuple[Goal, Expression | None]  # a goal, and what its gap is divided by; None aims at its tightness
+Option = TypeVar("Option")
 _MAX_GENES = 6000
-_ROUNDS = 12
+
+# The budget goes in turn to every space alike, to the spaces that lead, and to climbing from the records.
+_SURVEY_SHARE, _LEADERS_SHARE, _TIGHTNESS_SHARE, _OTHER_AIMS_SHARE = 0.3, 0.37, 0.25, 0.08
+_LEADER_ROUNDS = 12
+_LEADER_CHANCE = 0.7  # that a round goes to a space that holds a record, and not to any
+_ALREADY_TIGHT = 1e-3  # a tightness this near to 1 is not climbed from
+_MUTANT_CHANCE_IN_SURVEY, _MUTANT_CHANCE = 0.25, 0.5  # that a new island aims at a mutant
+_TIGHTNESS_CHANCE = 0.4  # that it aims at the tightness, and not at the gap over one term
+_INHERIT_CHANCE = 0.4  # that it starts from the record, or failing that from the best of the batch
+_MUTANTS_EVERY = 6  # generations, after which every open mutant is tried on the batch
+_NEAR_QUANTILE, _NEAR_EXCESS = 0.01, 0.3  # a space is promising if this share of it comes this near the hypotheses
+_CLEARED_BEFORE_DISTRUST = 2  # suspects that came to nothing, after which a user's quantity is taken to cancel inside
+
+
+class Aim(NamedTuple):
+    """What an island minimises."""
+
+    goal: Goal
+    divisor: Expression | None  # what the gap is divided by; None aims at the tightness
 
 
 class Record(NamedTuple):
+    """The best that is known for an aim."""
+
     score: float
-    colony: Colony
-    genes: Any
+    home: SpaceSearch
+    genes: Floats
 
 
-class Colony:
+def _layout(budget: float, cost: float) -> tuple[int, int]:
+    """How many islands, and how many children on each.
+
+    Large batches spread NumPy's overhead, but leave a small budget few generations. So a batch has 500 to 1,600 tiny
+    instances, or fewer costly ones, on about twelve islands.
+    """
+    batch = np.clip(budget / 60, 500, 1600) / cost ** (0.3 if cost < 10 else 0.8)
+    children = int(np.clip(batch / 12, 12, 96))
+    return int(np.clip(batch / children, 2, 16)), children
+
+
+def _jump_weights(columns: dict[str, slice]) -> Floats:
+    """A lone switch jumps more often than one entry of a table. One spare gene keeps the table from being empty."""
+    lengths = np.array([part.stop - part.start for part in columns.values()] + [1])
+    weights = np.repeat(np.maximum(lengths, 1) ** -0.7, lengths)
+    return weights / weights.sum()
+
+
+class SpaceSearch:
     """The islands on one space, each with its own aim. Its first two generations are random."""
 
     def __init__(self, search: Search, space: Space, budget: float) -> None:
@@ -38,22 +78,17 @@ class Colony:
         self.seed = int(rng.integers(2**63))
         probe = self.trial(goals, np.arange(len(goals)), rng.random((len(goals), _MAX_GENES)))
         for goal in goals:
-            probe.outcome(goal)
-        sizes = np.array([part.stop - part.start for part in self.columns.values()] + [1])
-        weights = np.repeat(np.maximum(sizes, 1) ** -0.7, sizes)  # a lone switch jumps more often than a table's entry
-
-        # Large batches spread NumPy's overhead, but leave a small budget few generations.
-        rows = np.clip(budget / 60, 500, 1600) / space.cost ** (0.3 if space.cost < 10 else 0.8)
-        brood = int(np.clip(rows / 12, 12, 96))
-        self.islands = Islands(int(np.clip(rows / brood, 2, 16)), brood, weights / weights.sum(), rng)
+            probe.outcome(goal)  # which gives each gene that matters its columns
+        self.islands = Islands(*_layout(budget, space.cost), _jump_weights(self.columns), rng)
         self.aims = [search.aim() for _ in self.islands.idle]
         self.promising = True  # some random members meet the hypotheses, or nearly
-        self.generations, self.arrivals = 0, dict[int, Any]()
+        self.generations = 0
+        self.arrivals: dict[int, Floats] = {}  # island -> the children that it gets in place of its own
 
-    def trial(self, goals: Sequence[Goal], owners: Any, table: Any) -> Trial:
+    def trial(self, goals: Sequence[Goal], owners: Indices, table: Floats) -> Trial:
         search = self.search
         trial = search.kind.drawn(goals, owners, self.space, Genes(table, self.columns), self.seed)
-        trial.wary = any(search.findings[goal].cleared.total() > 2 for goal in search.goals)
+        trial.distrustful = any(finding.cleared.total() > _CLEARED_BEFORE_DISTRUST for finding in search.own_findings)
         return trial
 
     def step(self) -> float:
@@ -61,134 +96,169 @@ class Colony:
         search, islands = self.search, self.islands
         children = islands.offspring()
         while self.arrivals:
-            index, children[index] = self.arrivals.popitem()
-        table, owners = children.reshape(-1, children.shape[2]), [goal for goal, _ in self.aims]
-        trial = self.trial([search.goals[0], *owners], 1 + np.repeat(np.arange(len(owners)), islands.brood), table)
-        for goal in search.open_goals():
-            if not goal.change:
-                search.findings[goal].record(trial, self.space.kind)
-            elif any(search.findings[own].violation for own in search.goals):
-                break
-            if not goal.change or goal in owners or self.generations % 6 == 1:
-                search.findings[goal].examine(trial, search.rng)
+            island, children[island] = self.arrivals.popitem()
+        table, owners = children.reshape(-1, children.shape[2]), [aim.goal for aim in self.aims]
+        trial = self.trial([search.goals[0], *owners], 1 + np.repeat(np.arange(len(owners)), islands.children), table)
+        self._examine(trial, owners)
         if not self.generations:
-            self.promising = bool(np.quantile(trial.excess(search.goals[0]), 0.01) < 0.3)
-            islands.admitted = table[trial.excess(search.goals[0]) == 0]
-        elif still_open := set(search.open_goals()):
-            for index, aim in enumerate(self.aims):
-                rows = slice(index * islands.brood, (index + 1) * islands.brood)
-                if aim[0] in still_open and islands.idle[index] < PATIENCE and self.generations > 1:
-                    islands.select(index, children[index], self._scores(trial, aim, rows))
-                    search.note(aim, Record(islands.scores[index, 0], self, islands.genes[index, 0].copy()))
-                else:
-                    self._restart(index, trial, table)
+            excess = trial.excess(search.goals[0])
+            self.promising = bool(np.quantile(excess, _NEAR_QUANTILE) < _NEAR_EXCESS)
+            islands.admitted = table[excess == 0]
+        elif search.open_goals():
+            self._select(trial, children, table)
         self.generations += 1
         trial.release()
         return len(table) * self.space.cost
 
-    def _restart(self, index: int, trial: Trial, table: Any) -> None:
+    def _examine(self, trial: Trial, owners: Sequence[Goal]) -> None:
+        search = self.search
+        for goal in search.open_goals():
+            if not goal.change:
+                search.findings[goal].record(trial, self.space.kind)
+            elif search.refuted:
+                break
+            if not goal.change or goal in owners or self.generations % _MUTANTS_EVERY == 1:
+                search.findings[goal].examine(trial, self.space.kind, search.rng)
+
+    def _select(self, trial: Trial, children: Floats, table: Floats) -> None:
+        islands, still_open = self.islands, set(self.search.open_goals())
+        for island, aim in enumerate(self.aims):
+            if aim.goal in still_open and islands.idle[island] < PATIENCE and self.generations > 1:
+                rows = slice(island * islands.children, (island + 1) * islands.children)
+                islands.select(island, children[island], _scores(trial, aim, rows))
+                self.search.note(aim, Record(islands.scores[island, 0], self, islands.genes[island, 0].copy()))
+            else:
+                self._restart(island, trial, table)
+
+    def _restart(self, island: int, trial: Trial, table: Floats) -> None:
         """With a new aim: from the best instance known for it in any space, from this batch's best, or from nothing."""
         search = self.search
-        aim = self.aims[index] = search.aim()
-        self.islands.clear(index)
-        if aim in search.records and search.rng.random() < 0.4:
-            self.arrivals[index] = self._translated(search.records[aim])
-        elif self.generations == 1 or search.rng.random() < 0.4:
-            self.islands.select(index, table, self._scores(trial, aim, slice(None)))
+        aim = self.aims[island] = search.aim()
+        self.islands.clear(island)
+        if aim in search.records and search.rng.random() < _INHERIT_CHANCE:
+            self.arrivals[island] = self._heirs(search.records[aim])
+        elif self.generations == 1 or search.rng.random() < _INHERIT_CHANCE:
+            self.islands.select(island, table, _scores(trial, aim, slice(None)))
 
-    def refine(self, aims: Sequence[Aim]) -> None:
+    def turn_to(self, aims: Sequence[Aim]) -> None:
         """Turn every island to these aims, from their records."""
-        for index in range(len(self.aims)):
-            aim = self.aims[index] = aims[index % len(aims)]
-            self.islands.clear(index)
-            self.arrivals[index] = self._translated(self.search.records[aim])
+        for island in range(len(self.aims)):
+            aim = self.aims[island] = aims[island % len(aims)]
+            self.islands.clear(island)
+            self.arrivals[island] = self._heirs(self.search.records[aim])
 
-    def _translated(self, record: Record) -> Any:
-        """A brood that inherits most of these genes, by name, from an instance of any shape."""
+    def _heirs(self, record: Record) -> Floats:
+        """Children that inherit at least two thirds of a record's genes, by name, from an instance of any shape."""
         rng = self.search.rng
-        brood = rng.random((self.islands.brood, self.islands.genes.shape[2]))
-        kept = rng.random((len(brood), len(self.columns))) > rng.random((len(brood), 1)) ** 2 / 3
+        heirs = rng.random((self.islands.children, self.islands.genes.shape[2]))
+        kept = rng.random((len(heirs), len(self.columns))) > rng.random((len(heirs), 1)) ** 2 / 3
         for rows, (name, part) in zip(kept.T, self.columns.items(), strict=True):
-            if len(inherited := record.genes[record.colony.columns.get(name, slice(0))]):
-                brood[rows, part] = np.resize(inherited, part.stop - part.start)
-        return brood
+            inherited = record.genes[record.home.columns.get(name, slice(0))]
+            if len(inherited):
+                heirs[rows, part] = np.resize(inherited, part.stop - part.start)
+        return heirs
 
-    @staticmethod
-    def _scores(trial: Trial, aim: Aim, rows: slice) -> Any:
-        """A suspect that is still here came to nothing, and must not draw the island after it."""
-        _, violated, broken = trial.outcome(aim[0])
-        return np.where((broken | (violated & trial.exact))[rows], 10 * INFEASIBLE, trial.score(*aim, rows))
+
+def _scores(trial: Trial, aim: Aim, rows: slice) -> Floats:
+    """A suspect that is still here came to nothing, and must not draw the island after it."""
+    outcome = trial.outcome(aim.goal)
+    useless = outcome.broken | (outcome.violated & trial.exact)
+    return np.where(useless[rows], 10 * INFEASIBLE, trial.score(aim.goal, aim.divisor, rows))
 
 
 class Search:
     """`mutants` are groups of goals; a group closes when one of its goals is refuted, and all do when the claim is."""
 
     def __init__(
-        self, goals: Sequence[Goal], mutants: Sequence[Sequence[Goal]], seed: Any, kind: type[Trial] = Trial
+        self, goals: Sequence[Goal], mutants: Sequence[Sequence[Goal]], seed: Sequence[int], kind: type[Trial] = Trial
     ) -> None:
         self.goals, self.mutants, self.kind = goals, mutants, kind
         self.rng = np.random.default_rng(seed)
         self.findings = {goal: Finding(goal) for group in (goals, *mutants) for goal in group}
+        self.own_findings = [self.findings[goal] for goal in goals]
         self.records: dict[Aim, Record] = {}
         self._divisors: dict[Goal, list[Expression]] = {}
-        self._attention = 0.25  # the share of new islands that aim at a mutant
+        self._mutant_chance = _MUTANT_CHANCE_IN_SURVEY
+
+    @property
+    def refuted(self) -> bool:
+        return any(finding.violation for finding in self.own_findings)
 
     def _open_mutants(self) -> list[Sequence[Goal]]:
-        if any(self.findings[goal].violation for goal in self.goals):
+        if self.refuted:
             return []
         return [group for group in self.mutants if not any(self.findings[goal].violation for goal in group)]
 
+    def _open_own(self) -> list[Goal]:
+        return [finding.goal for finding in self.own_findings if not finding.violation]
+
     def open_goals(self) -> list[Goal]:
-        own = [goal for goal in self.goals if not self.findings[goal].violation]
-        return own + [goal for group in self._open_mutants() for goal in group]
+        return self._open_own() + [goal for group in self._open_mutants() for goal in group]
+
+    def pick(self, options: Sequence[Option]) -> Option:
+        return options[int(self.rng.integers(len(options)))]
 
     def aim(self) -> Aim:
         rng, mutants = self.rng, self._open_mutants()
-        group = [goal for goal in self.goals if not self.findings[goal].violation]
-        if mutants and rng.random() < self._attention:
-            group = list(mutants[rng.integers(len(mutants))])
-        goal = group[rng.integers(len(group))]
-        options = self._divisors.get(goal) or self._divisors.setdefault(goal, divisors(goal))
-        return goal, None if rng.random() < 0.4 or not options else options[rng.integers(len(options))]
+        at_a_mutant = mutants and rng.random() < self._mutant_chance
+        group = self.pick(mutants) if at_a_mutant else self._open_own()
+        goal = self.pick(group)
+        if goal not in self._divisors:
+            self._divisors[goal] = divisors(goal)
+        options = self._divisors[goal]
+        if rng.random() < _TIGHTNESS_CHANCE or not options:
+            return Aim(goal, None)
+        return Aim(goal, self.pick(options))
 
     def note(self, aim: Aim, record: Record) -> None:
         if record.score != UNSCORED and (aim not in self.records or record.score < self.records[aim].score):
             self.records[aim] = record
 
     def run(self, spaces: Sequence[Space], budget: float) -> None:
-        """Every promising space gets a like share of a third of the budget; then the records lead."""
         with np.errstate(all="ignore"):
-            colonies = []
-            for space in spaces:
-                if self.open_goals():
-                    colonies.append(Colony(self, space, budget / len(spaces) ** 0.3))
-                    self._spend(colonies[-1], 1)
-            colonies = [colony for colony in colonies if colony.promising] or colonies
-            for colony in colonies:
-                self._spend(colony, 0.3 * budget / len(colonies))
-            self._attention, left = 0.5, 0.37 * budget
-            while left > 0 and (still_open := set(self.open_goals())):
-                leaders = [record.colony for (goal, _), record in self.records.items() if goal in still_open]
-                pool = leaders if len(leaders) > 2 and self.rng.random() < 0.7 else colonies
-                left -= self._spend(pool[self.rng.integers(len(pool))], 0.37 * budget / _ROUNDS)
-            own = [aim for aim, record in self.records.items() if not aim[0].change and record.score < UNSCORED]
-            others = [aim for aim in own if aim[1]]
-            self._refine([aim for aim in own if not aim[1] and self.records[aim].score > 1e-3], colonies, 0.25 * budget)
-            self._refine([others[index] for index in self.rng.permutation(len(others))[:2]], [], 0.08 * budget)
+            homes = self._survey(spaces, budget)
+            self._mutant_chance = _MUTANT_CHANCE
+            self._follow_leaders(homes, _LEADERS_SHARE * budget)
+            own = [aim for aim, record in self.records.items() if not aim.goal.change and record.score < UNSCORED]
+            loose = [aim for aim in own if not aim.divisor and self.records[aim].score > _ALREADY_TIGHT]
+            self._climb(loose, homes[-1:], _TIGHTNESS_SHARE * budget)  # the last has the longest runs
+            others = [aim for aim in own if aim.divisor]
+            two = [others[index] for index in self.rng.permutation(len(others))[:2]]
+            self._climb(two, [], _OTHER_AIMS_SHARE * budget)
 
-    def _refine(self, aims: Sequence[Aim], colonies: Sequence[Colony], budget: float) -> None:
-        """Climb from these aims' records: in their own spaces, and in the last of `colonies`, the longest."""
-        aims = [aim for aim in aims if not self.findings[aim[0]].violation]
-        homes = {colony: list(aims) for colony in colonies[-1:] if aims}
+    def _survey(self, spaces: Sequence[Space], budget: float) -> list[SpaceSearch]:
+        """Looks at each space once, gives the promising ones like shares, and returns those."""
+        homes = []
+        for space in spaces:
+            if self.open_goals():
+                homes.append(SpaceSearch(self, space, budget / len(spaces) ** 0.3))
+                self._spend(homes[-1], 1)
+        homes = [home for home in homes if home.promising] or homes
+        for home in homes:
+            self._spend(home, _SURVEY_SHARE * budget / len(homes))
+        return homes
+
+    def _follow_leaders(self, homes: Sequence[SpaceSearch], budget: float) -> None:
+        left = budget
+        while left > 0 and (still_open := set(self.open_goals())):
+            leaders = [record.home for aim, record in self.records.items() if aim.goal in still_open]
+            pool = leaders if len(leaders) > 2 and self.rng.random() < _LEADER_CHANCE else homes
+            left -= self._spend(self.pick(pool), budget / _LEADER_ROUNDS)
+
+    def _climb(self, aims: Sequence[Aim], also_in: Sequence[SpaceSearch], budget: float) -> None:
+        """From these aims' records, each in the space that holds it."""
+        aims = [aim for aim in aims if not self.findings[aim.goal].violation]
+        residents = {home: list(aims) for home in also_in if aims}
         for aim in aims:
-            if aim not in (residents := homes.setdefault(self.records[aim].colony, [])):
-                residents.append(aim)
-        for colony, residents in reversed(homes.items()):
-            colony.refine(residents)
-            self._spend(colony, budget * colony.space.cost / sum(home.space.cost for home in homes))
+            if aim not in (neighbours := residents.setdefault(self.records[aim].home, [])):
+                neighbours.append(aim)
+        total_cost = sum(home.space.cost for home in residents)
+        for home, its_aims in reversed(residents.items()):
+            home.turn_to(its_aims)
+            self._spend(home, budget * home.space.cost / total_cost)
 
-    def _spend(self, colony: Colony, budget: float) -> float:
+    def _spend(self, home: SpaceSearch, budget: float) -> float:
         spent = 0.0
         while spent < budget and self.open_goals():
-            spent += colony.step()
+            spent += home.step()
         return spent

@@ -4,87 +4,104 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
+from lemmacheck.verification.harness.arrays import Floats, Values
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.claims.scope import Instance
-from lemmacheck.verification.harness.search.trial import STRICT, Trial
-from lemmacheck.verification.harness.witnesses.judge import Ruling
+from lemmacheck.verification.harness.search.trial import Trial
+from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling
 
 _PLAIN = 1e-4  # floats that are wrong by this share of the terms, time and again, leave a claim inconclusive
-# What one goal may spend on suspects that come to nothing, by why floats flagged them.
+# What one goal may spend on suspects that come to nothing, by why floats flagged them. A mutant gets a third.
 CONFIRMATIONS = {"violation": 12, "near tie": 12, "tie": 6, "not finite": 4}
+_DECADES = 400  # more than a float has
+
+
+class Violation(NamedTuple):
+    values: Values
+    ruling: Ruling
+    kind: str  # of the instance, as in Space
 
 
 @dataclass
 class Finding:
     goal: Goal
     evaluations: int = 0
-    met: Counter[str] = field(default_factory=Counter)  # kind of W1 -> instances inside the hypotheses that passed
+    met: Counter[str] = field(default_factory=Counter)  # kind -> instances inside the hypotheses that passed
     max_width: float | None = None
     tightness: float = -np.inf
-    tightest: Instance | None = None
-    by_width: dict[int, float] = field(default_factory=dict)  # decade of m -> the largest ratio there
-    nearest: tuple[float, Instance | None] = (np.inf, None)  # the instance that comes closest to the hypotheses
-
-    violation: tuple[Instance, Ruling] | None = None
+    tightest: Values | None = None
+    by_width: dict[int, float] = field(default_factory=dict)  # decade of the width -> the largest ratio there
+    nearest: Values | None = None  # while none has met the hypotheses, the instance that came closest
+    nearest_excess: float = np.inf
+    violation: Violation | None = None
     doubt: Ruling | None = None  # a suspect that ball arithmetic could not clear
     cleared: Counter[str] = field(default_factory=Counter)  # suspects that it did clear, by why floats flagged them
     overflowed: int = 0
+    tightest_kind: str = ""
 
     def record(self, trial: Trial, kind: str) -> None:
-        goal = self.goal
-        passed, _, broken = trial.outcome(goal)
+        goal, outcome = self.goal, trial.outcome(self.goal)
         self.evaluations += trial.evaluations
-        self.overflowed += int(broken.sum())
-        if not passed.any():
+        self.overflowed += int(outcome.broken.sum())
+        if not outcome.passed.any():
             excess = trial.excess(goal)
-            if not self.met and excess.min() < self.nearest[0]:
-                self.nearest = (excess.min(), trial.instance(int(excess.argmin())))
+            if not self.met and excess.min() < self.nearest_excess:
+                self.nearest, self.nearest_excess = trial.values(int(excess.argmin())), excess.min()
             return
-        rows = np.flatnonzero(passed)
+        rows = np.flatnonzero(outcome.passed)
         self.met[kind] += trial.count(goal, rows)
         ratios = np.minimum(trial.tightness(goal, rows), 1)
         if ratios.max() > self.tightness:
             trial.mind_roundoff(goal)
             ratios = np.minimum(trial.tightness(goal, rows), 1)
         if self.tightest is None or ratios.max() > self.tightness:
-            self.tightness, self.tightest = float(ratios.max()), trial.instance(rows[ratios.argmax()])
+            self.tightness, self.tightest_kind = float(ratios.max()), kind
+            self.tightest = trial.values(rows[ratios.argmax()])
         if (widths := trial.widths()) is not None:
-            self.max_width = max(self.max_width or 0, float(widths[rows].max()))
-            best = np.full(400, -np.inf)
-            np.maximum.at(best, np.log10(widths[rows]).astype(int), ratios)
-            for decade in np.flatnonzero(best > 0).tolist():
-                self.by_width[decade] = max(self.by_width.get(decade, 0), float(best[decade]))
+            self._record_widths(widths[rows], ratios)
 
-    def examine(self, trial: Trial, rng: np.random.Generator) -> None:
+    def _record_widths(self, widths: Floats, ratios: Floats) -> None:
+        self.max_width = max(self.max_width or 0, float(widths.max()))
+        best = np.full(_DECADES, -np.inf)
+        np.maximum.at(best, np.log10(widths).astype(int), ratios)
+        for decade in np.flatnonzero(best > 0).tolist():
+            self.by_width[decade] = max(self.by_width.get(decade, 0), float(best[decade]))
+
+    def examine(self, trial: Trial, kind: str, rng: np.random.Generator) -> None:
         """Send the most promising suspects of a batch to the confirmer."""
-        goal = self.goal
-        _, violated, broken = trial.outcome(goal)
-        suspects: list[tuple[str, int]] = []
-        if violated.any():
-            rows = np.flatnonzero(violated)
-            rows = rows[np.argsort(trial.slack(goal)[rows], kind="stable")]
-            clear = trial.clearly_violated(goal)[rows] if goal.conclusion.op in STRICT else np.ones(len(rows), bool)
-            # The worst may be too wild to confirm, so a middling one is next.
-            suspects += [
-                ("violation" if trial.slack(goal)[row] < -_PLAIN else "near tie", row)
-                for row in rows[clear][:: clear.sum() // 2 + 1]
-            ]
-            suspects += [] if clear.all() else [("tie", rng.choice(rows[~clear]))]
-        if broken.any() and not goal.change and self.cleared["not finite"] < CONFIRMATIONS["not finite"]:
-            rows = np.flatnonzero(broken)
-            tame = trial.tame(goal)[rows]
-            suspects += [("not finite", rng.choice(rows[tame == tame.max()]))] if tame.any() or not self.met else []
-        for reason, row in suspects:
-            if self.violation is None and self.cleared[reason] < CONFIRMATIONS[reason] // (3 if goal.change else 1):
-                self.settle(*trial.confirm(goal, int(row)), reason)
+        for reason, row in [*self._violating(trial, rng), *self._not_finite(trial, rng)]:
+            allowed = CONFIRMATIONS[reason] // (3 if self.goal.change else 1)
+            if self.violation is None and self.cleared[reason] < allowed:
+                self.settle(*trial.confirm(self.goal, row), kind, reason)
 
-    def settle(self, instance: Instance, ruling: Ruling, flagged_as: str) -> None:
+    def _violating(self, trial: Trial, rng: np.random.Generator) -> list[tuple[str, int]]:
+        goal = self.goal
+        rows = np.flatnonzero(trial.outcome(goal).violated)
+        if not len(rows):
+            return []
+        slack = trial.slack(goal)
+        rows = rows[np.argsort(slack[rows], kind="stable")]
+        clear = trial.clearly_violated(goal)[rows] if goal.conclusion.op in STRICT else np.ones(len(rows), bool)
+        worst_and_middling = rows[clear][:: clear.sum() // 2 + 1]  # the worst may be too wild to confirm
+        suspects = [("violation" if slack[row] < -_PLAIN else "near tie", int(row)) for row in worst_and_middling]
+        return suspects if clear.all() else [*suspects, ("tie", int(rng.choice(rows[~clear])))]
+
+    def _not_finite(self, trial: Trial, rng: np.random.Generator) -> list[tuple[str, int]]:
+        rows = np.flatnonzero(trial.outcome(self.goal).broken)
+        if not len(rows) or self.goal.change or self.cleared["not finite"] >= CONFIRMATIONS["not finite"]:
+            return []
+        moderate = trial.moderate(self.goal)[rows]
+        if self.met and not moderate.any():
+            return []
+        return [("not finite", int(rng.choice(rows[moderate == moderate.max()])))]
+
+    def settle(self, values: Values, ruling: Ruling, kind: str, flagged_as: str = "violation") -> None:
         if ruling.outcome == "violated":
-            self.violation = (instance, ruling)
-        elif ruling.outcome == "undefined" or (ruling.outcome == "undecided" and flagged_as != "not finite"):
+            self.violation = Violation(values, ruling, kind)
+            return
+        if ruling.outcome == "undefined" or (ruling.outcome == "undecided" and flagged_as != "not finite"):
             self.doubt = self.doubt or ruling
-        if ruling.outcome != "violated":
-            self.cleared[flagged_as] += 1
+        self.cleared[flagged_as] += 1

@@ -13,6 +13,8 @@ from lemmacheck.verification.harness.claims.goal import Condition, Goal
 from lemmacheck.verification.harness.claims.rewriting import ZERO
 
 _INCREASING = ("+", "*", "sqrt", "exp", "log", "erf", "min", "max", "mean_i", "sum_j", "sum_i", "sum_before", "mean_t")
+_LOWERED, _RAISED = ("0.5", "0.9"), ("2", "1.1")  # what a constant is multiplied by
+_SCALED = ("0.9", "0.5", "0.25")  # and a whole bound
 Edit = tuple[str, Expression]  # what was done, and the whole expression after it
 
 
@@ -42,7 +44,7 @@ def _edits(node: Expression, sign: int) -> Iterator[Edit]:
     if not sign or isinstance(node, Name):
         return
     if isinstance(node, Number):
-        for factor in ("0.5", "0.9") if sign > 0 else ("2", "1.1"):
+        for factor in _LOWERED if sign > 0 else _RAISED:
             if node.value:
                 new = Number(node.value * Fraction(factor))
                 yield f"{text(node)} -> {text(new)}", new
@@ -89,7 +91,7 @@ def _of_a_conclusion(goal: Goal) -> Iterator[tuple[str, Goal]]:
         yield "scale the right side by 0.9", stated(small, _times("0.9", great))
         yield "add 0.001 to the right side", stated(small, Call("+", (great, Number(Fraction("0.001")))))
         return
-    for factor in ("0.9", "0.5", "0.25"):
+    for factor in _SCALED:
         if goal.error:
             lost = _times(str(1 - Fraction(factor)), goal.error)
             yield f"scale the error term by {factor}", stated(small, Call("-", (great, lost)))

@@ -1,81 +1,117 @@
-"""Draws the variables that a claim itself quantifies over."""
+"""Turns genes into an instance: the domain's parameters, and the variables that a claim itself quantifies over.
+
+The knots and shares were tuned with `make measure`; they affect power, and never a verdict's truth.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from lemmacheck.bounds.formula import Expression, Name, Number, names
+from lemmacheck.verification.harness.arrays import Floats, Numbers
 from lemmacheck.verification.harness.claims.domain import Space
-from lemmacheck.verification.harness.claims.genes import ABOVE, BELOW, Genes, signed
+from lemmacheck.verification.harness.claims.draws import as_declared
+from lemmacheck.verification.harness.claims.genes import ABOVE, BELOW, Genes, Knots, signed
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.claims.scope import Scope, Source
+from lemmacheck.verification.harness.claims.parameters import axis_length
+from lemmacheck.verification.harness.claims.scope import Circular, Scope, Supply
 
-_AROUND = (1e-60, 1e-8, 1e-2, 0.3, 0.8, BELOW, BELOW, ABOVE, ABOVE, 1.25, 3, 1e2, 1e8)
-_UNDER, _OVER = (0.03, 0.5, BELOW, BELOW, BELOW), (ABOVE, ABOVE, 2, 100)
-_DISTANCE = (0, 0, 1e-12, 1e-4, 0.01, 0.1, 0.5, 1, 1, 2, 2, 5, 20, 300, 1e5, 1e12, 1e30)
-_FRACTION = (0, 1e-300, 1e-30, 1e-9, 1e-4, 0.01, 0.1, 0.3, 0.5, 0.5, 0.7, 0.9, 0.99, 1 - 1e-6, 1, 1)
+_AROUND = (1e-60, 1e-8, 1e-2, 0.3, 0.8, BELOW, BELOW, ABOVE, ABOVE, 1.25, 3, 1e2, 1e8)  # a free variable's `near`
+_UNDER, _OVER = (0.03, 0.5, BELOW, BELOW, BELOW), (ABOVE, ABOVE, 2, 100)  # an upper bound, and a lower one
+_AT_BOUND_SHARE, _FREE_AT_BOUND_SHARE = 0.5, 0.7  # for the first bound; the k-th gets 1/k of that
+_DISTANCE = (0, 0, 1e-12, 1e-4, 0.01, 0.1, 0.5, 1, 1, 2, 2, 5, 20, 300, 1e5, 1e12, 1e30)  # from a real variable's bound
+_FRACTION = (0, 1e-300, 1e-30, 1e-9, 1e-4, 0.01, 0.1, 0.3, 0.5, 0.5, 0.7, 0.9, 0.99, 1 - 1e-6, 1, 1)  # between two
+_STRAY_SHARE = 0.05  # of real variables that ignore their bounds, for the mutants that drop those
+_FINITE = 1e300
 
 
-def decoder(goal: Goal, space: Space, genes: Genes) -> Source:
-    def source(name: str, scope: Scope) -> Any:
+def decoder(goal: Goal, space: Space, genes: Genes) -> Supply:
+    def supply(name: str, scope: Scope) -> Numbers:
         if name in goal.free and goal.free[name] is None:
-            return _variable(goal, name, genes)
+            return _real_variable(goal, name, genes)
+        return _near_bounds(goal, name, genes, scope, as_drawn(name, scope))
+
+    def as_drawn(name: str, scope: Scope) -> Numbers:
         if near := goal.free.get(name):
             anchor = np.abs(scope.value(goal.expand(near))).max((1, 2, 3))
-            values = np.where((anchor > 0) & (anchor < np.inf), anchor, 1) * genes.spread(f"free {name}", _AROUND)
-        else:
-            values = space.draw[name](genes, scope)
-        for index, (bound, factors) in enumerate(_bounds(goal, name)):
-            edge = scope.value(bound).max((1, 2, 3)) * genes.spread(f"{name} room {index}", factors)
-            chosen = genes.uniform(f"{name} at bound {index}") < (0.7 if near else 0.5) / (1 + index)
-            values = np.where(chosen & (edge > 0) & (edge < np.inf), edge, values)
-        return values
+            return np.where(_is_positive(anchor), anchor, 1) * genes.spread(f"free {name}", _AROUND)
+        if name not in goal.domain.parameters:
+            raise ValueError(f"The domain {goal.domain.name!r} declares no parameter {name!r}. Add it to `parameters`.")
+        parameter = goal.domain.parameters[name]
+        if draw := space.draw.get(name, parameter.draw):
+            return draw(genes, scope)
+        if name in space.sizes:
+            return np.full(scope.size, space.sizes[name])
+        shape = tuple(axis_length(axis, space.sizes.__getitem__) for axis in parameter.axes)
+        return as_declared(name, parameter, shape)(genes, scope)
 
-    return source
+    return supply
+
+
+def _is_positive(values: Floats) -> Numbers:
+    return (values > 0) & (values < np.inf)
+
+
+def _near_bounds(goal: Goal, name: str, genes: Genes, scope: Scope, values: Numbers) -> Numbers:
+    """Worst cases sit at the bounds that the hypotheses put beside a parameter, so many instances are moved there."""
+    share = _FREE_AT_BOUND_SHARE if name in goal.free else _AT_BOUND_SHARE
+    for index, (bound, factors) in enumerate(_bounds(goal, name)):
+        try:
+            edge = scope.value(bound).max((1, 2, 3)) * genes.spread(f"{name} room {index}", factors)
+        except Circular:
+            continue
+        chosen = genes.uniform(f"{name} at bound {index}") < share / (1 + index)
+        values = np.where(chosen & _is_positive(edge), edge, values)
+    return values
+
+
+def _orderings(goal: Goal) -> Iterator[tuple[Expression, Expression]]:
+    return (part.sides for part in goal.comparisons if part.op not in ("==", "!="))
 
 
 @lru_cache(maxsize=256)
-def _bounds(goal: Goal, name: str) -> list[tuple[Expression, tuple[float, ...]]]:
-    """What the hypotheses put beside a parameter, and the factors that keep to it: worst cases sit at such bounds.
-
-    A bound on the step size serves only if it can be computed before the run.
-    """
-    near, found = goal.free.get(name), list[tuple[Expression, tuple[float, ...]]]()
-    for small, great in (part.sides for part in goal.comparisons if part.op not in ("==", "!=")):
-        if Name(name) not in (small, great) or name not in goal.positive or name == "m":
+def _bounds(goal: Goal, name: str) -> list[tuple[Expression, Knots]]:
+    """Each bound on a positive parameter, with the factors that keep to it."""
+    parameter, near = goal.parameters[name], goal.free.get(name)
+    if not (parameter.positive and parameter.solvable):
+        return []
+    found: list[tuple[Expression, Knots]] = []
+    for small, great in _orderings(goal):
+        if Name(name) not in (small, great):
             continue
         bound, factors = (great, _UNDER) if small == Name(name) else (small, _OVER)
-        used = names(bound)
+        used = set(names(bound))
         if near:
             usable = bound == goal.expand(near)
-        elif name == "eta":
-            timeless = all(
-                symbol in goal.domain.symbols and "t" not in goal.domain.symbols[symbol].per for symbol in used
-            )
-            usable = timeless and not {"eta", "R1", *goal.pins} & {*used}
-        else:
-            usable = not used or (name == "R1" and not {name, *goal.free} & {*used})
+        elif parameter.auxiliary:
+            usable = not used & {name, *goal.free}
+        else:  # the run may depend on it
+            chosen_later = {other for other, entry in goal.parameters.items() if entry.auxiliary}
+            usable = not used & {name, *goal.free, *goal.solutions, *chosen_later}
+            usable &= not any("t" in goal.domain.symbols[other].per for other in used - goal.free.keys())
         found += [(bound, factors)] if usable else []
     return found
 
 
-def _variable(goal: Goal, name: str, genes: Genes) -> Any:
-    """Mostly within the numbers that the hypotheses put beside it; at times anywhere, for mutants that drop them."""
+def _real_variable(goal: Goal, name: str, genes: Genes) -> Numbers:
+    """Mostly within the numbers that the hypotheses put beside it."""
     low = high = None
     for small, great in (part.comparison.sides for part in goal.given if part.comparison.op not in ("==", "!=")):
-        if isinstance(small, Number) and great == Name(name) and abs(small.value) < 1e300:
+        if isinstance(small, Number) and great == Name(name) and abs(small.value) < _FINITE:
             low = float(small.value)
-        if isinstance(great, Number) and small == Name(name) and abs(great.value) < 1e300:
+        if isinstance(great, Number) and small == Name(name) and abs(great.value) < _FINITE:
             high = float(great.value)
-    values = genes.spread(f"any {name}", signed(*_DISTANCE[1:]))
+    anywhere = genes.spread(f"any {name}", signed(*_DISTANCE[1:]))
     if low is not None and high is not None:
         inside = low + (high - low) * genes.spread(name, _FRACTION)
-    elif low is not None or high is not None:
-        inside = (low or high or 0) + (1 if high is None else -1) * genes.spread(name, _DISTANCE)
+    elif low is not None:
+        inside = low + genes.spread(name, _DISTANCE)
+    elif high is not None:
+        inside = high - genes.spread(name, _DISTANCE)
     else:
-        inside = values
-    values = np.where(genes.uniform(f"stray {name}") < 0.05, values, inside)
+        inside = anywhere
+    values = np.where(genes.uniform(f"stray {name}") < _STRAY_SHARE, anywhere, inside)
     return np.round(values) if name in goal.whole else values

@@ -3,44 +3,42 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from lemmacheck.bounds import Claim
-from lemmacheck.bounds.formula import Name, names
+from lemmacheck.bounds.claim import Claim
 from lemmacheck.bounds.printing import text
-from lemmacheck.network import Activation, Loss
+from lemmacheck.verification.harness.arrays import Values
+from lemmacheck.verification.harness.claims.domain import Domain
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.claims.reading import read
-from lemmacheck.verification.harness.claims.scope import Instance
+from lemmacheck.verification.harness.claims.reading import names_through, read
+from lemmacheck.verification.harness.claims.variant import Variant
 from lemmacheck.verification.harness.result import Witness
 from lemmacheck.verification.harness.witnesses.judge import Ruling
 from lemmacheck.verification.harness.witnesses.renaming import respelt
-from lemmacheck.verification.harness.witnesses.schema import FORMAT, require_valid
-from lemmacheck.verification.models.built_in import find
-from lemmacheck.verification.models.setting import Setting
+from lemmacheck.verification.harness.witnesses.schema import FORMAT, as_witness
 
 MAX_BYTES = 20_000_000
+_SIDE_DIGITS = 12
 
 
 def _definitions_used(goal: Goal) -> list[str]:
-    used = names(goal.show, *(part.comparison for part in goal.given), *filter(None, [goal.budget]))
-    for name in used:  # grows as it is read
-        used += [inner for inner in names(goal.where.get(name, Name(name))) if inner not in used]
-    return [name for name in used if name in goal.where]
+    comparisons = [goal.show, *(part.comparison for part in goal.given)]
+    sides = [side for part in comparisons for side in (part.left, part.right)]
+    return [name for name in names_through([*sides, *filter(None, [goal.budget])], goal.where) if name in goal.where]
 
 
-def written(claim_id: str, goal: Goal, instance: Instance, ruling: Ruling) -> Witness:
-    left, right = (side.digits(12) for side in ruling.sides or ())
+def written(claim_id: str, goal: Goal, values: Values, ruling: Ruling) -> Witness:
+    left, right = (side.digits(_SIDE_DIGITS) for side in ruling.sides or ())
     how = "Confirmed in ball arithmetic."
     if ruling.sampling:
         how = (
-            "{failures} of {draws} fresh Gaussian draws of W1 fail, which puts the failure probability above the "
+            "{failures} of {draws} fresh random draws fail, which puts the failure probability above the "
             "stated one at level 1e-9. The first of them is shown, confirmed in ball arithmetic."
         ).format(**ruling.sampling)
     return {
@@ -57,7 +55,7 @@ def written(claim_id: str, goal: Goal, instance: Instance, ruling: Ruling) -> Wi
         "positive": [name for name, near in goal.free.items() if near],
         "failure_probability": text(goal.budget) if goal.budget else None,
         "sampling": ruling.sampling,
-        "instance": {name: instance[name].tolist()[0] for name in sorted(ruling.read) if name in instance},
+        "instance": {name: values[name].tolist()[0] for name in sorted(ruling.read) if name in values},
         "sides": {"text": text(goal.show), "left": left, "right": right},
         "values": ruling.values,
     }
@@ -67,55 +65,60 @@ def files(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.json"))
 
 
-def load(path: Path) -> Witness:
-    if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"{path} is over {MAX_BYTES // 10**6} MB, the limit for a witness.")
+@contextmanager
+def reading_of(path: Path) -> Iterator[None]:
+    """Names the file in any complaint about its content."""
     try:
-        witness = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path} is not JSON ({error}). Copy the witness from the report again.") from None
-    try:
-        require_valid(witness)
+        yield
     except ValueError as error:
         cause = str(error).rstrip(".")
         raise ValueError(f"Cannot read {path}: {cause}. Mend it, or copy it from the report again.") from None
-    return respelt(witness)
 
 
-def instance_of(witness: Mapping[str, Any]) -> Instance:
+def load(path: Path) -> Witness:
+    """Its instance is checked against a domain later, by `schema.require_instance`."""
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"{path} is over {MAX_BYTES // 10**6} MB, the limit for a witness.")
+    try:
+        content = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path} is not JSON ({error}). Copy the witness from the report again.") from None
+    with reading_of(path):
+        return respelt(as_witness(content))
+
+
+def exactly(instance: Mapping[str, object]) -> Values:
     """A number is a decimal, or text such as "16/5"; either is read exactly."""
-    return {name: np.array([values], dtype=object) for name, values in witness["instance"].items()}
+    return {name: np.array([values], dtype=object) for name, values in instance.items()}
 
 
-def in_floats(instance: Instance) -> Instance:
+def in_floats(values: Values) -> Values:
     nearest = np.vectorize(lambda entry: float(Fraction(str(entry))), otypes=[float])
-    return {name: nearest(values) for name, values in instance.items()}
+    return {name: nearest(entries) for name, entries in values.items()}
 
 
 def fits(witness: Witness, goal: Goal) -> bool:
     """Whether its instance is one of the goal's domain, on the data that the setting fixes."""
     stored = witness["instance"]
-    return witness["domain"] == goal.domain.name and all(
-        stored.get(name, values.tolist()) == values.tolist() for name, values in goal.setting.fixed.items()
-    )
+    fixed = {name: values.tolist() for name, values in goal.setting.fixed.items()}
+    return witness["domain"] == goal.domain.name and all(stored.get(name, fixed[name]) == fixed[name] for name in fixed)
 
 
-def goal_of(witness: Witness, own: Iterable[Loss | Activation] = ()) -> Goal:
-    """The statement that the witness itself carries. `own` holds the user's loss or activation, if it names one."""
-    domain = find(witness["domain"])
+def goal_of(witness: Witness, domain: Domain, setting: Variant) -> Goal:
+    """The statement that the witness itself carries."""
+    budget = witness.get("failure_probability")
     claim = Claim(
         witness["claim"],
-        over=domain.name,
         given=witness["given"],
         show=witness["show"],
         where=witness["where"],
         free=dict.fromkeys(witness.get("positive", ()), "1"),
-        without=domain.standing,
-        probability=f"1 - ({budget})" if (budget := witness.get("failure_probability")) else "",
+        without=[entry for entry in domain.standing if entry.formula],
+        probability=f"1 - ({budget})" if budget else "",
     )
-    goal, *others = read(claim, Setting.parse(witness["setting"], own))
+    goal, *others = read(claim, domain, setting, stored=True).goals
     if others:
         raise ValueError("'show' must be one comparison.")
-    if budget and not (witness.get("sampling") and domain.spaces(goal.setting)[0].draws > 1):
+    if budget and not (witness.get("sampling") and domain.is_random):
         raise ValueError("A 'failure_probability' needs 'sampling', and a domain of random draws.")
     return replace(goal, change=witness.get("change", ""))

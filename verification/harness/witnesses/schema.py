@@ -6,20 +6,21 @@ import math
 import re
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
+from types import UnionType
 
 import numpy as np
 
-from lemmacheck.verification.models.built_in import find
+from lemmacheck.verification.harness.balls.ball import Ball
+from lemmacheck.verification.harness.claims.domain import Domain
+from lemmacheck.verification.harness.claims.parameters import MAX_WORK, axis_length, axis_names
+from lemmacheck.verification.harness.result import Witness
+from lemmacheck.verification.harness.witnesses.judge import Sampling
 
 FORMAT = 1
-MAX_STEPS = 100_000
-MAX_WORK = 3_000_000  # rows x inputs x dimension x steps, in ball arithmetic
 MAX_DRAWS = 100_000
-MAX_SAMPLED = 2_000_000_000  # draws x m x inputs x dimension, in floats
-
+MAX_SAMPLED = 2_000_000_000  # the draws times the sizes of one, in floats: about a minute
 _REQUIRED = {"claim": str, "domain": str, "show": str, "given": list, "where": dict, "instance": dict, "setting": list}
-_OPTIONAL: dict[str, Any] = {
+_OPTIONAL: dict[str, type | UnionType] = {
     "change": str,
     "needs_checker": bool,
     "positive": list,
@@ -27,56 +28,64 @@ _OPTIONAL: dict[str, Any] = {
     "sampling": dict | None,
 }
 _NUMBER = re.compile(r"-?(\d{1,4000}/0*[1-9]\d{0,4000}|\d{1,2000}(\.\d{1,2000})?([eE][+-]?\d{1,3})?)", re.ASCII)
-_AXES = {
-    **dict.fromkeys(("net.rows", "net.normals"), ("pairs", "d")),
-    **dict.fromkeys(("star.direction", "first.direction", "prime.direction"), ("2*pairs", "d")),
-    **dict.fromkeys(("sample.labels", "sample.counts"), ("inputs",)),
-    "net.offsets": ("pairs",),
-    "net.pairs": ("pairs-1",),
-    "sample.inputs": ("inputs", "d"),
-    "sample.batches": ("batches", "batch size"),
-    "unseen.inputs": ("unseen", "d"),
-    "unseen.labels": ("unseen",),
-    "population.weights": ("inputs+unseen",),
-    "field.offset": ("1", "d"),
-    "field.matrix": ("d", "d"),
-}
-_MAP_AXES = {
-    **dict.fromkeys(("map.start", "map.amplitudes", "map.phases", "map.counts"), ("inputs",)),
-    **dict.fromkeys(("map.matrix", "map.frequencies"), ("inputs", "d")),
-    "z": ("d",),
-}
-_LAYOUTS: dict[str, Mapping[str, tuple[str, ...]]] = {
-    "arrays": {"f": ("j", "i"), "h": ("j", "i"), "u": ("j",), "c": ("i",), "phi.corners": ("2",), "phi.slopes": ("3",)},
-    "maps": _MAP_AXES,
-    "projected_maps": _MAP_AXES,
-}
-_MAX_COLUMNS = 12  # a Rademacher average runs over 2^i sign patterns
 
 
-def require_valid(witness: Any) -> None:
-    if not isinstance(witness, dict) or "format" not in witness:
+def as_witness(content: object) -> Witness:
+    """Checks all that does not depend on the domain."""
+    if not isinstance(content, dict) or "format" not in content:
         raise ValueError("it is not a witness, since it has no key 'format'")
-    if witness["format"] != FORMAT:
-        raise ValueError(f"it has format {witness['format']!r:.20}, and this release reads {FORMAT}")
-    for key, kind in (_REQUIRED | {key: kind for key, kind in _OPTIONAL.items() if key in witness}).items():
-        if key not in witness or not isinstance(witness[key], kind):
-            raise ValueError(f"the key {key!r} is {'of the wrong type' if key in witness else 'missing'}")
-    texts = {key: witness.get(key, ()) for key in ("given", "setting", "positive")}
-    for key, entries in (texts | {"where": witness["where"].values()}).items():
+    if content["format"] != FORMAT:
+        raise ValueError(f"it has format {content['format']!r:.20}, and this release reads {FORMAT}")
+    present = {key: kind for key, kind in _OPTIONAL.items() if key in content}
+    for key, kind in (_REQUIRED | present).items():
+        if key not in content or not isinstance(content[key], kind):
+            raise ValueError(f"the key {key!r} is {'of the wrong type' if key in content else 'missing'}")
+    texts = {key: content.get(key, ()) for key in ("given", "setting", "positive")}
+    for key, entries in (texts | {"where": content["where"].values()}).items():
         if not all(isinstance(entry, str) and entry.strip() for entry in entries):
             raise ValueError(f"every entry of {key!r} must be text")
-    domain = find(witness["domain"])
-    sizes = _sizes(witness["instance"], _LAYOUTS.get(domain.name, _AXES))
-    if sizes.get("i", 0) > _MAX_COLUMNS:
-        raise ValueError(f"its tables have {sizes['i']} columns, and the limit is {_MAX_COLUMNS}")
-    if not domain.open:
-        _require_affordable(
-            witness["instance"], sizes, witness.get("sampling"), least_width=1 + ("x_norm" in domain.symbols)
-        )
+    for name, values in content["instance"].items():
+        _shape(name, values)
+    if (sampling := content.get("sampling")) is not None:
+        for key, least in (("seed", 0), ("draws", 1)):
+            if type(sampling.get(key)) is not int or sampling[key] < least:
+                raise ValueError(f"'sampling' needs a whole number {key!r} >= {least}")
+    return content
 
 
-def _shape(name: str, values: Any) -> tuple[int, ...]:
+def require_instance(witness: Witness, domain: Domain) -> None:
+    """That its parameters have the domain's shapes, and that it is small enough to replay."""
+    instance, sampling = witness["instance"], witness.get("sampling")
+    sizes: dict[str, float | Fraction] = {**axis_lengths(instance, domain)}
+    numbers = {name: Fraction(str(instance[name])) for name in domain.sizes if name in instance}
+    sizes = {name: value for name, value in (sizes | numbers).items() if name in domain.sizes}
+    if sampling:
+        _require_drawable(sampling, numbers, domain)
+    else:
+        sizes = {name: value for name, value in sizes.items() if not _is_only_drawn(name, domain)}
+    limits = {name: (value, domain.sizes[name].limit) for name, value in sizes.items()}
+    limits[" x ".join(sizes) + " "] = (math.prod(sizes.values()), MAX_WORK)
+    if sampling:
+        in_a_draw = {name: value for name, value in sizes.items() if domain.sizes[name].in_a_draw}
+        limits["the number of draws"] = (sampling["draws"], MAX_DRAWS)
+        limits[" x ".join(["draws", *in_a_draw])] = (sampling["draws"] * math.prod(in_a_draw.values()), MAX_SAMPLED)
+    for what, (value, limit) in limits.items():
+        if value > limit:
+            raise ValueError(f"{what.strip()} is over {limit:,}, the limit for a witness")
+
+
+def _is_only_drawn(size: str, domain: Domain) -> bool:
+    """A witness by an exact law draws nothing, so its width costs nothing."""
+    return size == domain.width and domain.laws is not None
+
+
+def _require_drawable(sampling: Sampling, numbers: Mapping[str, Fraction], domain: Domain) -> None:
+    for name, value in numbers.items():
+        if rule := domain.parameters[name].broken_rule(Ball(value)):
+            raise ValueError(f"{name!r} must be {rule}, for {sampling['draws']} draws to be made")
+
+
+def _shape(name: str, values: object) -> tuple[int, ...]:
     array = np.array(values, dtype=object)
     for entry in array.ravel():
         if isinstance(entry, list):
@@ -86,36 +95,19 @@ def _shape(name: str, values: Any) -> tuple[int, ...]:
     return array.shape
 
 
-def _sizes(instance: Mapping[str, Any], layout: Mapping[str, tuple[str, ...]]) -> dict[str, int]:
-    """The length of each axis, on which all parameters must agree."""
-    shapes = {name: _shape(name, values) for name, values in instance.items()}
-    sizes = {"1": 1, "2": 2, "3": 3}
-    for name in sorted(shapes, key=lambda name: not all(map(str.isalpha, layout.get(name, ())))):
-        if "pairs" in sizes:
-            sizes |= {"2*pairs": 2 * sizes["pairs"], "pairs-1": sizes["pairs"] - 1}
-        if "inputs" in sizes and "unseen" in sizes:
-            sizes["inputs+unseen"] = sizes["inputs"] + sizes["unseen"]
-        axes, shape = layout.get(name, ()), shapes[name]
-        expected = tuple(sizes.setdefault(axis, size) for axis, size in zip(axes, shape, strict=False))
-        if len(shape) != len(axes) or shape != expected or (0 in shape and name != "net.pairs"):
-            lengths = ", ".join(f"{axis} = {sizes.get(axis) or 'at least 1'}" for axis in axes)
-            raise ValueError(f"{name!r} has shape {shape}, and must be {f'({lengths})' if axes else 'one number'}")
-    return sizes
-
-
-def _require_affordable(instance: Mapping[str, Any], sizes: Mapping[str, int], sampling: Any, least_width: int) -> None:
-    steps, width = (Fraction(str(instance.get(name, 1))) for name in ("T", "m"))
-    rows = width if sampling else sizes.get("2*pairs", 1)
-    size = rows * math.prod(sizes.get(axis, 1) for axis in ("inputs", "d"))
-    limits = {"T": (steps, MAX_STEPS), "rows x inputs x dimension x T": (size * steps, MAX_WORK)}
-    if sampling is not None:
-        for key, least in (("seed", 0), ("draws", 1)):
-            if type(sampling.get(key)) is not int or sampling[key] < least:
-                raise ValueError(f"'sampling' needs a whole number {key!r} >= {least}")
-        if width < least_width or width % least_width:
-            raise ValueError(f"a sampled witness needs {'an even' if least_width == 2 else 'a whole'} 'm' > 0")
-        limits["the number of draws"] = (sampling["draws"], MAX_DRAWS)
-        limits["draws x m x inputs x dimension"] = (size * sampling["draws"], MAX_SAMPLED)
-    for what, (value, limit) in limits.items():
-        if value > limit:
-            raise ValueError(f"{what} is over {limit:,}, the limit for a witness")
+def axis_lengths(instance: Mapping[str, object], domain: Domain) -> dict[str, int]:
+    """The length of each axis, on which all parameters must agree. A name that is no parameter is one number."""
+    layout = {name: domain.parameters[name].axes if name in domain.parameters else () for name in instance}
+    plain_first = sorted(instance, key=lambda name: not all(axis.isidentifier() for axis in layout[name]))
+    lengths: dict[str, int] = {}
+    for name in plain_first:
+        axes, shape = layout[name], _shape(name, instance[name])
+        for axis, length in zip(axes, shape, strict=False):
+            if set(axis_names(axis)) <= lengths.keys():
+                lengths[axis] = axis_length(axis, lengths.__getitem__)
+            elif length or not axis.isidentifier():
+                lengths.setdefault(axis, length)
+        if shape != tuple(lengths.get(axis) for axis in axes):
+            needed = ", ".join(f"{axis} = {lengths.get(axis, 'at least 1')}" for axis in axes)
+            raise ValueError(f"{name!r} has shape {shape}, and must be {f'({needed})' if axes else 'one number'}")
+    return lengths

@@ -2,41 +2,39 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 
-from lemmacheck.verification.harness.claims.domain import Domain, Space, Symbol, on_axes
+from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.claims.domain import Domain, Space
+from lemmacheck.verification.harness.claims.draws import spread
 from lemmacheck.verification.harness.claims.genes import signed
-from lemmacheck.verification.harness.claims.reductions import along, extremes
-from lemmacheck.verification.models.shallow.rademacher import sign_patterns
+from lemmacheck.verification.harness.claims.parameters import Parameter, Size, Sizes
+from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.claims.symbols import Symbol
+from lemmacheck.verification.harness.claims.variant import Variant
 
 _ENTRY = signed(0, 1e-3, 0.3, 1, 1, 3, 100)
+_SLOPE = signed(0, 0.5, 1, 1, 1, 3)  # often 1, where a contraction is tight
+_MOST_COLUMNS = 12  # a Rademacher average runs over 2^n sign patterns
+_SHAPES = ((1, 1), (2, 2), (3, 2), (4, 3), (3, 5))  # rows, columns
 
 
-def _space(rows: int, columns: int) -> Space:
-    def draw(name: str, knots: Any, *shape: int) -> Any:
-        return lambda genes, scope: genes.spread(name, knots, *shape)
-
-    shapes = {"f": (rows, columns), "h": (rows, columns), "u": (rows,), "c": (columns,), "phi.corners": (2,)}
-    tables = {name: draw(name, _ENTRY, *shape) for name, shape in shapes.items()}
-    return Space(tables | {"phi.slopes": draw("slopes", signed(0, 0.5, 1, 1, 1, 3), 3)})
+def sign_patterns(count: int) -> Numbers:
+    return np.array(list(product((1, -1), repeat=count)))
 
 
-def _table(name: str, latex: str, meaning: str, per: str) -> Symbol:
-    return Symbol(latex, meaning, lambda scope: on_axes(scope[name][:, None], per), per)
+def _space(sizes: Sizes, setting: Variant) -> Space:
+    m, n = sizes["m"], sizes["n"]
+    shapes = {"f": (m, n), "h": (m, n), "u": (m,), "c": (n,), "phi.corners": (2,)}
+    tables = {name: spread(name, _ENTRY, *shape) for name, shape in shapes.items()}
+    return Space(sizes, tables | {"phi.slopes": spread("slopes", _SLOPE, 3)})
 
 
-def _full(scope: Any, values: Any) -> Any:
-    return values + 0 * scope["f"][:, None]
-
-
-def _signed_sums(scope: Any, values: Any) -> Any:
-    """(batch, 1, j, pattern)."""
-    return _full(scope, values) @ sign_patterns(scope["f"].shape[-1]).T
-
-
-def _phi(scope: Any, x: Any) -> Any:
+def _phi(scope: Scope, x: Numbers) -> Numbers:
+    """The sum of three pieces, each of which is linear between two corners and constant beyond."""
     a, b = (corner.reshape(-1, 1, 1, 1) for corner in scope["phi.corners"].T)
     low, high = np.minimum(a, b), np.maximum(a, b)
     clips = (
@@ -44,37 +42,42 @@ def _phi(scope: Any, x: Any) -> Any:
         lambda v: np.minimum(np.maximum(v, low), high),
         lambda v: np.maximum(v, high),
     )
-    pieces = [clip(x) - clip(0) for clip in clips]
-    return sum(slope.reshape(-1, 1, 1, 1) * piece for slope, piece in zip(scope["phi.slopes"].T, pieces, strict=True))
+    slopes = (slope.reshape(-1, 1, 1, 1) for slope in scope["phi.slopes"].T)
+    left, middle, right = (slope * (clip(x) - clip(0)) for slope, clip in zip(slopes, clips, strict=True))
+    return left + middle + right
 
 
-def _average(latex: str, meaning: str, over_rows: Any) -> Symbol:
-    def measure(scope: Any, values: Any) -> Any:
-        return over_rows(_signed_sums(scope, values)).mean(3, keepdims=True)
+def _average(latex: str, meaning: str, over_rows: Callable[[Numbers], Numbers]) -> Symbol:
+    def measure(scope: Scope, values: Numbers) -> Numbers:
+        table = values + 0 * scope["f"][:, None]
+        signed_sums = table @ sign_patterns(scope.length("n")).T  # (batch, 1, j, pattern)
+        return over_rows(signed_sums).mean(3, keepdims=True)
 
-    return Symbol(latex, meaning + ", averaged over every sign pattern", measure, "", 1, "ji")
+    return Symbol(latex, meaning + ", averaged over every sign pattern", measure, arguments=1, reduces="ji")
 
 
 arrays = Domain(
     "arrays",
     "tables of real numbers with m rows j and n columns i",
-    {
-        "f": _table("f", "f_{ji}", "a table; as a class of functions, function j at point i", "ji"),
-        "h": _table("h", "h_{ji}", "another table", "ji"),
-        "u": _table("u", "u_j", "a number for each row", "j"),
-        "c": _table("c", "c_i", "a number for each column", "i"),
-        "m": Symbol("m", "number of rows", lambda scope: scope.constant([[[[scope["f"].shape[1]]]]])),
-        "n": Symbol("n", "number of columns", lambda scope: scope.constant([[[[scope["f"].shape[2]]]]])),
+    sizes={
+        "m": Size("number of rows", index="j", each="row"),
+        "n": Size("number of columns", index="i", each="column", most=_MOST_COLUMNS, limit=_MOST_COLUMNS),
+    },
+    parameters={
+        "f": Parameter("a table; as a class of functions, function j at point i", latex="f_{ji}", axes=["m", "n"]),
+        "h": Parameter("another table", latex="h_{ji}", axes=["m", "n"]),
+        "u": Parameter("a number for each row", latex="u_j", axes=["m"]),
+        "c": Parameter("a number for each column", latex="c_i", axes=["n"]),
+        "phi.corners": Parameter(axes=["2"]),
+        "phi.slopes": Parameter(axes=["3"]),
+    },
+    symbols={
         "phi": Symbol(r"\phi\left(#1\right)", "a piecewise linear function through 0", _phi, arguments=1),
         "Lip": Symbol(
             r"\mathrm{Lip}(\phi)",
             "its Lipschitz constant",
             lambda scope: abs(scope["phi.slopes"]).max(1).reshape(-1, 1, 1, 1),
         ),
-        "sum_j": along("j", r"\sum_{j}", "sum over rows", lambda scope, x: _full(scope, x).sum(2, keepdims=True)),
-        "sum_i": along("i", r"\sum_{i}", "sum over columns", lambda scope, x: _full(scope, x).sum(3, keepdims=True)),
-        **extremes("j", "rows"),
-        **extremes("i", "columns"),
         "rademacher": _average(
             r"\mathbb{E}_\epsilon \sup_j \sum_i \epsilon_i #(1)",
             "the best row's signed sum",
@@ -86,5 +89,8 @@ arrays = Domain(
             lambda sums: np.sqrt((sums * sums).sum(2, keepdims=True)),
         ),
     },
-    lambda setting: [_space(*shape) for shape in ((1, 1), (2, 2), (3, 2), (4, 3), (3, 5))],
+    shapes=[{"m": m, "n": n} for m, n in _SHAPES],
+    instances=_space,
+    takes_settings=True,  # and is not changed by any
+    custom=False,
 )

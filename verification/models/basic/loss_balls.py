@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from lemmacheck.network import Loss
 from lemmacheck.network.losses import LOSSES
-from lemmacheck.verification.harness.balls.arrays import balls, each
-from lemmacheck.verification.harness.balls.ball import Ball, maximum, minimum
+from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.balls.arrays import balls, entrywise, from_user
+from lemmacheck.verification.harness.balls.ball import Ball, maximum, minimum, operand
 from lemmacheck.verification.harness.balls.legality import require, whole
+from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.models.basic.loss_family import FAMILY, LOSS_PARAMETERS
+from lemmacheck.verification.models.setting import setting_in
 
 Curve = Callable[[Ball], Ball]
 
@@ -38,48 +43,58 @@ _LOSSES: dict[str, tuple[Curve, Curve, str]] = {
 }
 
 
-def users(function: Callable[[Any], Any]) -> Curve:
-    return lambda value: each(function, balls([value]))[0]
+class Curves(NamedTuple):
+    value: Curve
+    slope: Curve
+    smoothness: Ball  # L
+    self_bound: Ball | None  # L~, if the loss has one
+
+
+def users(name: str, function: Callable[[Numbers], Numbers]) -> Curve:
+    """A user's NumPy function, on one ball."""
+    return lambda value: from_user(name, lambda: function(balls([value])), exact=True)[0]
+
+
+def _of_setting(loss: Loss) -> Curves:
+    self_bound = operand(loss.self_bound) if np.isfinite(loss.self_bound) else None
+    if LOSSES.get(loss.name) is not loss:
+        return Curves(users(loss.name, loss.value), users(loss.name, loss.slope), operand(loss.smoothness), self_bound)
+    value, slope, smoothness = _LOSSES[loss.name]
+    return Curves(value, slope, Ball(smoothness), self_bound)
 
 
 class BallLoss:
-    def __init__(self, scope: Any) -> None:
+    """The loss of one instance."""
+
+    def __init__(self, scope: Scope) -> None:
         self.scope = scope
 
     def read(self, name: str) -> Any:
+        """A parameter, as a ball or as nested lists of balls."""
         return self.scope[name].tolist()[0]
 
     @cached_property
-    def ell(self) -> tuple[Curve, Curve, Ball, Any]:
-        """l, l', L and L~."""
-        if own := self.scope.setting.loss:
-            if not any(own is shipped for shipped in LOSSES.values()):
-                return users(own.value), users(own.slope), Ball(own.smoothness), own.self_bound
-            return *_LOSSES[own.name][:2], Ball(_LOSSES[own.name][2]), own.self_bound
-        kind, c, s, k = (self.read(f"loss_{part}") for part in ("kind", "scale", "shift", "steepness"))
-        require(whole(kind, 0) and kind < 4 and c > 0 and k > 0, "the loss is outside the family")
+    def ell(self) -> Curves:
+        if own := setting_in(self.scope).loss:
+            return _of_setting(own)
+        kind, c, s, k = map(self.read, LOSS_PARAMETERS)
+        require(whole(kind, 0) and kind < len(FAMILY) and c > 0 and k > 0, "the loss is outside the family")
         value, slope, smoothness = list(_LOSSES.values())[kind.floor()]
-        return lambda a: c * value(k * (a - s)), lambda a: c * k * slope(k * (a - s)), c * k * k * Ball(smoothness), k
+        return Curves(
+            lambda a: c * value(k * (a - s)), lambda a: c * k * slope(k * (a - s)), c * k * k * Ball(smoothness), k
+        )
 
-    @property
-    def formula(self) -> str:
-        """The member of the family, for a reader."""
-        kind, c, s, k = (float(self.read(f"loss_{part}")) for part in ("kind", "scale", "shift", "steepness"))
-        argument = f"a {'-+'[s < 0]} {abs(s):.7g}" if s else "a"
-        argument = argument if k == 1 else f"{k:.7g}*({argument})"
-        return f"{c:.7g}*" * (c != 1) + f"{list(_LOSSES)[int(kind)]}({argument})"
+    def loss(self, margins: Numbers) -> Numbers:
+        return entrywise(self.ell.value, margins)
 
-    def loss(self, margins: Any) -> Any:
-        return np.frompyfunc(self.ell[0], 1, 1)(margins)
-
-    def slope(self, margins: Any) -> Any:
-        return np.frompyfunc(self.ell[1], 1, 1)(margins)
+    def slope(self, margins: Numbers) -> Numbers:
+        return entrywise(self.ell.slope, margins)
 
     @cached_property
-    def smoothness(self) -> Any:
-        return balls([[self.ell[2]]])
+    def smoothness(self) -> Numbers:
+        return balls([[self.ell.smoothness]])
 
     @cached_property
-    def self_bound(self) -> Any:
-        require(float(self.ell[3]) < np.inf, "this loss has no L~")
-        return balls([[self.ell[3]]])
+    def self_bound(self) -> Numbers:
+        require(self.ell.self_bound is not None, "this loss has no L~")
+        return balls([[self.ell.self_bound]])

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
+from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.harness.balls.arrays import balls
 from lemmacheck.verification.harness.balls.ball import Ball, maximum
 from lemmacheck.verification.harness.balls.legality import require, whole
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.basic.loss_balls import BallLoss
 from lemmacheck.verification.models.lecture.map_state import Map
 from lemmacheck.verification.models.shallow.balls import Matrix, dot
@@ -31,16 +32,20 @@ def _singular_values(matrix: Matrix) -> tuple[Ball, Ball]:
 
 
 class BallMap(BallLoss, Map):
-    def __init__(self, scope: Any, projected: bool = False) -> None:
+    def __init__(self, scope: Scope, projected: bool = False) -> None:
         self.scope, self.projected = scope, projected
-        parts = [self.read(f"map.{part}") for part in ("start", "matrix", "amplitudes", "frequencies", "phases")]
-        require(len({len(part) for part in parts}) == 1, "each part of the map needs one entry for each output")
-        self.rows = list(zip(*parts, strict=True))
 
     @cached_property
-    def shares(self) -> Any:
+    def rows(self) -> list[tuple[Ball, list[Ball], Ball, list[Ball], Ball]]:
+        """h, M, c, V and phi for each output."""
+        parts = [self.read(f"map.{part}") for part in ("start", "matrix", "amplitudes", "frequencies", "phases")]
+        require(len({len(part) for part in parts}) == 1, "each part of the map needs one entry for each output")
+        return list(zip(*parts, strict=True))
+
+    @cached_property
+    def shares(self) -> Numbers:
         counts = self.read("map.counts")
-        require(len(counts) == len(self.rows) and all(whole(k, 1) for k in counts), "every output must occur in L")
+        require(all(whole(k, 1) for k in counts), "every output must occur in L")
         return balls([[[count / sum(counts) for count in counts]]])
 
     def _at(self, w: list[Ball]) -> tuple[list[Ball], Matrix]:
@@ -52,23 +57,24 @@ class BallMap(BallLoss, Map):
             jacobian.append([a + c * b * (turn + phi).through("cos") for a, b in zip(row, v, strict=True)])
         return outputs, jacobian
 
-    def evaluate(self, w: Any) -> tuple[Any, Any]:
+    def evaluate(self, w: Numbers) -> tuple[Numbers, Numbers]:
         outputs, jacobians = zip(*map(self._at, w[0].tolist()), strict=True)
         return balls([outputs]), balls([jacobians])
 
-    def singular_values(self, matrices: Any) -> tuple[Any, Any]:
+    def singular_values(self, matrices: Numbers) -> tuple[Numbers, Numbers]:
         first, last = zip(*map(_singular_values, np.asarray(matrices)[0].tolist()), strict=True)
         return balls([first]), balls([last])
 
     @cached_property
-    def path(self) -> Any:
+    def path(self) -> Numbers:
         eta, steps, shares = self.read("eta"), self.read("T"), self.shares[0, 0].tolist()
         require(eta > 0 and whole(steps, 1), "eta must be positive, and T a whole number")
         path = [[Ball(0)] * len(self.rows[0][1])]
         for _ in range(steps.floor()):
             outputs, jacobian = self._at(path[-1])
-            pull = [share * self.ell[1](y) for share, y in zip(shares, outputs, strict=True)]
-            w = [x - eta * dot(pull, column) for x, column in zip(path[-1], zip(*jacobian, strict=True), strict=True)]
+            output_gradient = [share * self.ell.slope(y) for share, y in zip(shares, outputs, strict=True)]
+            gradient = [dot(output_gradient, column) for column in zip(*jacobian, strict=True)]
+            w = [x - eta * g for x, g in zip(path[-1], gradient, strict=True)]
             if self.projected:
                 require(self.read("radius") > 0, "radius must be positive")
                 excess = maximum(dot(w, w).sqrt() / self.read("radius"), 1)

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Any
+from typing import cast
 
 import numpy as np
 
+from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.claims.scope import Scope
 
-def norm(vectors: Any) -> Any:
+
+def norm(vectors: Numbers) -> Numbers:
     return np.sqrt((vectors * vectors).sum(-1))
 
 
@@ -19,68 +22,90 @@ class Map(ABC):
     L(y) is the mean of a scalar loss over outputs that may repeat. The engine and the confirmer each implement it.
     """
 
-    scope: Any
-    shares: Any  # each output's weight in L: (batch, 1, n)
-    path: Any  # w_t for t = 0..T: (batch, t, p)
+    scope: Scope
+
+    @property
+    @abstractmethod
+    def shares(self) -> Numbers:
+        """Each output's weight in L: (batch, 1, n)."""
+
+    @property
+    @abstractmethod
+    def smoothness(self) -> Numbers:
+        """The smoothness of the scalar loss: (batch, 1)."""
+
+    @property
+    @abstractmethod
+    def self_bound(self) -> Numbers:
+        """Its self-bounding constant: (batch, 1)."""
+
+    @property
+    @abstractmethod
+    def path(self) -> Numbers:
+        """w_t for t = 0..T: (batch, t, p)."""
 
     @abstractmethod
-    def evaluate(self, w: Any) -> tuple[Any, Any]:
+    def evaluate(self, w: Numbers) -> tuple[Numbers, Numbers]:
         """H and its Jacobian at the points (batch, t, p): (batch, t, n) and (batch, t, n, p)."""
 
     @abstractmethod
-    def singular_values(self, matrices: Any) -> tuple[Any, Any]:
+    def singular_values(self, matrices: Numbers) -> tuple[Numbers, Numbers]:
         """The first and the n-th of matrices (..., n, p). The n-th is 0 when n > p."""
 
     @abstractmethod
-    def loss(self, margins: Any) -> Any: ...
+    def loss(self, margins: Numbers) -> Numbers: ...
 
     @abstractmethod
-    def slope(self, margins: Any) -> Any: ...
+    def slope(self, margins: Numbers) -> Numbers: ...
 
     @cached_property
-    def iterates(self) -> Point:
-        return Point(self, self.path)
+    def iterates(self) -> MapState:
+        return MapState(self, self.path)
 
     @cached_property
-    def reference(self) -> Point:
-        return Point(self, self.scope["z"][:, None])
+    def reference(self) -> MapState:
+        return MapState(self, self.scope["z"][:, None])
 
     @cached_property
-    def initial(self) -> Point:
-        return Point(self, 0 * self.scope["map.matrix"][:, :1])
+    def initial(self) -> MapState:
+        return MapState(self, 0 * self.scope["map.matrix"][:, :1])
 
     @cached_property
-    def jacobian_parts(self) -> tuple[Any, Any]:
+    def jacobian_parts(self) -> tuple[Numbers, Numbers]:
         """M and diag(c) V, each (batch, 1, n, p). Everywhere the Jacobian is M + diag(cosines) diag(c) V."""
         scope = self.scope
         return scope["map.matrix"][:, None], (scope["map.amplitudes"][..., None] * scope["map.frequencies"])[:, None]
 
 
-class Point:
+def map_in(scope: Scope) -> Map:
+    return cast(Map, scope.view)
+
+
+class MapState:
     """Every array has leading axes (batch, t)."""
 
-    def __init__(self, model: Map, w: Any) -> None:
+    def __init__(self, model: Map, w: Numbers) -> None:
         self.model, self.w = model, w
         self.outputs, self.jacobian = model.evaluate(w)
 
     @cached_property
-    def risk(self) -> Any:
+    def risk(self) -> Numbers:
         return (self.model.shares * self.model.loss(self.outputs)).sum(-1)
 
     @cached_property
-    def pull(self) -> Any:
+    def output_gradient(self) -> Numbers:
         """The gradient of L at H(w): (..., n)."""
         return self.model.shares * self.model.slope(self.outputs)
 
     @cached_property
-    def gradient(self) -> Any:
-        return (self.pull[..., None] * self.jacobian).sum(-2)
+    def gradient(self) -> Numbers:
+        return (self.output_gradient[..., None] * self.jacobian).sum(-2)
 
     @cached_property
-    def singular_values(self) -> tuple[Any, Any]:
+    def singular_values(self) -> tuple[Numbers, Numbers]:
         return self.model.singular_values(self.jacobian)
 
-    def tangent_error(self, move: Any) -> Any:
+    def tangent_error(self, move: Numbers) -> Numbers:
         """How far H(z) is from H(w) + J(w) move, in the largest output."""
         tangent = self.outputs + (self.jacobian * move[..., None, :]).sum(-1)
         return abs(self.model.reference.outputs - tangent).max(-1)

@@ -2,31 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+
+import numpy as np
 
 from lemmacheck.bounds import Hypothesis
 from lemmacheck.bounds.formula import parse_expression
-from lemmacheck.verification.harness.claims.domain import Domain, Space, Symbol, on_axes, parameter
-from lemmacheck.verification.models.basic.loss_floats import FAMILY
+from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.claims.domain import Domain
+from lemmacheck.verification.harness.claims.parameters import Parameter, Size
+from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.claims.symbols import Symbol, on_axes
+from lemmacheck.verification.harness.witnesses.judge import numbers_read
+from lemmacheck.verification.models.basic.loss_family import FAMILY, LOSS_PARAMETERS, described_loss
 from lemmacheck.verification.models.lecture.map_balls import BallMap
-from lemmacheck.verification.models.lecture.map_floats import FloatMap, long_space, space
-from lemmacheck.verification.models.lecture.map_state import Map, Point, norm
-from lemmacheck.verification.models.setting import PAPER, Setting
-from lemmacheck.verification.models.shallow.domains import runs
+from lemmacheck.verification.models.lecture.map_floats import FloatMap
+from lemmacheck.verification.models.lecture.map_spaces import space
+from lemmacheck.verification.models.lecture.map_state import Map, MapState, map_in, norm
 
 _QUADRATIC = [loss.name for loss in FAMILY].index("quadratic")
 
 # name -> (LaTeX with @ for the point, meaning, value)
-_AT_A_POINT: dict[str, tuple[str, str, Callable[[Point], Any]]] = {
+_AT_A_POINT: dict[str, tuple[str, str, Callable[[MapState], Numbers]]] = {
     "risk": (r"\hat{R}(@)", "the objective L(H(w))", lambda at: at.risk),
     "distance": (r"\|@ - w_0\|", "distance from the initialisation", lambda at: norm(at.w)),
     "output_norm": (r"\|H(@)\|", "norm of the outputs, their only singular value", lambda at: norm(at.outputs)),
     "gradient_norm": (r"\|\partial \hat{R}(@)\|", "norm of the objective's gradient", lambda at: norm(at.gradient)),
-    "pull_norm": (r"\|\partial \mathcal{L}(H(@))\|_2", "norm of the loss's gradient", lambda at: norm(at.pull)),
-    "pull_sum": (r"\|\partial \mathcal{L}(H(@))\|_1", "the loss's gradient in l1", lambda at: abs(at.pull).sum(-1)),
+    "pull_norm": (
+        r"\|\partial \mathcal{L}(H(@))\|_2",
+        "norm of the loss's gradient",
+        lambda at: norm(at.output_gradient),
+    ),
+    "pull_sum": (
+        r"\|\partial \mathcal{L}(H(@))\|_1",
+        "the loss's gradient in l1",
+        lambda at: abs(at.output_gradient).sum(-1),
+    ),
     "row_norm": (r"\|\partial H(@)\|_{2,\infty}", "longest row of the Jacobian", lambda at: norm(at.jacobian).max(-1)),
     "sigma_max": (r"\sigma_1(\partial H(@))", "largest singular value", lambda at: at.singular_values[0]),
     "sigma_min": (r"\sigma_n(\partial H(@))", "n-th singular value; 0 when n > p", lambda at: at.singular_values[1]),
@@ -39,29 +52,23 @@ _AT_A_POINT: dict[str, tuple[str, str, Callable[[Point], Any]]] = {
 _POINTS = {"": ("iterates", "w_t"), "_0": ("initial", "w_0"), "_z": ("reference", "z")}
 
 
-def _symbol(latex: str, meaning: str, value: Callable[[Any], Any], per: str = "") -> Symbol:
-    return Symbol(latex, meaning, lambda scope: on_axes(value(scope.view), per), per)
+def _symbol(latex: str, meaning: str, value: Callable[[Map], Numbers], per: str = "") -> Symbol:
+    return Symbol(latex, meaning, lambda scope: on_axes(value(map_in(scope)), per), per)
 
 
-def _at(point: str, value: Callable[[Point], Any]) -> Callable[[Map], Any]:
+def _at(point: str, value: Callable[[MapState], Numbers]) -> Callable[[Map], Numbers]:
     return lambda model: value(getattr(model, point))
 
 
-def _to_reference(model: Map) -> Any:
+def _to_reference(model: Map) -> Numbers:
     return model.reference.w - model.iterates.w
 
 
-def _if_quadratic(model: Map, values: Any) -> Any:
+def _if_quadratic(model: Map, values: Numbers) -> Numbers:
     return (model.scope["loss_kind"] == _QUADRATIC).astype(int)[:, None] * values
 
 
-def _dimension(name: str, meaning: str, axis: int) -> Symbol:
-    return Symbol(name, meaning, lambda scope: scope.constant([[[[scope["map.matrix"].shape[axis]]]]]))
-
-
 _OF_A_MAP = {
-    "n": _dimension("n", "number of distinct outputs", 1),
-    "p": _dimension("p", "number of parameters", 2),
     "A": _symbol("A", "the self-bounding constant of L, in the l1 norm", lambda model: model.self_bound),
     "beta_L": _symbol(r"\beta_{\mathcal{L}}", "smoothness of L", lambda model: model.smoothness * model.shares.max(-1)),
     "lam": _symbol(
@@ -82,7 +89,7 @@ _OF_A_MAP = {
     "jacobian_bound": _symbol(
         r"\sigma_{\mathrm{all}}",
         "a bound on the Jacobian's spectral norm at every w",
-        lambda model: sum(model.singular_values(part)[0] for part in model.jacobian_parts),
+        lambda model: np.add(*(model.singular_values(part)[0] for part in model.jacobian_parts)),
     ),
     "curvature": _symbol(
         r"\kappa",
@@ -113,24 +120,9 @@ _AGAINST_THE_REFERENCE = {
     ),
 }
 
-_FROM_ZERO = {
-    "t": Symbol("t", "the step", lambda scope: runs.symbols["t"].measure(scope) - 1, "t"),
-    **{
-        name: replace(runs.symbols[name], meaning=meaning)
-        for name, meaning in {
-            "next": "the value one step later; t then runs to T - 1",
-            "sum_before": "sum over the earlier steps; 0 at t = 0",
-            "max_before": "largest over the earlier steps; 0 at t = 0",
-            "max_t": "largest over t = 0..T",
-            "min_t": "smallest over t = 0..T",
-        }.items()
-    },
-}
-
 _SYMBOLS = (
     _OF_A_MAP
     | _AGAINST_THE_REFERENCE
-    | _FROM_ZERO
     | {
         name + suffix: _symbol(latex.replace("@", where), meaning, _at(point, value), "" if suffix else "t")
         for name, (latex, meaning, value) in _AT_A_POINT.items()
@@ -139,7 +131,7 @@ _SYMBOLS = (
 )
 
 
-def _size_of(formula: str) -> Callable[[Any], Any]:
+def _cancelled(formula: str) -> Callable[[Scope], Numbers]:
     node = parse_expression(formula)
     return lambda scope: scope.value(node)
 
@@ -152,45 +144,53 @@ _SIZES = {
     "pull_sum*row_bound*(distance + distance_z)": ["alignment"],
     "output_norm_0 + row_bound*(1 + distance + distance_z)": ["tangent_error", "transcribed_error"],
 }
-_SYMBOLS |= {name: replace(_SYMBOLS[name], size=_size_of(size)) for size, own in _SIZES.items() for name in own}
+_SYMBOLS |= {name: replace(_SYMBOLS[name], cancelled=_cancelled(size)) for size, own in _SIZES.items() for name in own}
 
-_OF_THE_LOSS = ("loss_kind", "loss_scale", "loss_shift", "loss_steepness")
-# (outputs, parameters, steps)
-_SHORT = [space(*shape) for shape in ((1, 1, 1), (2, 2, 1), (1, 1, 3), (2, 1, 4), (2, 3, 6))]
-
-
-def _spaces(spaces: Sequence[Space], setting: Setting) -> Sequence[Space]:
-    if setting != PAPER:
-        raise ValueError(f"The lecture's maps have their own loss and algorithm, and cannot take {setting}. Remove it.")
-    return spaces
-
+_SHORT = [{"n": n, "p": p, "T": T} for n, p, T in ((1, 1, 1), (2, 2, 1), (1, 1, 3), (2, 1, 4), (2, 3, 6))]
+_LONG = {"n": 1, "p": 1, "T": 256}
 
 maps = Domain(
     "maps",
     "runs of gradient descent on L(H(w)), for a map H from R^p to R^n, each with a reference point z",
-    {name: runs.symbols[name] for name in ("eta", "T", *_OF_THE_LOSS)} | _SYMBOLS,
-    partial(_spaces, [*_SHORT, long_space(256)]),
-    FloatMap,
-    BallMap,
-    [
+    sizes={
+        "n": Size("number of distinct outputs"),
+        "p": Size("number of parameters"),
+        "T": Size("number of steps", most=2000, limit=100_000),
+    },
+    parameters={
+        "eta": Parameter("step size", positive=True),
+        **LOSS_PARAMETERS,
+        "map.matrix": Parameter(axes=["n", "p"]),
+        "map.start": Parameter(axes=["n"]),
+        "map.amplitudes": Parameter(axes=["n"]),
+        "map.frequencies": Parameter(axes=["n", "p"]),
+        "map.phases": Parameter(axes=["n"]),
+        "map.counts": Parameter(axes=["n"], positive=True, multiple_of=1),
+        "z": Parameter(axes=["p"]),
+    },
+    symbols=_SYMBOLS,
+    in_floats=FloatMap,
+    in_balls=BallMap,
+    standing=[
         Hypothesis(
             "The objective",
             words="H is an affine map plus a sine wave in each output. L is the mean of a convex, nonnegative loss.",
             known="construction",
         )
     ],
-    solvable=("eta", *_OF_THE_LOSS),
-    positive=("eta", "radius", "loss_scale", "loss_steepness"),
-    steps="t = 0..T",
     first_step=0,
+    shapes=[*_SHORT, _LONG],
+    instances=space,
+    describe=lambda scope: {**numbers_read(scope, ["T", "eta"]), **described_loss(scope)},
+    custom=False,
 )
 
 projected_maps = replace(
     maps,
     name="projected_maps",
     about="runs of gradient descent on L(H(w)), projected on a ball U around w_0, each with a reference point z",
-    symbols=maps.symbols | {"radius": parameter("radius", "r_U", "radius of U")},
-    spaces=partial(_spaces, _SHORT),
-    engine=partial(FloatMap, projected=True),
-    confirmer=partial(BallMap, projected=True),
+    parameters={**maps.parameters, "radius": Parameter("radius of U", latex="r_U", positive=True)},
+    in_floats=partial(FloatMap, projected=True),
+    in_balls=partial(BallMap, projected=True),
+    shapes=_SHORT,
 )

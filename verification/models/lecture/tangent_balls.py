@@ -6,11 +6,12 @@ import math
 from collections.abc import Callable, Iterable
 from functools import cached_property, reduce
 from itertools import accumulate
-from typing import Any
 
+from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.harness.balls.arrays import balls
 from lemmacheck.verification.harness.balls.ball import Ball, maximum
 from lemmacheck.verification.harness.balls.legality import require
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.shallow.balls import dot
 
 OVERSHOOT = 1.000001  # a neuron that W takes across its kink moves this many times its distance from it
@@ -34,30 +35,31 @@ def _pull_apart(nearest: list[Ball], radius: Ball) -> Moved:
 
 
 class BallAdversary:
-    def __init__(self, scope: Any) -> None:
+    """For one instance."""
+
+    def __init__(self, scope: Scope) -> None:
         self.scope = scope
-        rows, self.signs, inputs = (scope[name].tolist()[0] for name in ("net.neurons", "net.signs", "sample.inputs"))
-        require(scope["m"][0] == len(rows) == len(self.signs), "there must be m rows and m signs")
-        require(all(abs(a) == 1 for a in self.signs), "each output sign must be +-1")
+        rows, inputs = scope["net.neurons"][0].tolist(), scope["sample.inputs"][0].tolist()
+        require(scope["m"][0] == len(rows), "there must be m rows")
         lengths = [dot(x, x).sqrt() for x in inputs]
         self._start = [[dot(row, x) / length for row in rows] for x, length in zip(inputs, lengths, strict=True)]
         self.preactivations = balls([self._start])
 
     def _error(self, start: list[Ball], sign: int, attack: Callable[[list[Ball], Ball], Moved]) -> Ball:
         """A neuron that stays at W0 adds nothing to it."""
-        own = [z for z, a in zip(start, self.signs, strict=True) if a == sign]
+        own = [z for z, a in zip(start, self.scope["net.signs"][0], strict=True) if a == sign]
         moved = attack(sorted(own, key=lambda z: abs(float(z))), self.scope["R"][0])
         total = sum((maximum(v, 0) - maximum(w, 0) - int(w >= 0) * (v - w) for w, v in moved), Ball(0))
         return abs(sign * total) / self.scope["m"][0].sqrt()
 
-    def _worst(self, *attacks: Callable[[list[Ball], Ball], Moved]) -> Any:
+    def _worst(self, *attacks: Callable[[list[Ball], Ball], Moved]) -> Numbers:
         errors = ([self._error(start, sign, each) for sign in (1, -1) for each in attacks] for start in self._start)
         return balls([[reduce(maximum, of_one_input) for of_one_input in errors]])
 
     @cached_property
-    def one_point(self) -> Any:
+    def one_point(self) -> Numbers:
         return self._worst(_carry_across)
 
     @cached_property
-    def two_points(self) -> Any:
+    def two_points(self) -> Numbers:
         return self._worst(_carry_across, _pull_apart)

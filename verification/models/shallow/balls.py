@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 
 from lemmacheck.network import activations
-from lemmacheck.verification.harness.balls.arrays import balls
+from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.balls.arrays import balls, entrywise
 from lemmacheck.verification.harness.balls.ball import Ball, maximum
 from lemmacheck.verification.harness.balls.legality import require, whole
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.basic.loss_balls import BallLoss, Curve, sigmoid, softplus, users
+from lemmacheck.verification.models.setting import setting_in
 from lemmacheck.verification.models.shallow.state import Model, State
 
 Matrix = list[list[Ball]]
 
 
-def dot(first: Any, second: Any) -> Ball:
+def dot(first: Iterable[Ball], second: Iterable[Ball]) -> Ball:
     return sum((a * b for a, b in zip(first, second, strict=True)), Ball(0))
 
 
 class BallModel(BallLoss, Model):
-    def __init__(self, scope: Any, part: str = "sample") -> None:
+    def __init__(self, scope: Scope, part: str = "sample") -> None:
         self.scope, self.part = scope, part
         self.width, others = self.read("m"), self.read("net.pairs")
         pairs = [self.width / 2 - sum(others), *others]
@@ -32,11 +35,7 @@ class BallModel(BallLoss, Model):
         self.signs = np.repeat([1, -1], len(pairs))
         self.a = [int(sign) / self.root for sign in self.signs]
 
-        self.raw, self.y, self.sizes = (
-            self.read("sample.inputs"),
-            self.read("sample.labels"),
-            self.read("sample.counts"),
-        )
+        self.raw, self.y, self.sizes = map(self.read, ("sample.inputs", "sample.labels", "sample.counts"))
         require(all(whole(count, 1) for count in self.sizes), "every input must occur in the sample")
         if part != "sample":
             unseen = self.read("unseen.inputs")
@@ -64,7 +63,7 @@ class BallModel(BallLoss, Model):
         return parts * 2
 
     @cached_property
-    def origin(self) -> Any:
+    def origin(self) -> Numbers:
         return balls([[[[w + amount * v for w, v in zip(*pair, strict=True)] for *pair, amount in self._parts]]])
 
     @cached_property
@@ -73,19 +72,17 @@ class BallModel(BallLoss, Model):
 
     @cached_property
     def sigma(self) -> tuple[Curve, Curve]:
-        activation = self.scope.setting.activation
+        activation = setting_in(self.scope).activation
         if activation.leak is not None:
             leak = Ball(activation.leak)
             return lambda z: maximum(z, leak * z), lambda z: Ball(1) if z >= 0 else leak
-        return (
-            (softplus, sigmoid)
-            if activation is activations.softplus
-            else (users(activation.value), users(activation.slope))
-        )
+        if activation is activations.softplus:
+            return softplus, sigmoid
+        return users(activation.name, activation.value), users(activation.name, activation.slope)
 
     @cached_property
-    def batch_shares(self) -> Any:
-        size = self.scope.setting.optimiser.batch_size
+    def batch_shares(self) -> Numbers:
+        size = setting_in(self.scope).optimiser.batch_size
         if not size:
             return self.shares
         ends, batches = list(accumulate(self.sizes)), self.read("sample.batches")
@@ -120,16 +117,17 @@ class BallModel(BallLoss, Model):
     def gradient(self, moves: Matrix, shares: list[Ball]) -> Matrix:
         """(3.2)."""
         z, outputs = self.forward(moves)
-        pull = [p * y * self.ell[1](y * out) for p, y, out in zip(shares, self.y, outputs, strict=True)]
+        output_gradient = [p * y * self.ell.slope(y * out) for p, y, out in zip(shares, self.y, outputs, strict=True)]
         rows = []
         for a, row in zip(self.a, z, strict=True):
-            weights = [q * self.sigma[1](value) * s for q, value, s in zip(pull, row, self.stretch, strict=True)]
+            per_input = zip(output_gradient, row, self.stretch, strict=True)
+            weights = [q * self.sigma[1](value) * stretch for q, value, stretch in per_input]
             rows.append([a * dot(weights, column) for column in zip(*self.raw, strict=True)])
         return rows
 
     @cached_property
     def iterates(self) -> State:
-        eta, steps, optimiser = self.read("eta"), self.read("T"), self.scope.setting.optimiser
+        eta, steps, optimiser = self.read("eta"), self.read("T"), setting_in(self.scope).optimiser
         require(eta > 0 and whole(steps, 1), "eta must be positive, and T a whole number")
         shares, origin = self.batch_shares[0].tolist(), np.asarray(self.origin[0, 0])
         moves = velocity = origin * Ball(0)
@@ -154,7 +152,7 @@ class BallModel(BallLoss, Model):
     def neighbour(self) -> Model:
         return BallModel(self.scope, "neighbour")
 
-    def at(self, moves: Any) -> State:
+    def at(self, moves: Numbers) -> State:
         return BallState(self, moves)
 
 
@@ -166,17 +164,17 @@ class BallState(State):
         return [self.model.forward(moves) for moves in self.moves[0].tolist()]
 
     @cached_property
-    def preactivations(self) -> Any:
+    def preactivations(self) -> Numbers:
         return balls([[z for z, _ in self._forward]])
 
     @cached_property
-    def activations(self) -> Any:
-        return np.frompyfunc(self.model.sigma[1], 1, 1)(self.preactivations)
+    def activations(self) -> Numbers:
+        return entrywise(self.model.sigma[1], self.preactivations)
 
     @cached_property
-    def outputs(self) -> Any:
+    def outputs(self) -> Numbers:
         return balls([[outputs for _, outputs in self._forward]])
 
     @cached_property
-    def gradients(self) -> Any:
+    def gradients(self) -> Numbers:
         return balls([[self.model.gradient(moves, self.model.p) for moves in self.moves[0].tolist()]])

@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import TypeVar, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lemmacheck.bounds.formula import parse_expression
 from lemmacheck.network import Distribution, Loss, Network, Run, Sample, linearly_separable, logistic, noisy_xor, train
 from lemmacheck.network.layer import project_rows
+from lemmacheck.verification.harness.arrays import Floats, Numbers, Values
+from lemmacheck.verification.harness.claims.domain import TableCell
 from lemmacheck.verification.harness.claims.genes import ABOVE
 from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.parameters import MAX_WORK
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.models.basic.loss_floats import FAMILY
-from lemmacheck.verification.models.setting import PAPER
+from lemmacheck.verification.harness.evidence.instances import free_variable
+from lemmacheck.verification.models.basic.loss_family import FAMILY, LOSS_PARAMETERS
+from lemmacheck.verification.models.setting import setting_in
 from lemmacheck.verification.models.shallow.floats import FloatModel
-from lemmacheck.verification.models.shallow.quantities import AT_A_POINT, Quantity
-from lemmacheck.verification.models.shallow.state import State
+from lemmacheck.verification.models.shallow.state import Quantity, State
 
-_CHUNK = 2**20
-_RECORDED = {id(AT_A_POINT[name]): name for name in ("risk", "drift", "distance", "population_risk")}
+_CHUNK = 2**20  # pre-activations that are held at once
 _DEFAULTS = {"log_inv_delta": "log(10)", "R1": f"{ABOVE}*max(C_S/sqrt(m), D_inf)"}
+_OF_THE_RUN = ("eta", "x_norm", *LOSS_PARAMETERS)  # the parameters that a hypothesis may solve for, and so change
+Measured = TypeVar("Measured")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +47,7 @@ class Example:
     _: KW_ONLY
     step_size: float
     steps: int
-    direction: Any
+    direction: ArrayLike
     reach: float
     loss: Loss = logistic
     loss_scale: float = 1.0
@@ -51,10 +56,23 @@ class Example:
     merged_within: float = np.inf
     must_flip: bool = False
 
+    @property
+    def kind(self) -> str:
+        return self.net.kind
+
+    def suits(self, goal: Goal) -> bool:
+        if goal.domain.name != "runs":
+            raise ValueError(
+                f"A claim over {goal.domain.name} would not use {self.label}: an Example is an instance of runs. "
+                "Pass an Instance."
+            )
+        # Merging is exact for plain descent with a ReLU.
+        return goal.setting.is_default or not (goal.setting.fixed or self.merged_within < np.inf)
+
     @cached_property
-    def parameters(self) -> dict[str, Any]:
+    def parameters(self) -> Values:
         net, sample, population = self.net, self.sample, self.population or self.sample
-        if not net.symmetric or not any(self.loss is loss for loss in FAMILY):
+        if not net.symmetric or self.loss not in FAMILY:
             raise ValueError(
                 f"{self.label} needs a symmetric network and a shipped loss. Pass other losses in a Setting."
             )
@@ -62,8 +80,7 @@ class Example:
         order = np.arange(half)
         heaviest = int(np.argmax(net.shares[:half]))
         order[[0, heaviest]] = heaviest, 0  # row 0 takes what the others leave
-        both = np.concatenate([order, order + half])
-        plain = {
+        plain: dict[str, ArrayLike] = {
             "m": float(net.width),
             "net.pairs": net.counts[order[1:]].astype(float),
             "net.rows": net.weights[order],
@@ -75,12 +92,12 @@ class Example:
             "unseen.inputs": population.inputs,
             "unseen.labels": population.labels.astype(int),
             "population.weights": np.concatenate([population.shares, 0 * sample.shares]),
-            "star.direction": (net.signs[:, None] * self.direction)[both],
+            "star.direction": (net.signs[:, None] * np.asarray(self.direction))[np.concatenate([order, order + half])],
             "reach": float(self.reach),
             "eta": float(self.step_size),
             "T": self.steps,
             "x_norm": 1.0,
-            "loss_kind": [loss is self.loss for loss in FAMILY].index(True),
+            "loss_kind": FAMILY.index(self.loss),
             "loss_scale": float(self.loss_scale),
             "loss_shift": 0.0,
             "loss_steepness": 1.0,
@@ -88,110 +105,123 @@ class Example:
         return {name: np.asarray(values)[None] for name, values in plain.items()}
 
     @cached_property
-    def memory(self) -> dict[Any, Any]:
+    def memory(self) -> dict[Hashable, object]:
         """Runs and measurements, shared by the claims that are checked on this example."""
         return {}
 
-    def scope(self, goal: Goal) -> Scope:
-        def source(name: str, scope: Scope) -> Any:
+    def scope(self, goal: Goal, seed: int = 0) -> Scope:
+        def supply(name: str, scope: Scope) -> Numbers:
             if name in self.parameters:
                 return self.parameters[name]
             if name == "sample.batches":
-                shape = (1, self.steps + 1, scope.setting.optimiser.batch_size or 0)
+                shape = (1, self.steps + 1, setting_in(scope).optimiser.batch_size or 0)
                 return np.random.default_rng(self.steps).integers(self.sample.size, size=shape)
             value = self.values.get(name, _DEFAULTS.get(name))
-            if isinstance(value, int | float):
-                return np.array([float(value)])
-            near = goal.free.get(name) if value is None else parse_expression(value)
-            assert near is not None
-            return scope.value(goal.expand(near)).max((1, 2, 3)) * (ABOVE if value is None else 1)
+            if value is None:
+                return free_variable(self.label, name, goal, scope)
+            if isinstance(value, str):
+                return scope.value(goal.expand(parse_expression(value))).max((1, 2, 3))
+            return np.array([float(value)])
 
-        scope = Scope([goal], source, [0])
-        vars(scope)["example"] = self
-        scope.view = ExampleModel(scope)
-        return scope
+        return Scope([goal], supply, [0], view_of=lambda scope: ExampleModel(scope, self))
+
+    def columns(self, scope: Scope) -> Mapping[str, TableCell]:
+        flips = float(cast(ExampleModel, scope.view).run.flips) if "eta" in scope.parameters else None
+        sizes = {"m": float(self.net.width), "n": float(self.sample.size), "T": self.steps}
+        return {"W1": self.kind, **sizes, "flips": flips}
+
+    def confirmable(self, scope: Scope) -> Values | None:
+        small = self.net.weights.size * len(self.sample.inputs) * self.steps <= MAX_WORK
+        return {**self.parameters, **scope.parameters} if small else None
 
 
 class ExampleModel(FloatModel):
     """Never holds a whole trajectory: `train` records what it can, and the rest is measured a few steps at a time."""
 
-    def _start(self, rows: Any, normals: Any, offsets: Any) -> Any:
-        arrays = (self.directions, rows, normals, offsets)
-        inputs, rows, normals, offsets = (array[0, 0] for array in arrays)
-        return project_rows(inputs, rows, self.root.item(), normals, offsets)[None, None]
+    def __init__(self, scope: Scope, example: Example, part: str = "sample") -> None:
+        super().__init__(scope, part)
+        self.example = example
 
-    def _shared(self, key: Any, compute: Callable[[], Any]) -> Any:
-        scope = self.scope
-        names = ("eta", "x_norm", "loss_kind", "loss_scale", "loss_shift", "loss_steepness")
-        key = (key, id(scope.setting), *(scope[name].item() for name in names))
-        if key not in scope.example.memory:
-            scope.example.memory[key] = (compute(), scope.setting)  # keeping the setting keeps its id unique
-        return scope.example.memory[key][0]
+    def on(self, part: str) -> FloatModel:
+        return ExampleModel(self.scope, self.example, part)
+
+    def _start(self, rows: Floats, normals: Floats, offsets: Floats) -> Floats:
+        inputs, root = self.directions[0, 0], self.root.item()
+        return project_rows(inputs, rows[0, 0], root, normals[0, 0], offsets[0, 0])[None, None]
+
+    def _shared(self, key: Hashable, compute: Callable[[], Measured]) -> Measured:
+        """A user's function may be edited between two checks, so nothing that ran one is kept."""
+        setting = setting_in(self.scope)
+        memory = self._own_memory if setting.own else self.example.memory
+        key = (key, *setting.options, *(self.scope[name].item() for name in _OF_THE_RUN))
+        if key not in memory:
+            memory[key] = compute()
+        return cast(Measured, memory[key])
+
+    @cached_property
+    def _own_memory(self) -> dict[Hashable, object]:
+        return {}
 
     @property
     def run(self) -> Run:
-        scope, example = self.scope, self.scope.example
+        return self._shared("run", self._train)
 
-        def compute() -> Run:
-            loss = scope.setting.loss or FAMILY[int(scope["loss_kind"].item())].rescaled(
-                *(scope[f"loss_{part}"].item() for part in ("scale", "shift", "steepness"))
-            )
-            batches = None
-            if scope.setting.optimiser.batch_size:
-                batches = np.searchsorted(self.sizes[0].cumsum(), scope["sample.batches"][0, :-1], side="right")
-            run = train(
-                example.net,
-                example.sample,
-                loss,
-                step_size=scope["eta"].item(),
-                steps=example.steps,
-                optimiser=scope.setting.optimiser,
-                activation=scope.setting.activation,
-                population=example.population,
-                batches=batches,
-            )
-            farthest = max(run.drift.max(), scope["R1"].item() if example.merged_within < np.inf else 0)
-            if farthest >= example.merged_within:
-                raise ValueError(f"{example.label} was merged within {example.merged_within:g}, too close. Raise that.")
-            if example.must_flip and scope.setting == PAPER and not (run.flips or self._ever_flips()):
-                raise ValueError(f"No activation flipped on {example.label}. Put strata where the neurons move.")
-            return run
-
-        return self._shared("run", compute)
+    def _train(self) -> Run:
+        scope, example, setting = self.scope, self.example, setting_in(self.scope)
+        kind, scale, shift, steepness = (scope[name].item() for name in LOSS_PARAMETERS)
+        batches = None
+        if setting.optimiser.batch_size:
+            batches = np.searchsorted(self.sizes[0].cumsum(), scope["sample.batches"][0, :-1], side="right")
+        run = train(
+            example.net,
+            example.sample,
+            setting.loss or FAMILY[int(kind)].rescaled(scale, shift, steepness),
+            step_size=scope["eta"].item(),
+            steps=example.steps,
+            optimiser=setting.optimiser,
+            activation=setting.activation,
+            population=example.population,
+            batches=batches,
+        )
+        if example.merged_within < np.inf and max(run.drift.max(), scope["R1"].item()) >= example.merged_within:
+            raise ValueError(f"{example.label} was merged within {example.merged_within:g}, too close. Raise that.")
+        if example.must_flip and setting.is_default and not (run.flips or self._ever_flips()):
+            raise ValueError(f"No activation flipped on {example.label}. Put strata where the neurons move.")
+        return run
 
     def _ever_flips(self) -> bool:
         """A neuron on a kink goes back and forth, so it may end on the side where it began."""
         layer = self.layer
         return any((layer.gates(layer.change(moves)) != layer.gates(0.0)).any() for moves in self.path())
 
-    def over_time(self, quantity: Quantity, *others: State) -> Any:
-        name = _RECORDED.get(id(quantity))
-        if name and self.scope["x_norm"].item() == 1:
-            recorded = getattr(self.run, name)
-            return (self.run.risk if recorded is None else recorded)[None]
+    def over_time(self, quantity: Quantity, *others: State) -> Numbers:
+        if quantity.recorded and self.scope["x_norm"].item() == 1:
+            recorded = getattr(self.run, quantity.recorded)
+            return (self.run.risk if recorded is None else recorded)[None]  # with no population, it is the sample
+        if quantity.custom:
+            return self._in_chunks(quantity, *others)
+        reach = self.scope["reach"].item() if others else None
+        return self._shared((quantity, reach), lambda: self._in_chunks(quantity, *others))
 
-        def compute() -> Any:
-            path, size, parts, done = self.path(), max(1, _CHUNK // self.layer.start.size), [], 0
-            while chunk := list(islice(path, size)):
-                state = self.at(np.concatenate(chunk, axis=1) / self.root, slice(done, done := done + len(chunk)))
-                parts.append(quantity.function(state, *others))
-            return np.concatenate(parts, axis=1)
-
-        return self._shared((quantity, self.scope["reach"].item() if others or quantity.custom else None), compute)
-
-
-Examples = Callable[[int, str], Sequence[Example]]
+    def _in_chunks(self, quantity: Quantity, *others: State) -> Numbers:
+        path, at_once = self.path(), max(1, _CHUNK // self.layer.start.size)
+        parts, done = [], 0
+        while chunk := list(islice(path, at_once)):
+            state = self.at(np.concatenate(chunk, axis=1) / self.root, slice(done, done + len(chunk)))
+            parts.append(quantity.function(state, *others))
+            done += len(chunk)
+        return np.concatenate(parts, axis=1)
 
 
 def ordinary(seed: int, effort: str) -> list[Example]:
     """The runs that anyone would try first. They meet few hypotheses of the paper, and count only where they do."""
     rng = np.random.default_rng(seed)
-    tasks = {"separable data": linearly_separable(16, 4, 0.3, rng), "2-XOR": noisy_xor(3)}
+    tasks = {"separable data": linearly_separable(points=16, dim=4, margin=0.3, seed=rng), "2-XOR": noisy_xor(dim=3)}
     return [
         Example(
             f"Gaussian W1 on {name}",
-            Network.gaussian(64, data.inputs.shape[1], rng),
-            data.draw(8, rng),
+            Network.gaussian(width=64, dim=data.inputs.shape[1], seed=rng),
+            data.draw(n=8, seed=rng),
             step_size=step_size,
             steps=30,
             direction=np.eye(data.inputs.shape[1])[0],

@@ -4,30 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from lemmacheck.network import descent
 from lemmacheck.network.layer import Layer, project_on
+from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.basic.loss_floats import FloatLoss
+from lemmacheck.verification.models.setting import setting_in
 from lemmacheck.verification.models.shallow.state import Model, State
 
 
-def unit(vectors: Any) -> Any:
+def unit(vectors: Numbers) -> Numbers:
     """Zero vectors stay zero."""
     size = np.sqrt((vectors * vectors).sum(-1, keepdims=True))
     return vectors / np.where(size > 0, size, 1)
 
 
-def _twice(rows: Any) -> Any:
+def _twice(rows: Numbers) -> Numbers:
     return np.concatenate([rows, rows], axis=1)[:, None]
 
 
 class FloatModel(FloatLoss, Model):
     """`part` chooses the data: the "sample", the "population" or the "neighbour" sample."""
 
-    def __init__(self, scope: Any, part: str = "sample") -> None:
+    def __init__(self, scope: Scope, part: str = "sample") -> None:
         self.scope, self.part = scope, part
         self.m = scope["m"][:, None]
         self.root = np.sqrt(self.m)[..., None, None]
@@ -40,7 +42,11 @@ class FloatModel(FloatLoss, Model):
         self.inputs = self.stretch * self.directions
         self.shares = (self.sizes / self.sizes.sum(1, keepdims=True))[:, None]
 
-    def _data(self) -> tuple[Any, Any, Any]:
+    def on(self, part: str) -> FloatModel:
+        """The same networks on other data."""
+        return FloatModel(self.scope, part)
+
+    def _data(self) -> tuple[Numbers, Numbers, Numbers]:
         scope = self.scope
         inputs, labels = scope["sample.inputs"], scope["sample.labels"]
         if self.part == "sample":
@@ -54,36 +60,38 @@ class FloatModel(FloatLoss, Model):
         return inputs, labels, counts
 
     @cached_property
-    def _rows(self) -> tuple[Any, Any, Any]:
+    def _rows(self) -> tuple[Numbers, Numbers, Numbers]:
         scope = self.scope
         return _twice(scope["net.rows"]), _twice(unit(scope["net.normals"])), _twice(scope["net.offsets"])
 
     @cached_property
-    def origin(self) -> Any:
+    def origin(self) -> Numbers:
         rows, normals, offsets = self._rows
         return rows + (offsets[..., None] / self.root - (rows * normals).sum(-1, keepdims=True)) * normals
 
-    def _start(self, rows: Any, normals: Any, offsets: Any) -> Any:
+    def _start(self, rows: Numbers, normals: Numbers, offsets: Numbers) -> Numbers:
         return project_on(self.directions, rows, self.root, normals if normals.any() else None, offsets)
 
     @cached_property
     def layer(self) -> Layer:
         start, shares = self._start(*self._rows), self.counts / self.m[..., None]
-        return Layer(self.inputs, self.stretch * start, self.signs, shares, self.root, self.scope.setting.activation)
+        return Layer(
+            self.inputs, self.stretch * start, self.signs, shares, self.root, setting_in(self.scope).activation
+        )
 
     @cached_property
-    def batch_shares(self) -> Any:
-        if not self.scope.setting.optimiser.batch_size:
+    def batch_shares(self) -> Numbers:
+        if not setting_in(self.scope).optimiser.batch_size:
             return self.shares
         chosen = (self.scope["sample.batches"][..., None] >= self.sizes.cumsum(1)[:, None, None]).sum(-1)
         return (chosen[..., None] == np.arange(self.sizes.shape[1])).mean(2)
 
-    def path(self) -> Iterator[Any]:
+    def path(self) -> Iterator[Numbers]:
         """sqrt(m) (W_t - W1) for t = 1..T+1."""
         layer, shares, origin = self.layer, self.batch_shares, self.root * self.origin
         step_size, steps = self.scope["eta"][:, None, None, None], int(self.scope["T"][0])
         batches = (shares[:, min(t, shares.shape[1] - 1), None] for t in range(steps))
-        optimiser = self.scope.setting.optimiser
+        optimiser = setting_in(self.scope).optimiser
         run = descent.iterates(layer, origin, self.labels, batches, self.slope, step_size, steps, optimiser)
         return (iterate.moves for iterate in run)
 
@@ -93,13 +101,13 @@ class FloatModel(FloatLoss, Model):
 
     @cached_property
     def population(self) -> Model:
-        return type(self)(self.scope, "population")
+        return self.on("population")
 
     @cached_property
     def neighbour(self) -> Model:
-        return type(self)(self.scope, "neighbour")
+        return self.on("neighbour")
 
-    def at(self, moves: Any, steps: slice = slice(None)) -> State:
+    def at(self, moves: Numbers, steps: slice = slice(None)) -> State:
         return FloatState(self, moves, steps)
 
 
@@ -107,22 +115,22 @@ class FloatState(State):
     model: FloatModel
 
     @cached_property
-    def _change(self) -> Any:
+    def _change(self) -> Numbers:
         return self.model.layer.change(self.model.root * self.moves)
 
     @cached_property
-    def preactivations(self) -> Any:
+    def preactivations(self) -> Numbers:
         return (self.model.layer.start + self._change) / self.model.root
 
     @cached_property
-    def activations(self) -> Any:
+    def activations(self) -> Numbers:
         return self.model.layer.gates(self._change)
 
     @cached_property
-    def outputs(self) -> Any:
+    def outputs(self) -> Numbers:
         return self.model.layer.outputs(self._change)
 
     @cached_property
-    def gradients(self) -> Any:
+    def gradients(self) -> Numbers:
         pull = self.model.shares * self.labels * self.slopes
         return self.model.layer.gradient(self._change, pull) / self.model.root

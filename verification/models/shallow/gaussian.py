@@ -1,87 +1,121 @@
-"""Spaces whose W1 is the paper's i.i.d. Gaussian draw, for claims that hold with a probability."""
+"""Instances whose W1 is the paper's i.i.d. Gaussian draw, for claims that hold with a probability.
+
+W_* has the rows a_j omega(w_{1,j}) for a unit field omega, which is fixed before the draw.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
+from lemmacheck.bounds import one_input
+from lemmacheck.bounds.formula import names
 from lemmacheck.network import Sample, noisy_xor
-from lemmacheck.verification.harness.claims.domain import Space
+from lemmacheck.verification.harness.arrays import Floats, Values
+from lemmacheck.verification.harness.claims.domain import Laws, Space
+from lemmacheck.verification.harness.claims.draws import nonzero, spread
 from lemmacheck.verification.harness.claims.genes import Genes, signed
-from lemmacheck.verification.models.setting import Setting
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.parameters import Draw, Parameter, RandomDraw, Size, Sizes
+from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.claims.variant import Variant
+from lemmacheck.verification.harness.search.shapes import DRAWS
+from lemmacheck.verification.harness.search.trial import Trial
+from lemmacheck.verification.models.setting import as_setting
+from lemmacheck.verification.models.shallow import spaces
 from lemmacheck.verification.models.shallow.floats import unit
-from lemmacheck.verification.models.shallow.spaces import Draw, constant, nonzero, spread, task
+from lemmacheck.verification.models.shallow.parameters import PARAMETERS, REACH
+from lemmacheck.verification.models.shallow.tasks import helpful_direction, task
 
-# The symbols that depend neither on W1 nor on where the inputs lie.
-BEFORE_THE_DRAW = ("m", "n", "multiplicity", "T", "eta", "R1", "log_inv_delta", "x_norm", "L", "L_tilde")
+WIDTH = Size("width", least=2, most=20_000, multiple_of=2)
+_NARROW = 100  # a wider network varies less from draw to draw, and gets half the draws
+_OFFSET, _OFFSET_LEAN = signed(0, 1), (0, 1, 30, 30)
+_MATRIX, _GAIN = signed(0, 1, 1), (0, 0, 0.1, 1, 1e3)
+_REACH, _RADIUS = (-30, 0, 0.1, 1, 10, 1e3), (1e-3, 0.03, 0.3, 1, 5)
+_WIDEST_LAW = 1e24  # beyond it a float no longer resolves a binomial's standard deviation well
+_PROBE_WIDTH, _PROBE_RADIUS = 40, 0.7  # where a law is compared with real draws: about half the neurons are near a kink
 
-DRAWS = 12  # per candidate while searching; a suspect is then confirmed on fresh draws
 
-
-def _affine_field(scope: Any) -> Any:
+def affine_field(scope: Scope) -> Floats:
     return unit(scope["field.offset"] + scope["field_gain"][:, None, None] * scope["net.rows"] @ scope["field.matrix"])
 
 
-def xor_field(rows: Any) -> Any:
+def xor_field(rows: Floats) -> Floats:
     """sign(w_1) e_1 where |w_1| >= |w_2|, and -sign(w_2) e_2 elsewhere."""
     first, field = abs(rows[..., 0]) >= abs(rows[..., 1]), np.zeros_like(rows)
-    field[..., 0], field[..., 1] = first * np.sign(rows[..., 0]), ~first * -np.sign(rows[..., 1])
+    field[..., 0] = first * np.sign(rows[..., 0])
+    field[..., 1] = ~first * -np.sign(rows[..., 1])
     return field
 
 
-def random_parts(scope: Any, name: str, rng: np.random.Generator) -> Any:
-    """The parameters that depend on the draw, and None for the others. W_* has the rows a_j omega(w_{1,j})."""
-    if name == "star.direction":
-        field = xor_field(scope["net.rows"]) if scope.domain.name == "xor" else _affine_field(scope)
-        return np.hstack([field, -field])
-    if not name.startswith("net."):
-        return None
-    width, dim = int(scope["m"][0]), scope["sample.inputs"].shape[-1]
-    if name == "net.neurons":  # with net.signs, an initialisation that has no twins
-        return rng.standard_normal((scope.size, width, dim))
-    if name == "net.signs":
-        return 2 * rng.integers(2, size=(scope.size, width)) - 1
-    shape = (scope.size, width // 2, dim)
-    if name == "net.rows":
-        return rng.standard_normal(shape)
-    return {"net.pairs": np.ones((shape[0], shape[1] - 1)), "net.offsets": np.zeros(shape[:2])}.get(
-        name, np.broadcast_to(0.0, shape)
-    )
+def _half(scope: Scope) -> tuple[int, int, int]:
+    """The shape of the rows with a_j > 0, each of which is one neuron."""
+    return scope.size, scope.length("m") // 2, scope.length("d")
 
 
-def space(width: int, n: int, d: int, setting: Setting) -> Space:
-    if setting.data:
-        n, d = setting.data.inputs.shape
-
-    def offset(genes: Genes, scope: Any) -> Any:
-        helpful = (scope["sample.labels"][..., None] * unit(scope["sample.inputs"])).sum(1, keepdims=True)
-        return nonzero(
-            genes.spread("offset", signed(0, 1), 1, d) + genes.spread("lean", (0, 1, 30, 30), 1, 1) * helpful
-        )
-
-    draw: dict[str, Draw] = task(n, d, 4, setting) | {
-        "m": constant(width),
-        "field.offset": offset,
-        "field.matrix": lambda genes, scope: genes.spread("matrix", signed(0, 1, 1), d, d),
-        **spread("field_gain", 0, 0, 0.1, 1, 1e3),
-        **spread("reach", -30, 0, 0.1, 1, 10, 1e3),
-        **spread("R1", 1e-3, 0.03, 0.3, 1, 5),
-        # Failures rarer than delta = 0.01 are beyond sampling.
-        **spread("log_inv_delta", 0.01, 0.3, 1, 2.3, 4.6),
+def parameters(field: Callable[[Scope], Floats]) -> dict[str, Parameter]:
+    random: dict[str, RandomDraw] = {
+        "net.rows": lambda rng, scope: rng.standard_normal(_half(scope)),
+        "net.pairs": lambda rng, scope: np.ones(_half(scope)[:2])[:, 1:],
+        "net.normals": lambda rng, scope: np.broadcast_to(0.0, _half(scope)),
+        "net.offsets": lambda rng, scope: np.zeros(_half(scope)[:2]),
+        "star.direction": lambda rng, scope: np.hstack([rows := field(scope), -rows]),
     }
-    draws = DRAWS if width < 100 else DRAWS // 2  # a wide network varies less from draw to draw
-    return Space(
-        draw,
-        "gaussian",
-        draws * (0.3 + width * (n + d) / 250),
-        draws=draws,
-        sizes={"m": width, "d": d},
-        resized=lambda sizes: space(sizes["m"], n, sizes["d"], setting),
-    )
+    return PARAMETERS | {"reach": REACH} | {name: replace(PARAMETERS[name], random=random[name]) for name in random}
 
 
-def xor_space(width: int, d: int, setting: Setting) -> Space:
-    points = noisy_xor(d)
-    return space(width, 0, 0, replace(setting, data=Sample(points.inputs, points.labels)))
+FIELD = {
+    "field.offset": Parameter(axes=["1", "d"]),
+    "field.matrix": Parameter(axes=["d", "d"]),
+    "field_gain": Parameter("omega(w) is v + gain A w, normalised; 0 makes it constant", latex=r"\kappa_\omega"),
+}
+
+
+def space(sizes: Sizes, variant: Variant) -> Space:
+    setting, width = as_setting(variant), sizes["m"]
+    n, d = setting.data.inputs.shape if setting.data else (sizes["inputs"], sizes["d"])
+
+    def offset(genes: Genes, scope: Scope) -> Floats:
+        helpful = helpful_direction(scope)
+        return nonzero(genes.spread("offset", _OFFSET, 1, d) + genes.spread("lean", _OFFSET_LEAN, 1, 1) * helpful)
+
+    draw: dict[str, Draw] = task(n, d, sizes["T"], setting) | {
+        "field.offset": offset,
+        "field.matrix": spread("matrix", _MATRIX, d, d),
+        "field_gain": spread("field_gain", _GAIN),
+        "reach": spread("reach", _REACH),
+        "R1": spread("R1", _RADIUS),
+    }
+    draws = DRAWS if width < _NARROW else DRAWS // 2
+    cost_of_a_draw = 0.3 + width * (n + d) / 250  # fitted to timings of batches
+    return Space(sizes, draw, "gaussian", draws * cost_of_a_draw, draws=draws)
+
+
+def xor_space(sizes: Sizes, variant: Variant) -> Space:
+    points = noisy_xor(sizes["d"])
+    return space(sizes, replace(as_setting(variant), data=Sample(points.inputs, points.labels)))
+
+
+def _probe(goal: Goal, inputs: Floats) -> Values:
+    ones, axes = np.ones(len(inputs)), np.eye(inputs.shape[1])
+    plain = {"m": _PROBE_WIDTH, "sample.inputs": inputs, "sample.labels": ones, "sample.counts": ones, "T": 1}
+    plain |= dict.fromkeys(("x_norm", "log_inv_delta", "eta", "loss_scale", "loss_steepness"), 1)
+    plain |= dict.fromkeys(("R1", "reach", *goal.free), _PROBE_RADIUS)
+    plain |= {"loss_kind": 0, "loss_shift": 0, "field_gain": 0, "field.offset": axes[:1], "field.matrix": axes}
+    return {name: np.array([value], float) for name, value in plain.items()}
+
+
+def _probes(goal: Goal) -> Mapping[str, Values]:
+    """One input, and three orthogonal ones unless the hypotheses rule those out."""
+    probes = {f"at m = {_PROBE_WIDTH}. Correct `law`, or": _probe(goal, np.array([[0.6, 0.8]]))}
+    several = _probe(goal, np.eye(3))
+    trial = Trial(Scope.of(replace(goal, given=()), several))
+    if not any(trial.excess_of(part)[0] > 0 for part in goal.comparisons if {*names(part)} <= {"n", "multiplicity"}):
+        remedy = "Give it copies='n', or the claim the hypothesis one_input. Or else"
+        probes[f"at m = {_PROBE_WIDTH} on 3 orthogonal inputs. {remedy}"] = several
+    return probes
+
+
+LAWS = Laws(lambda setting: spaces.space({"pairs": 1, "inputs": 1, "d": 1}, setting, _WIDEST_LAW), _probes, [one_input])

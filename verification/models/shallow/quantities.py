@@ -1,53 +1,47 @@
-"""What is measured on a network: one small function of a State each. In LaTeX, @ is the point and & the other."""
+"""What is measured on a network: one small function of a State each."""
 
 from __future__ import annotations
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from lemmacheck.network.layer import lengths
+from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.models.shallow import cancelling
-from lemmacheck.verification.models.shallow.state import State
+from lemmacheck.verification.models.shallow.state import Quantity, State
 
 
-@dataclass(frozen=True)
-class Quantity:
-    latex: str
-    meaning: str
-    function: Callable[..., Any]
-    per: str = ""  # "j", "i" or "ji" where it has a value for each row or input
-    custom: bool = False
-    size: Callable[..., Any] | None = None  # of the terms that may cancel inside it: see cancelling.py
-
-
-def _flipped(s: State) -> Any:
+def _flipped(s: State) -> Numbers:
     crossed = (s.preactivations >= 0) != (s.initial.preactivations >= 0)
     return np.where(crossed, 1, 0) + 0 * s.activations  # in floats or in balls, as they are
 
 
-def _feature_norm(s: State) -> Any:
+def _feature_norm(s: State) -> Numbers:
     return np.sqrt(s.readout(s.signs[:, None] * s.activations**2) / np.sqrt(s.model.m)[..., None]) * lengths(s.inputs)
 
 
-def _applied(s: State, other: State) -> Any:
+def _applied(s: State, other: State) -> Numbers:
     """<grad Phi(W; x_i), W'>. The part that twins cancel in W1 is left out, or at large m it would swamp the rest."""
     return s.tangent(other.moves) + s.readout((s.activations - s.initial.activations) * s.initial.preactivations)
 
 
-def _kink_term(s: State, other: State) -> Any:
+def _kink_term(s: State, other: State) -> Numbers:
     return s.readout((other.activations - s.activations) * other.preactivations)
 
 
-def _gap_after(s: State, other: State) -> Any:
+def _gap_after(s: State, other: State) -> Numbers:
     return s.norm(s.moves - s.model.scope.number("eta") * s.gradients - other.moves)
 
 
+def _batch_risk(s: State) -> Numbers:
+    shares = s.model.batch_shares
+    return ((shares if shares.shape[1] == 1 else shares[:, s.steps]) * s.losses).sum(-1)
+
+
 AT_A_POINT = {
-    "risk": Quantity("F_S(@)", "training risk", lambda s: s.risk, size=cancelling.in_losses),
-    "population_risk": Quantity("F(@)", "population risk, an exact sum", lambda s: s.population.risk),
+    "risk": Quantity("F_S(@)", "training risk", lambda s: s.risk, cancelled=cancelling.in_losses, recorded="risk"),
+    "population_risk": Quantity(
+        "F(@)", "population risk, an exact sum", lambda s: s.population.risk, recorded="population_risk"
+    ),
     "error_rate": Quantity(
         r"\mathrm{err}(@)", "share of the sample with margin <= 0", lambda s: s.mean(s.margins <= 0)
     ),
@@ -56,44 +50,53 @@ AT_A_POINT = {
         r"\operatorname{Var} f(@; z)",
         "variance of the loss over the distribution",
         lambda s: s.population.variance,
-        size=cancelling.in_variance,
+        cancelled=cancelling.in_variance,
     ),
-    "output": Quantity(r"\Phi(@; x_i)", "the network's output", lambda s: s.outputs, "i", size=cancelling.in_outputs),
+    "output": Quantity(
+        r"\Phi(@; x_i)", "the network's output", lambda s: s.outputs, "i", cancelled=cancelling.in_outputs
+    ),
     "margin": Quantity(
-        r"y_i \Phi(@; x_i)", "margin of an example", lambda s: s.margins, "i", size=cancelling.in_outputs
+        r"y_i \Phi(@; x_i)", "margin of an example", lambda s: s.margins, "i", cancelled=cancelling.in_outputs
     ),
-    "loss": Quantity("f(@; z_i)", "loss of an example", lambda s: s.losses, "i", size=cancelling.in_losses),
+    "loss": Quantity("f(@; z_i)", "loss of an example", lambda s: s.losses, "i", cancelled=cancelling.in_losses),
     "slope": Quantity(
         r"\ell'(y_i \Phi(@; x_i))",
         "slope of the loss at an example",
         lambda s: s.slopes,
         "i",
-        size=cancelling.in_slopes,
+        cancelled=cancelling.in_slopes,
     ),
     "grad_norm": Quantity(
-        r"\|\nabla F_S(@)\|_2", "norm of the gradient", lambda s: s.norm(s.gradients), size=cancelling.in_gradient
+        r"\|\nabla F_S(@)\|_2", "norm of the gradient", lambda s: s.norm(s.gradients), cancelled=cancelling.in_gradient
     ),
     "row_grad_norm": Quantity(
         r"\|\nabla_j F_S(@)\|_2",
         "one neuron's gradient",
         lambda s: lengths(s.gradients),
         "j",
-        size=cancelling.in_row_gradient,
+        cancelled=cancelling.in_row_gradient,
     ),
     "feature_norm": Quantity(r"\|\nabla \Phi(@; x_i)\|_2", "norm of the tangent feature (3.3)", _feature_norm, "i"),
     "gram_min": Quantity(
         r"\lambda_{\min}(K(@))",
         "least eigenvalue of the Gram matrix of the distinct inputs",
         lambda s: np.linalg.eigvalsh(s.gram)[..., 0],
-        size=cancelling.in_gram,
+        cancelled=cancelling.in_gram,
     ),
-    "distance": Quantity(r"\|@ - W_1\|_2", "distance from the initialisation", lambda s: s.norm(s.moves)),
-    "drift": Quantity(r"\|@ - W_1\|_{2,\infty}", "the farthest a neuron has moved", lambda s: lengths(s.moves).max(-1)),
+    "distance": Quantity(
+        r"\|@ - W_1\|_2", "distance from the initialisation", lambda s: s.norm(s.moves), recorded="distance"
+    ),
+    "drift": Quantity(
+        r"\|@ - W_1\|_{2,\infty}",
+        "the farthest a neuron has moved",
+        lambda s: lengths(s.moves).max(-1),
+        recorded="drift",
+    ),
     "move": Quantity(r"\|(@ - W_1)_j\|_2", "how far a neuron has moved", lambda s: lengths(s.moves), "j"),
     "weight_norm": Quantity(r"\|@\|_2", "norm of the weights", lambda s: s.norm(s.weights)),
     "row_norm": Quantity(r"\|(@)_j\|_2", "norm of one neuron", lambda s: lengths(s.weights), "j"),
     "preactivation": Quantity(
-        r"x_i^\top (@)_j", "input to a neuron", lambda s: s.preactivations, "ji", size=cancelling.in_preactivation
+        r"x_i^\top (@)_j", "input to a neuron", lambda s: s.preactivations, "ji", cancelled=cancelling.in_preactivation
     ),
     "active": Quantity(r"\sigma'(x_i^\top (@)_j)", "1 if the neuron is active, else 0", lambda s: s.activations, "ji"),
     "flipped": Quantity(r"\mathrm{flip}_{ij}(@)", "1 if its input has changed sign since W1", _flipped, "ji"),
@@ -108,21 +111,21 @@ AT_A_POINT = {
         "margin of the network linearised at W1",
         lambda s: s.labels * s.initial.tangent(s.moves),
         "i",
-        size=cancelling.in_outputs,
+        cancelled=cancelling.in_outputs,
     ),
     "kink_term": Quantity(
         r"\langle \nabla \Phi(@; x_i) - \nabla \Phi(W_1; x_i), @ \rangle",
         "what flips since W1 add to the output",
         lambda s: _kink_term(s.initial, s),
         "i",
-        size=cancelling.in_outputs,
+        cancelled=cancelling.in_outputs,
     ),
     "euler": Quantity(
         r"\langle @, \nabla \Phi(@; x_i) \rangle",
         "weights times tangent feature",
         lambda s: _applied(s, s),
         "i",
-        size=cancelling.in_outputs,
+        cancelled=cancelling.in_outputs,
     ),
 }
 
@@ -131,66 +134,66 @@ ALONG_A_RUN = {
         r"\|W_t - W_{t-1}\|_2",
         "length of the step just taken; 0 at t = 1",
         lambda s: s.norm(s.moves - s.previous.moves),
-        size=cancelling.in_moves,
+        cancelled=cancelling.in_moves,
     ),
     "stability": Quantity(
         r"\|W_t - W_t^{S'}\|_2",
         "distance to the run on a sample that differs in one example",
         lambda s: s.norm(s.moves - s.neighbour.moves),
-        size=cancelling.in_moves,
+        cancelled=cancelling.in_moves,
     ),
     "batch_risk": Quantity(
         "F_{B_t}(W_t)",
         "risk on the mini-batch of step t",
-        lambda s: (
-            (s.model.batch_shares if s.model.batch_shares.shape[1] == 1 else s.model.batch_shares[:, s.steps])
-            * s.losses
-        ).sum(-1),
-        size=cancelling.in_losses,
+        _batch_risk,
+        cancelled=cancelling.in_losses,
     ),
 }
 
 BETWEEN_POINTS = {
     "gap": Quantity(
-        r"\|@ - &\|_2", "distance between the two", lambda s, o: s.norm(s.moves - o.moves), size=cancelling.in_moves
+        r"\|@ - &\|_2",
+        "distance between the two",
+        lambda s, o: s.norm(s.moves - o.moves),
+        cancelled=cancelling.in_moves,
     ),
     "gap_inf": Quantity(
         r"\|@ - &\|_{2,\infty}",
         "their distance in the (2, inf) norm",
         lambda s, o: lengths(s.moves - o.moves).max(-1),
-        size=cancelling.in_rows,
+        cancelled=cancelling.in_rows,
     ),
     "row_gap": Quantity(
         r"\|(@ - &)_j\|_2",
         "their distance in one neuron",
         lambda s, o: lengths(s.moves - o.moves),
         "j",
-        size=cancelling.in_rows,
+        cancelled=cancelling.in_rows,
     ),
     "gap_after": Quantity(
         r"\|@ - \eta \nabla F_S(@) - &\|_2",
         "their distance after one gradient step",
         _gap_after,
-        size=cancelling.in_moves,
+        cancelled=cancelling.in_moves,
     ),
     "alignment": Quantity(
         r"\langle @ - &, \nabla F_S(@) \rangle",
         "gradient along the line between them",
         lambda s, o: s.inner(s.moves - o.moves, s.gradients),
-        size=cancelling.in_alignment,
+        cancelled=cancelling.in_alignment,
     ),
     "tangent": Quantity(
         r"\langle @ - &, \nabla \Phi(@; x_i) \rangle",
         "tangent feature along the line between them",
         lambda s, o: s.tangent(s.moves - o.moves),
         "i",
-        size=cancelling.in_outputs,
+        cancelled=cancelling.in_outputs,
     ),
     "cross_kink": Quantity(
         r"\langle \nabla \Phi(&; x_i) - \nabla \Phi(@; x_i), & \rangle",
         "what flips between them add to the output",
         lambda s, o: _applied(o, o) - _applied(s, o),
         "i",
-        size=cancelling.in_outputs,
+        cancelled=cancelling.in_outputs,
     ),
 }

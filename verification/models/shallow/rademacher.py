@@ -2,41 +2,38 @@
 
 from __future__ import annotations
 
-from itertools import product
-from typing import Any
-
 import numpy as np
 
 from lemmacheck.network.layer import lengths
-from lemmacheck.verification.harness.claims.domain import Symbol
-from lemmacheck.verification.models.shallow.state import Model, State
+from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.claims.symbols import Symbol
+from lemmacheck.verification.models.basic.arrays import sign_patterns
+from lemmacheck.verification.models.shallow.state import Model, State, model_in
 
 MAX_POINTS = 4  # the lower bound enumerates every sign pattern on this many points
-_INSIDE = 1 - 1e-9
+_INSIDE = 1 - 1e-9  # keeps a member within the set's two balls, whatever the round-off
+_NOT_ZERO = 1e-30
 
 
-def sign_patterns(count: int) -> Any:
-    return np.array(list(product((1, -1), repeat=count)))
-
-
-def _member(model: Model, direction: Any, C: Any) -> tuple[State, Any]:
+def _member(model: Model, direction: Numbers, C: Numbers) -> tuple[State, Numbers]:
     """From W* along `direction` to one ball's edge, then row by row into the other; and whether that is in both."""
     star = model.point("star")
-    moves = star.moves + direction * (_INSIDE * np.sqrt(C) / (star.norm(direction)[..., None, None] + 1e-30))
+    moves = star.moves + direction * (_INSIDE * np.sqrt(C) / (star.norm(direction)[..., None, None] + _NOT_ZERO))
     moves = moves / np.maximum(lengths(moves)[..., None] * np.sqrt(model.m)[..., None, None] / (_INSIDE * C), 1)
     return model.at(moves), star.norm(moves - star.moves) ** 2 <= C[..., 0, 0]
 
 
-def _near(model: Model, C: Any) -> Any:
+def _near(model: Model, C: Numbers) -> Numbers:
     return abs(model.initial.preactivations) <= C / np.sqrt(model.m)[..., None, None]
 
 
-def _lower(scope: Any, C: Any) -> Any:
+def _lower(scope: Scope, C: Numbers) -> Numbers:
     """Real members of the set, one per sign pattern (on the axis t), for a subsample that repeats a few points evenly.
 
     r repeats of a point weigh E|e_1 + ... + e_r| >= max(1, sqrt(r/2)), by Khintchine's inequality.
     """
-    model = scope.view
+    model = model_in(scope)
     points = min(model.labels.shape[-1], MAX_POINTS)
     patterns = np.zeros((2**points, model.labels.shape[-1]), int)
     patterns[:, :points] = sign_patterns(points)
@@ -52,9 +49,9 @@ def _lower(scope: Any, C: Any) -> Any:
     return (weight * np.maximum(*values)).reshape(-1, 1, 1, 1)
 
 
-def _upper(scope: Any, C: Any) -> Any:
+def _upper(scope: Scope, C: Numbers) -> Numbers:
     """Sound for every subsample: Cauchy-Schwarz on the neurons that cannot flip, and Lemma 25 on the others."""
-    model = scope.view
+    model = model_in(scope)
     near, shares = _near(model, C), (model.counts / model.m[..., None])[..., None]
     linear, kinked = ((shares * rows).sum(-2).max(-1) for rows in (~near * model.initial.activations, near))
     n = scope["sample.counts"].sum(1).reshape(-1, 1, 1, 1)
@@ -62,8 +59,8 @@ def _upper(scope: Any, C: Any) -> Any:
     return reach * (np.sqrt(C * linear[..., None, None] / n) + C * np.sqrt(kinked[..., None, None] / n))
 
 
-def _farthest(scope: Any, C: Any) -> Any:
-    member, inside = _member(scope.view, scope.view.direction("star").moves, C)
+def _farthest(scope: Scope, C: Numbers) -> Numbers:
+    member, inside = _member(model_in(scope), model_in(scope).direction("star").moves, C)
     return (member.norm(member.moves) * inside)[..., None, None]
 
 

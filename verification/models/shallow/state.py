@@ -3,10 +3,28 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import cast
 
 import numpy as np
+
+from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.claims.scope import Scope
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A function of one State, or of two. In its LaTeX, @ is the point and & the other."""
+
+    latex: str
+    meaning: str
+    function: Callable[..., Numbers]
+    per: str = ""  # "j", "i" or "ji" where it has a value for each row or input
+    custom: bool = False
+    cancelled: Callable[..., Numbers] | None = None  # the size of the terms that may cancel inside: see cancelling.py
+    recorded: str = ""  # the field of a Run that holds it, if `train` records it
 
 
 class Model(ABC):
@@ -15,33 +33,61 @@ class Model(ABC):
     Arrays have leading axes (batch, t), or (batch, 1) where they do not depend on t.
     """
 
-    scope: Any
-    m: Any  # (batch, 1)
-    counts: Any  # (batch, 1, rows)
-    signs: Any  # (rows,)
-    origin: Any  # W1: (batch, 1, rows, d)
-    inputs: Any  # (batch, 1, n, d)
-    labels: Any  # (batch, 1, n)
-    shares: Any  # (batch, 1, n)
-    batch_shares: Any  # each input's share of the mini-batch of step t: (batch, t, n)
-    smoothness: Any  # L: (batch, 1)
-    self_bound: Any  # L~: (batch, 1)
-    iterates: Any  # the State of W_t for t = 1..T+1
-    population: Any  # a Model of the same networks on the support of the distribution
-    neighbour: Any  # a Model of the same networks on a sample whose first example is replaced
+    scope: Scope
+    m: Numbers  # (batch, 1)
+    counts: Numbers  # (batch, 1, rows)
+    signs: Numbers  # (rows,)
+    inputs: Numbers  # (batch, 1, n, d)
+    labels: Numbers  # (batch, 1, n)
+    shares: Numbers  # (batch, 1, n)
+
+    @property
+    @abstractmethod
+    def origin(self) -> Numbers:
+        """W1: (batch, 1, rows, d)."""
+
+    @property
+    @abstractmethod
+    def batch_shares(self) -> Numbers:
+        """Each input's share of the mini-batch of step t: (batch, t, n)."""
+
+    @property
+    @abstractmethod
+    def smoothness(self) -> Numbers:
+        """L: (batch, 1)."""
+
+    @property
+    @abstractmethod
+    def self_bound(self) -> Numbers:
+        """L~: (batch, 1)."""
+
+    @property
+    @abstractmethod
+    def iterates(self) -> State:
+        """The State of W_t for t = 1..T+1."""
+
+    @property
+    @abstractmethod
+    def population(self) -> Model:
+        """The same networks on the support of the distribution."""
+
+    @property
+    @abstractmethod
+    def neighbour(self) -> Model:
+        """The same networks on a sample whose first example is replaced."""
 
     @abstractmethod
-    def at(self, moves: Any) -> State:
+    def at(self, moves: Numbers) -> State:
         """The networks at W1 + moves."""
 
     @abstractmethod
-    def loss(self, margins: Any) -> Any: ...
+    def loss(self, margins: Numbers) -> Numbers: ...
 
     @abstractmethod
-    def slope(self, margins: Any) -> Any: ...
+    def slope(self, margins: Numbers) -> Numbers: ...
 
-    def over_time(self, quantity: Any, *others: State) -> Any:
-        """A Quantity at t = 1..T+1."""
+    def over_time(self, quantity: Quantity, *others: State) -> Numbers:
+        """A quantity at t = 1..T+1."""
         return quantity.function(self.iterates, *others)
 
     @cached_property
@@ -54,10 +100,18 @@ class Model(ABC):
         return self.at(direction / self.initial.norm(direction)[..., None, None])
 
     def point(self, point: str) -> State:
-        if point not in (points := vars(self).setdefault("points", {})):
+        if point not in self._points:
             reach = self.scope["reach" if point == "star" else f"{point}.reach"]
-            points[point] = self.at(reach[:, None, None, None] * self.direction(point).moves)
-        return points[point]
+            self._points[point] = self.at(reach[:, None, None, None] * self.direction(point).moves)
+        return self._points[point]
+
+    @cached_property
+    def _points(self) -> dict[str, State]:
+        return {}
+
+
+def model_in(scope: Scope) -> Model:
+    return cast(Model, scope.view)
 
 
 class State(ABC):
@@ -66,42 +120,57 @@ class State(ABC):
     A row stands for `counts` identical neurons and an input for a share of the sample: use `total`, `norm` and `mean`.
     """
 
-    preactivations: Any  # w_j . x_i: (..., rows, n)
-    activations: Any  # sigma'(w_j . x_i): (..., rows, n)
-    outputs: Any  # Phi(W; x_i): (..., n)
-    gradients: Any  # of F_S in w_j: (..., rows, d)
-
-    def __init__(self, model: Model, moves: Any, steps: slice = slice(None)) -> None:
+    def __init__(self, model: Model, moves: Numbers, steps: slice = slice(None)) -> None:
         self.model, self.steps = model, steps
         self.moves = moves  # W - W1, accurate at any width: (..., rows, d)
         self.counts, self.signs, self.inputs, self.labels = model.counts, model.signs, model.inputs, model.labels
 
+    @property
+    @abstractmethod
+    def preactivations(self) -> Numbers:
+        """w_j . x_i: (..., rows, n)."""
+
+    @property
+    @abstractmethod
+    def activations(self) -> Numbers:
+        """sigma'(w_j . x_i): (..., rows, n)."""
+
+    @property
+    @abstractmethod
+    def outputs(self) -> Numbers:
+        """Phi(W; x_i): (..., n)."""
+
+    @property
+    @abstractmethod
+    def gradients(self) -> Numbers:
+        """The gradient of F_S in w_j: (..., rows, d)."""
+
     @cached_property
-    def weights(self) -> Any:
+    def weights(self) -> Numbers:
         return self.model.origin + self.moves
 
     @cached_property
-    def margins(self) -> Any:
+    def margins(self) -> Numbers:
         return self.labels * self.outputs
 
     @cached_property
-    def losses(self) -> Any:
+    def losses(self) -> Numbers:
         return self.model.loss(self.margins)
 
     @cached_property
-    def slopes(self) -> Any:
+    def slopes(self) -> Numbers:
         return self.model.slope(self.margins)
 
     @cached_property
-    def risk(self) -> Any:
+    def risk(self) -> Numbers:
         return self.mean(self.losses)
 
     @property
-    def variance(self) -> Any:
+    def variance(self) -> Numbers:
         return self.mean((self.losses - self.risk[..., None]) ** 2)
 
     @cached_property
-    def gram(self) -> Any:
+    def gram(self) -> Numbers:
         """<grad Phi(W; x_i), grad Phi(W; x_k)> for the distinct inputs: (..., n, n)."""
         weighted = self.activations * (self.counts / self.model.m[..., None])[..., None]
         return (weighted.mT @ self.activations) * (self.inputs @ self.inputs.mT)
@@ -131,26 +200,26 @@ class State(ABC):
         other = self.model.neighbour
         return other.at(other.iterates.moves[:, self.steps])
 
-    def mean(self, per_input: Any) -> Any:
+    def mean(self, per_input: Numbers) -> Numbers:
         """(..., n) -> (...): the mean over the sample."""
         return np.einsum("...i,...i->...", self.model.shares, per_input)
 
-    def total(self, per_row: Any) -> Any:
+    def total(self, per_row: Numbers) -> Numbers:
         """(..., rows) -> (...): the sum over all m neurons."""
         return np.einsum("...j,...j->...", self.counts, per_row)
 
-    def inner(self, first: Any, second: Any) -> Any:
+    def inner(self, first: Numbers, second: Numbers) -> Numbers:
         """(..., rows, d) twice -> (...): the inner product over all m neurons."""
         return self.total(np.einsum("...k,...k->...", first, second))
 
-    def norm(self, rows: Any) -> Any:
+    def norm(self, rows: Numbers) -> Numbers:
         return np.sqrt(self.inner(rows, rows))
 
-    def readout(self, per_row_and_input: Any) -> Any:
+    def readout(self, per_row_and_input: Numbers) -> Numbers:
         """(..., rows, n) -> (..., n): the sum over all m neurons, weighted by a_j."""
         weights = self.counts * self.signs / np.sqrt(self.model.m)[..., None]
         return np.einsum("...j,...ji->...i", weights, per_row_and_input)
 
-    def tangent(self, moves: Any) -> Any:
+    def tangent(self, moves: Numbers) -> Numbers:
         """<grad Phi(W; x_i), moves>: (..., n)."""
         return self.readout(self.activations * (moves @ self.inputs.mT))

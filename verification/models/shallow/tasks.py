@@ -1,0 +1,76 @@
+"""How the search draws all that surrounds a network: the data, the loss and the step size."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lemmacheck.verification.harness.arrays import Floats, Numbers
+from lemmacheck.verification.harness.claims.draws import constant, nonzero, spread
+from lemmacheck.verification.harness.claims.genes import BELOW, Genes, signed
+from lemmacheck.verification.harness.claims.parameters import Draw
+from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.models.basic.loss_family import SHIFT, loss_in
+from lemmacheck.verification.models.setting import Setting
+from lemmacheck.verification.models.shallow.floats import unit
+
+COMPONENT = signed(0, 0.1, 0.5, 1, 1)  # of a vector
+_ON_AXES_SHARE = 0.15
+_COPIES = (-1, 0, 0, 0, 1)  # an input is the opposite of the one before, its own, or the same
+_BLUR = (0, 0, 1e-4, 0.03, 0.7)  # how far such a copy strays
+_REPEATS, _NO_REPEATS_SHARE = (1, 1, 3, 30, 1e3, 1e6), 0.5
+_POPULATION_WEIGHT = (1e-6, 1e-2, 1, 1)
+_INPUT_NORM = (0.01, 0.3, 1, 3, 100)
+# Often just below 4/5, 1 and 2, the bounds on eta L that theorems assume.
+_STEP_TIMES_L = (1e-6, 1e-3, 0.03, 0.3, 0.8 * BELOW, 0.8 * BELOW, BELOW, BELOW, 2 * BELOW, 5, 50, 1e3)
+_SHIFT_PER_STEP, _FAR_SHIFT_SHARE = (0.1, 0.8, 3.2), 0.15
+
+
+def helpful_direction(scope: Scope) -> Floats:
+    """The sum of y_i x_i, along which a linear model gains on the sample: (batch, 1, d)."""
+    return (scope["sample.labels"][..., None] * unit(scope["sample.inputs"])).sum(1, keepdims=True)
+
+
+def _inputs(genes: Genes, name: str, n: int, d: int, previous: Floats | None = None) -> Floats:
+    """Generic, along the axes, or equal, opposite or close to the input before."""
+    own = nonzero(genes.spread(name, COMPONENT, n, d))
+    if previous is None:
+        own = np.where(genes.uniform(f"{name} axes", 1, 1) < _ON_AXES_SHARE, np.eye(d)[np.arange(n) % d], own)
+    copy = genes.choice(f"{name} copy", _COPIES, n, 1)
+    blur = genes.spread(f"{name} blur", _BLUR, n, 1)
+    for i in range(n):
+        if previous is not None:
+            own[:, i] = np.where(copy[:, i], copy[:, i] * previous + blur[:, i] * own[:, i], own[:, i])
+        previous = own[:, i]
+    return nonzero(own)
+
+
+def task(n: int, d: int, steps: int, setting: Setting) -> dict[str, Draw]:
+    """For n distinct inputs in dimension d."""
+
+    def counts(genes: Genes, scope: Scope) -> Floats:
+        repeated = np.round(genes.spread("counts", _REPEATS, n))
+        return np.where(genes.uniform("repeats", 1) < _NO_REPEATS_SHARE, 1.0, repeated)
+
+    def shift(genes: Genes, scope: Scope) -> Floats:
+        """At times the loss bends about where a run of full steps would end."""
+        far = steps * genes.spread("shift per step", _SHIFT_PER_STEP)
+        return np.where(genes.uniform("shift kind") < _FAR_SHIFT_SHARE, far, genes.spread("loss_shift", SHIFT))
+
+    def batches(genes: Genes, scope: Scope) -> Numbers:
+        places = genes.uniform("batches", steps + 1, setting.optimiser.batch_size or 0) * BELOW
+        return (places * scope["sample.counts"].sum(1)[:, None, None]).astype(int)
+
+    draw: dict[str, Draw] = {
+        "sample.inputs": lambda genes, scope: _inputs(genes, "inputs", n, d),
+        "sample.labels": lambda genes, scope: genes.choice("labels", (-1, 1), n),
+        "sample.counts": counts,
+        "sample.batches": batches,
+        "unseen.inputs": lambda genes, scope: _inputs(genes, "unseen", 1, d, scope["sample.inputs"][:, 0]),
+        "unseen.labels": lambda genes, scope: genes.choice("unseen label", (-1, 1), 1),
+        "population.weights": spread("population", _POPULATION_WEIGHT, n + 1),
+        "T": constant(steps),
+        "eta": lambda genes, scope: genes.spread("eta", _STEP_TIMES_L) / loss_in(scope).smoothness[:, 0],
+        "loss_shift": shift,
+        "x_norm": spread("x_norm", _INPUT_NORM),
+    }
+    return draw | {name: constant(values) for name, values in setting.fixed.items()}
