@@ -9,7 +9,7 @@ from itertools import accumulate
 import numpy as np
 
 from lemmacheck.network import activations
-from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.arrays import Mask, Numbers
 from lemmacheck.verification.harness.balls.arrays import balls, entrywise
 from lemmacheck.verification.harness.balls.ball import Ball, maximum
 from lemmacheck.verification.harness.balls.legality import require, whole
@@ -65,6 +65,13 @@ class BallModel(BallLoss, Model):
     @cached_property
     def origin(self) -> Numbers:
         return balls([[[[w + amount * v for w, v in zip(*pair, strict=True)] for *pair, amount in self._parts]]])
+
+    @cached_property
+    def same_inputs(self) -> Mask:
+        def same(x: list[Ball], z: list[Ball]) -> bool:
+            return x is z or (dot(x, z) > 0 and dot(x, z) ** 2 == dot(x, x) * dot(z, z))
+
+        return np.array([[[[same(x, z) for z in self.raw] for x in self.raw]]])
 
     @cached_property
     def _start(self) -> Matrix:

@@ -9,11 +9,16 @@ import numpy as np
 
 from lemmacheck.network import descent
 from lemmacheck.network.layer import Layer, project_on
-from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.arrays import Mask, Numbers
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.basic.loss_floats import FloatLoss
 from lemmacheck.verification.models.setting import setting_in
 from lemmacheck.verification.models.shallow.state import Model, State
+
+_NEARLY_PARALLEL = (
+    1 - 1e-12
+)  # a cosine cannot tell angles below 1e-8 from zero, so such inputs are compared entry by entry
+_SAME_DIRECTION = 1e-15  # the round-off of scaling a vector to length 1
 
 
 def unit(vectors: Numbers) -> Numbers:
@@ -68,6 +73,16 @@ class FloatModel(FloatLoss, Model):
     def origin(self) -> Numbers:
         rows, normals, offsets = self._rows
         return rows + (offsets[..., None] / self.root - (rows * normals).sum(-1, keepdims=True)) * normals
+
+    @cached_property
+    def same_inputs(self) -> Mask:
+        cosines = self.directions @ self.directions.mT
+        same = cosines > _NEARLY_PARALLEL
+        batch, _, i, k = np.nonzero(same)
+        same[batch, 0, i, k] = (
+            abs(self.directions[batch, 0, i] - self.directions[batch, 0, k]).max(-1) < _SAME_DIRECTION
+        )
+        return same
 
     def _start(self, rows: Numbers, normals: Numbers, offsets: Numbers) -> Numbers:
         return project_on(self.directions, rows, self.root, normals if normals.any() else None, offsets)

@@ -79,8 +79,8 @@ AT_A_POINT = {
     "feature_norm": Quantity(r"\|\nabla \Phi(@; x_i)\|_2", "norm of the tangent feature (3.3)", _feature_norm, "i"),
     "gram_min": Quantity(
         r"\lambda_{\min}(K(@))",
-        "least eigenvalue of the Gram matrix of the distinct inputs",
-        lambda s: np.linalg.eigvalsh(s.gram)[..., 0],
+        "least eigenvalue of the Gram matrix of the distinct examples; 0 if an input has both labels",
+        lambda s: np.linalg.eigvalsh(s.distinct_gram)[..., 0],
         cancelled=cancelling.in_gram,
     ),
     "distance": Quantity(

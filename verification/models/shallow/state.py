@@ -10,7 +10,7 @@ from typing import cast
 
 import numpy as np
 
-from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.arrays import Mask, Numbers
 from lemmacheck.verification.harness.claims.scope import Scope
 
 
@@ -76,6 +76,11 @@ class Model(ABC):
     def neighbour(self) -> Model:
         """The same networks on a sample whose first example is replaced."""
 
+    @property
+    @abstractmethod
+    def same_inputs(self) -> Mask:
+        """Which entries of the sample are one and the same input: (batch, 1, n, n)."""
+
     @abstractmethod
     def at(self, moves: Numbers) -> State:
         """The networks at W1 + moves."""
@@ -89,6 +94,12 @@ class Model(ABC):
     def over_time(self, quantity: Quantity, *others: State) -> Numbers:
         """A quantity at t = 1..T+1."""
         return quantity.function(self.iterates, *others)
+
+    @cached_property
+    def same_examples(self) -> Mask:
+        """Which entries have the same input and the same label: (batch, 1, n, n)."""
+        positive = np.asarray(self.labels > 0, bool)
+        return self.same_inputs & (positive[..., None] == positive[..., None, :])
 
     @cached_property
     def initial(self) -> State:
@@ -171,9 +182,16 @@ class State(ABC):
 
     @cached_property
     def gram(self) -> Numbers:
-        """<grad Phi(W; x_i), grad Phi(W; x_k)> for the distinct inputs: (..., n, n)."""
+        """<grad Phi(W; x_i), grad Phi(W; x_k)> for the examples as listed: (..., n, n)."""
         weighted = self.activations * (self.counts / self.model.m[..., None])[..., None]
         return (weighted.mT @ self.activations) * (self.inputs @ self.inputs.mT)
+
+    @property
+    def distinct_gram(self) -> Numbers:
+        """It has the least eigenvalue of the distinct examples, since a repeat keeps only its diagonal entry."""
+        repeat = np.tril(self.model.same_examples, -1).any(-1, keepdims=True)
+        crossed = (repeat | np.swapaxes(repeat, -1, -2)) & ~np.eye(self.labels.shape[-1], dtype=bool)
+        return self.gram * np.where(crossed, 0, 1)
 
     @property
     def initial(self) -> State:

@@ -10,7 +10,7 @@ import numpy as np
 from lemmacheck.network.layer import lengths
 from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.harness.claims.reductions import along, extremes
-from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.claims.scope import MissingParameter, Scope
 from lemmacheck.verification.harness.claims.symbols import Symbol, on_axes
 from lemmacheck.verification.models.basic.loss_family import LOSS_SYMBOLS
 from lemmacheck.verification.models.setting import Setting, setting_in
@@ -67,7 +67,15 @@ def _sample_size(scope: Scope) -> Numbers:
 
 
 def _multiplicity(scope: Scope) -> Numbers:
-    return scope["sample.counts"][:, None, None]
+    """An example may be listed several times, each with a count of its own."""
+    counts = scope["sample.counts"][:, None, None]
+    try:
+        model = model_in(scope) if counts.shape[-1] > 1 else None
+    except MissingParameter:  # a witness that stores only the counts is of distinct examples
+        model = None
+    if model is None:
+        return counts
+    return (counts * np.where(model.same_examples, 1, 0)).sum(-1)[:, :, None]
 
 
 def _mean_over_sample(scope: Scope, values: Numbers) -> Numbers:
