@@ -243,6 +243,7 @@ def test_a_claim_is_swept_under_its_own_setting():
     result = sweep(claim, **SMALL)
     assert result.cells == sweep(lemma_21.lemma, **SMALL, setting=heavy).cells
     assert result.cells == sweep(claim, **SMALL, setting=heavy).cells
+    assert result.cells == sweep(replace(claim, under="momentum=0.9"), **SMALL).cells
     assert not all(cell.held for cell in result.cells)
     assert result.title.endswith("(momentum=0.9)")
     with pytest.raises(ValueError, match=r"is stated under momentum=0\.9, and not momentum=0\.5"):

@@ -18,7 +18,8 @@ from lemmacheck.bounds import Claim
 from lemmacheck.bounds.formula import Comparison, substitute
 from lemmacheck.bounds.printing import text
 from lemmacheck.network.validation import positive, whole
-from lemmacheck.verification.models.checking import read
+from lemmacheck.verification.models.built_in import find
+from lemmacheck.verification.models.checking import read, setting_of
 from lemmacheck.verification.models.setting import PAPER, Setting
 from lemmacheck.verification.models.shallow.measured import measurements
 from lemmacheck.verification.report.folder import publish
@@ -107,13 +108,13 @@ def sweep(
 def _experiment(claim: Claim, asked: Setting | None, delta: float, gaussian_up_to: int) -> Experiment:
     if not isinstance(claim, Claim) or not isinstance(asked, Setting | None):
         raise ValueError("sweep takes a Claim, and as `setting` a Setting.")
-    if claim.over not in ("runs", "initialisations"):
-        raise ValueError(f"{claim.id} is over {claim.over}. A sweep takes a claim over runs or initialisations.")
+    if (domain := find(claim.over).name) not in ("runs", "initialisations"):
+        raise ValueError(f"{claim.id} is over {domain}. A sweep takes a claim over runs or initialisations.")
     if claim.up_to:
         cores = [name for name in claim.uses if name.endswith("-core")]
         remedy = f"Sweep {cores[0]}, or state" if cores else "State"
         raise ValueError(f"{claim.id} hides a constant, so no run violates it. {remedy} it with a constant.")
-    setting = Setting.parse(claim.under) if claim.under else asked or PAPER
+    setting = setting_of(claim, asked)
     if asked and not {*asked.options} <= {*setting.options}:
         raise ValueError(
             f"{claim.id} is stated under {setting}, and not {asked}. Leave the setting out, or edit `under`."
