@@ -1,5 +1,6 @@
 """The plugin on the real harness and the real catalogue."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -74,3 +75,26 @@ def test_a_result_displays_typeset_and_prints_briefly():
     page = result._repr_html_()
     assert "<mfrac>" in page
     assert "&lt;i&gt;" in page
+
+
+def test_the_provers_time_limit_reaches_the_prover(project):
+    project.write("conftest.py", "")
+    claim = "Claim('mine', over='scalars', given=['x > 0'], show='log(1 + x) >= x/(1 + x)')"
+    project.checker("test_a.py", f"def test_it(verify): verify({claim})")
+    assert project.run("--lemma-effort=quick") == 0
+    assert project.verdicts() == {"mine": "proved"}
+    project.run("--lemma-effort=quick", "--lemma-prover-seconds=1e-6")
+    assert project.verdicts() == {"mine": "holds"}
+
+
+def test_a_type_checker_flags_a_misspelt_keyword_of_verify(tmp_path):
+    (tmp_path / "test_a.py").write_text(
+        "from lemmacheck.verification import Claim, Verifier\n"
+        "def test_it(verify: Verifier) -> None:\n"
+        "    verify(Claim('a'), certificate='x**2')\n"
+        "    verify(Claim('a'), certficate='x**2')\n"
+    )
+    checker = [sys.executable, "-m", "basedpyright", "--pythonpath", sys.executable, "--outputjson", "test_a.py"]
+    found = json.loads(subprocess.run(checker, cwd=tmp_path, capture_output=True).stdout)["generalDiagnostics"]
+    errors = [entry for entry in found if entry["severity"] == "error"]
+    assert [(entry["range"]["start"]["line"], entry["rule"]) for entry in errors] == [(3, "reportCallIssue")]

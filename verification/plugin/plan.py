@@ -13,6 +13,7 @@ import pytest
 
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.plugin.library import library
+from lemmacheck.verification.plugin.parallel import is_worker
 from lemmacheck.verification.plugin.scope import INSTALLED, is_checker_file, module_name, shown
 from lemmacheck.verification.plugin.selection import SELECTION, Selection, declared_claim, is_checker
 from lemmacheck.verification.plugin.verifier import pending, rerun_command
@@ -38,6 +39,7 @@ class Plan:
     broken: list[Task] = field(default_factory=list)
     uncollected: list[str] = field(default_factory=list)  # the files and folders whose collection failed
     wanted: list[str] = field(default_factory=list)  # the ids of --lemma
+    refusals: list[str] = field(default_factory=list)  # the usage errors of a worker, which xdist may lose
     contents: Contents = field(default_factory=Contents)
     claims: list[Result] = field(default_factory=list)  # those of the sources, whether or not a checker has them
 
@@ -111,6 +113,18 @@ class Planner:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> Generator[None]:
+        try:
+            self._select(config, items)
+        except pytest.UsageError as error:
+            if not is_worker(config):
+                raise
+            self.plan.refusals = [str(cause) for cause in error.args]
+            items.clear()
+        yield
+        kept = {item.nodeid for item in items}
+        self.plan.deselected = [task.nodeid for task in self.plan.checkers if task.nodeid not in kept]
+
+    def _select(self, config: pytest.Config, items: list[pytest.Item]) -> None:
         plan, option = self.plan, config.option
         tasks = {item: _task(item) for item in items if is_checker(item)}
         if tasks or plan.broken or option.lemma:
@@ -125,9 +139,6 @@ class Planner:
             chosen = selection.choose(declared, bool(plan.broken or plan.uncollected))
             config.hook.pytest_deselected(items=[item for item in items if item not in chosen])
             items[:] = chosen
-        yield
-        kept = {item.nodeid for item in items}
-        plan.deselected = [task.nodeid for task in plan.checkers if task.nodeid not in kept]
 
 
 PLANNER = pytest.StashKey[Planner]()

@@ -46,7 +46,7 @@ class Recorder:
     def begin(self, plan: Plan) -> None:
         if self.ledger:
             return  # every worker sends the same plan
-        self.plan = plan
+        self.plan, self.problems = plan, list(plan.refusals)
         if not plan.tasks:
             return
         self.ledger = Ledger(plan)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Unpack, cast
 
 import pytest
 
@@ -22,6 +22,7 @@ from lemmacheck.verification.report.document import ID_RULE, is_valid_id
 from lemmacheck.verification.report.wording import WITNESSES, surprise
 
 if TYPE_CHECKING:
+    from lemmacheck.verification.models.checking import Evidence
     from lemmacheck.verification.models.setting import Setting
 
 SETTING: pytest.StashKey[Setting] = pytest.StashKey()
@@ -111,7 +112,7 @@ class Verifier:
     crash: Exception | None = None  # the first exception that was more than a bad declaration
     raised: BaseException | None = None  # what the test's own code raised
 
-    def __call__(self, claim: Claim, **evidence: Any) -> Result:
+    def __call__(self, claim: Claim, **evidence: Unpack[Evidence]) -> Result:
         __tracebackhide__ = True
         if not isinstance(claim, Claim):
             raise TypeError(f"verify takes a Claim, not {claim!r:.60}. Write verify(Claim(id, title, show=...)).")
@@ -125,7 +126,7 @@ class Verifier:
         self.item.user_properties.append((result.id, result.verdict))
         return result
 
-    def _result(self, claim: Claim, row: Result, evidence: dict[str, Any]) -> Result:
+    def _result(self, claim: Claim, row: Result, evidence: Evidence) -> Result:
         __tracebackhide__ = True
         start = time.perf_counter()
         try:
@@ -142,13 +143,13 @@ class Verifier:
             result.remarks = [*result.remarks, "Its checker fixes a setting, so --lemma-setting did not reach it."]
         return result
 
-    def _check(self, claim: Claim, row: Result, evidence: dict[str, Any]) -> Result:
+    def _check(self, claim: Claim, row: Result, evidence: Evidence) -> Result:
         if not isinstance(claim.id, str) or not is_valid_id(row.id):
             raise ValueError(f"The id {claim.id!r} cannot name a page of the report: {ID_RULE}.")
         from lemmacheck.verification.models.checking import check
 
         config = self.item.config
-        options: dict[str, Any] = {
+        options: Evidence = {
             "seed": config.option.lemma_seed,
             "effort": config.option.lemma_effort,
             "setting": config.stash.get(SETTING, None),
@@ -159,7 +160,7 @@ class Verifier:
         options["witnesses"] = self._witnesses(row.source, evidence.get("witnesses", ()))
         return check(claim, **options)
 
-    def _witnesses(self, source: str, passed: Sequence[Path]) -> list[Path]:
+    def _witnesses(self, source: str, passed: Sequence[Path | str]) -> list[Path]:
         """Those that the checker passes, then those of its folder that are not for another source."""
         config = self.item.config
         chosen = config.option.lemma_witnesses
