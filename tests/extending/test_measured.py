@@ -109,7 +109,7 @@ def test_a_probability_claim_about_a_users_quantity(project):
 @pytest.mark.parametrize(("power", "expected"), [(1, "consistent"), (1.5, "inconclusive")])
 def test_a_rate_passes_only_if_it_is_not_too_fast(power, expected):
     claim = Claim("rate", show=f"mean_t(risk) <= 1/T**{power}", up_to="log(T)**2")
-    rates = along("T", [64, 256, 1024], control=f"mean_t(risk) <= 1/T**{power + 0.5}")
+    rates = along("T", [64, 256, 1024, 4096], control=f"mean_t(risk) <= 1/T**{power + 0.5}")
     assert check(claim, rates=rates).verdict == expected
 
 

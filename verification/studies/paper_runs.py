@@ -11,6 +11,7 @@ import numpy as np
 from lemmacheck.bounds.paper import theorem_18
 from lemmacheck.network import Distribution, Network, Sample, linearly_separable, noisy_xor
 from lemmacheck.network.arrays import Floats, Seed, Weights
+from lemmacheck.verification.harness.claims.genes import ABOVE
 from lemmacheck.verification.harness.evidence.demands import admitted_width
 from lemmacheck.verification.models.checking import read
 from lemmacheck.verification.models.shallow.examples import Example
@@ -26,6 +27,8 @@ DELTA = 0.1  # what an Example takes unless it is told otherwise
 NTK_OVER_LINEAR_MARGIN = 0.35  # below 1/2, to leave room for the sampling error of the bulk rows
 LINEAR_BULK = 256  # pairs of Gaussian rows that keep within that room
 XOR_BULK = 1024  # more for 2-XOR, whose margin is far smaller
+RARE_POINTS, RARE_MARGIN, RARE_SPREAD = 6, 0.2, 0.1  # so close to the common points that they get their label
+RARE_DRAWS = 2  # expected in a sample, which has none with probability e^-2. That is over DELTA, so a bound covers it
 GAUSSIAN_WIDTH = 8_300_000  # about the least at which Theorem 3 bounds the mean risk below log 2, on one input
 MERGING_REACH = 0.007  # just above that run's R1, and so above its drift
 
@@ -35,11 +38,17 @@ def _first_axis(rows: Weights) -> Floats:
 
 
 def separable_run(
-    label: str, data: Distribution, n: int, gamma: float, field: Field, seed: Seed, bulk: int, adversarial: bool = False
+    label: str,
+    data: Distribution,
+    sample: Sample,
+    gamma: float,
+    field: Field,
+    seed: Seed,
+    bulk: int,
+    adversarial: bool = False,
 ) -> Example:
     """The setting of Theorem 18 at the least width that it admits: eta T = n, and W* = W^(1/T) of Lemma 16."""
-    rng = np.random.default_rng(seed)
-    sample = data.draw(n, rng)
+    rng, n = np.random.default_rng(seed), sample.size
     steps = math.ceil(n / LONGEST_STEP)
     alpha = reach_within(steps, gamma)
     schedule = infinite_width.of_run(n, data.inputs.shape[1], steps, n / steps, DELTA)
@@ -69,12 +78,15 @@ def _linear(
     data = linearly_separable(points, dim, margin, seed)
     label = f"{points} separable points of margin {margin:g} in dimension {dim}"
     gamma = NTK_OVER_LINEAR_MARGIN * margin
-    return [separable_run(label, data, n, gamma, _first_axis, [seed, n], LINEAR_BULK, adversarial) for n in sizes]
+    samples = [data.draw(n, [seed, n]) for n in sizes]
+    return [separable_run(label, data, each, gamma, _first_axis, seed, LINEAR_BULK, adversarial) for each in samples]
 
 
 def _xor(dim: int, n: int, seed: int) -> Example:
     gamma = 1 / (120 * dim)  # the margin that the paper gives it
-    return separable_run(f"2-XOR in dimension {dim}", noisy_xor(dim), n, gamma, xor_field, [seed, dim, n], XOR_BULK)
+    data = noisy_xor(dim)
+    sample = data.draw(n, [seed, dim, n])
+    return separable_run(f"2-XOR in dimension {dim}", data, sample, gamma, xor_field, [seed, dim], XOR_BULK)
 
 
 @cache
@@ -108,23 +120,40 @@ def _large_samples(effort: str) -> list[int]:
     return [4**k for k in {"quick": (5, 6, 7), "default": (5, 6, 7, 8), "deep": (5, 6, 7, 8, 9)}[effort]]
 
 
+def _missing_the_rare(n: int, seed: int) -> Example:
+    """Two common inputs, and rare ones of the other label that lie close to them, across the plane x_1 = 0."""
+    labels = np.array([1, 1] + [-1] * RARE_POINTS)
+    turns = RARE_SPREAD * np.array([-1, 1, *np.linspace(-1, 1, RARE_POINTS)])
+    across = math.sqrt(1 - RARE_MARGIN**2)
+    inputs = np.stack([RARE_MARGIN * labels, across * np.cos(turns), across * np.sin(turns)], axis=1)
+    rare = RARE_DRAWS / n
+    data = Distribution(inputs, labels, [(1 - rare) / 2] * 2 + [rare / RARE_POINTS] * RARE_POINTS)
+    sample = Distribution(inputs[:2], labels[:2]).draw(n, [seed, n])
+    gamma = NTK_OVER_LINEAR_MARGIN * RARE_MARGIN
+    return separable_run("a sample that misses the rare points", data, sample, gamma, _first_axis, seed, LINEAR_BULK)
+
+
 @cache
 def growing_sample(seed: int, effort: str) -> list[Example]:
-    return _linear(8, 3, 0.5, _large_samples(effort), seed)
+    """The network gets wrong what its sample missed, so its population risk is nearly twice its training risk.
+
+    A bound holds for every distribution, so each n has its own, whose rare points weigh RARE_DRAWS/n in all.
+    """
+    return [_missing_the_rare(n, seed) for n in _large_samples(effort)]
 
 
-@cache
-def unseen_support(seed: int, effort: str) -> list[Example]:
-    """Most of the support is never drawn, so the population risk is not the training risk."""
-    points, sizes = (8192, [64, 128, 256, 512, 1024]) if effort == "deep" else (2048, [64, 128, 256])
-    return _linear(points, 16, 0.3, sizes, seed)
+def _orthogonal(points: int, n: int, seed: int) -> Example:
+    labels = (-1) ** np.arange(points)
+    data = Distribution(np.diag(labels), labels)
+    gamma = NTK_OVER_LINEAR_MARGIN / math.sqrt(points)
+    sample, diagonal = data.draw(n, [seed, points]), np.ones(points)
+    return separable_run(f"{points} orthogonal inputs", data, sample, gamma, lambda _: diagonal, seed, LINEAR_BULK)
 
 
 @cache
 def shrinking_margin(seed: int, effort: str) -> list[Example]:
-    """Two nearly equal inputs with opposite labels."""
-    n = 16384 if effort == "deep" else 2048
-    return [example for margin in (0.8, 0.4, 0.2, 0.1) for example in _linear(2, 2, margin, [n], seed)]
+    """k orthogonal inputs have the margin 1/sqrt(k), and each is learnt alone, so the risk does go like 1/gamma^2."""
+    return [_orthogonal(points, 16384 if effort == "deep" else 2048, seed) for points in (2, 4, 8, 16)]
 
 
 @cache
@@ -160,3 +189,29 @@ def random_labels(seed: int, effort: str) -> list[Example]:
         for n in (8, 32, 128)
         for _ in range(32 if effort == "deep" else 8)
     ]
+
+
+@cache
+def memorised_labels(seed: int, effort: str) -> list[Example]:
+    """On orthogonal inputs the network fits its sample and learns nothing else, so the gap does not fall with n.
+
+    Only the complexity of a set that grows with n can account for that.
+    """
+    return [_memorising(n, seed) for n in (8, 16, 32, 64, 128)]
+
+
+def _memorising(n: int, seed: int) -> Example:
+    rng, points = np.random.default_rng([seed, n]), 2 * n
+    data = Distribution(np.eye(points), rng.choice([-1, 1], points))
+    net = Network.gaussian(32, points, rng)
+    return Example(
+        f"random labels on {points} orthogonal inputs, n = {n}",
+        net,
+        data.draw(n, rng),
+        step_size=4.0 * n,
+        steps=4,
+        direction=_first_axis(net.weights),
+        reach=0.0,
+        population=data,
+        values={"C": f"{ABOVE}*max(gap**2, sqrt(m)*drift)"},
+    )

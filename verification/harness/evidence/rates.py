@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lemmacheck.bounds.formula import Call, Comparison, parse_expression
+from lemmacheck.bounds.formula import Call, Comparison, parse_expression, walk
 from lemmacheck.verification.harness.arrays import Floats
 from lemmacheck.verification.harness.claims.domain import FullSize, TableCell
 from lemmacheck.verification.harness.claims.goal import Goal
@@ -19,20 +19,12 @@ from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
 from lemmacheck.verification.harness.evidence.full_size import require_instances, width_of
 from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.plots import series
+from lemmacheck.verification.harness.evidence.trends import FITTED, hidden_power, keeps_rising, slope
 from lemmacheck.verification.harness.evidence.verdict import blocked_by, count_instances, kinds_and_width
 from lemmacheck.verification.harness.result import Mutant, Plot, Result, Table
 from lemmacheck.verification.harness.search.trial import Trial
 
-GROWTH = 0.1  # the largest slope of log(left / right) that counts as no growth
-FITTED = 3  # the slope is fitted on the upper half of the range, and on at least this many points
-_COLUMNS = [
-    "along",
-    "range",
-    "slope of the left side",
-    "slowest that would pass",
-    "growth of the ratio",
-    "growth of the control",
-]
+_COLUMNS = ["along", "range", "slope of the left side", "slope of the ratio", "slope of the control's ratio"]
 
 
 @dataclass(frozen=True)
@@ -62,19 +54,16 @@ class Curve(NamedTuple):
     left: Floats
     right: Floats
 
-    def slope(self, y: Floats) -> float:
-        top = max(FITTED, (len(self.x) + 1) // 2)
-        across, up = np.log(self.x[-top:]), np.log(y[-top:])
-        across -= across.mean()
-        return float(across @ (up - up.mean()) / (across @ across))
-
     @property
-    def growth(self) -> float:
-        return self.slope(self.left / self.right)
+    def ratio(self) -> Floats:
+        return needed_constant(self.left, self.right)
 
-    @property
-    def local_growth(self) -> Floats:
-        return np.diff(np.log(self.left / self.right)) / np.diff(np.log(self.x))
+
+def needed_constant(small: Floats, great: Floats) -> Floats:
+    """The ratio of the sides. It is 0 where no positive side calls for a constant, and infinite where none helps."""
+    unless_positive = np.where(small <= great, 0, np.inf)
+    ratio = np.where(great > 0, np.maximum(small, 0) / great, unless_positive)
+    return np.where(np.isfinite(small) & np.isfinite(great), ratio, np.nan)
 
 
 def with_logs(goal: Goal, comparison: Comparison, logs: str) -> Goal:
@@ -83,9 +72,12 @@ def with_logs(goal: Goal, comparison: Comparison, logs: str) -> Goal:
 
 
 def worst_sides(goal: Goal, scope: Scope) -> tuple[float, float]:
-    """The smaller and the greater side where their ratio is largest."""
+    """The smaller and the greater side where their ratio is largest. A bound such as log(t)/t may be 0 at t = 1."""
     small, great = np.broadcast_arrays(*scope.aligned(goal.conclusion, *goal.conclusion.sides))
-    place = (small / great).argmax()
+    ratios = needed_constant(small, great)
+    if ratios.shape[1] > 1:
+        ratios[:, 0] = np.where(np.isfinite(ratios[:, 0]), ratios[:, 0], 0)
+    place = ratios.argmax()
     return float(small.flat[place]), float(great.flat[place])
 
 
@@ -99,28 +91,27 @@ def _curve(goal: Goal, rate: Rate, scopes: Sequence[Scope]) -> Curve:
     return Curve(x, left, right)
 
 
-def _problem(rate: Rate, claim: Curve, control: Curve) -> str:
-    if not claim.growth <= GROWTH:
-        return f"the ratio of the sides grows like ({rate.along})^{claim.growth:.2f}"
-    if not control.growth > GROWTH:
-        return f"the control {rate.control} also passes along {rate.name}, so the range is too short to tell"
+def _growth(goal: Goal, along: str, curve: Curve) -> str:
+    """How the ratio grows, in words; empty if it does not."""
+    x, ratio = curve.x, curve.ratio
+    if keeps_rising(x, ratio):
+        listed = ", ".join(f"{value:.3g}" for value in ratio)
+        return f"the ratio of the sides is {listed} from {along} = {x[0]:.4g} to {x[-1]:.4g}, and does not level off"
+    has_logs = any(isinstance(part, Call) and part.op == "log" for part in walk(goal.conclusion.sides[1]))
+    if has_logs and (power := hidden_power(*curve)):
+        return f"the ratio of the sides grows like ({along})^{power:.2f}, which logarithms hide in this range only"
     return ""
 
 
 def _row(rate: Rate, claim: Curve, control: Curve) -> list[TableCell]:
-    slopes = [claim.slope(claim.left), claim.slope(claim.right) + GROWTH, claim.growth, control.growth]
+    slopes = [slope(claim.x, y) for y in (claim.left, claim.ratio, control.ratio)]
     span = f"{claim.x[0]:.4g} to {claim.x[-1]:.4g}"
-    return [rate.name, span, *(round(slope, 3) if np.isfinite(slope) else None for slope in slopes)]
+    return [rate.name, span, *(round(each, 3) if np.isfinite(each) else None for each in slopes)]
 
 
 def _plot(rate: Rate, claim: Curve, control: Curve) -> Plot:
-    middle = np.sqrt(claim.x[1:] * claim.x[:-1])
-    lines = [
-        series("claim", middle, claim.local_growth),
-        series("control", middle, control.local_growth),
-        series("most that passes", middle, np.full(len(middle), GROWTH)),
-    ]
-    return Plot(f"Local slope of left / right along {rate.name}", rate.along, "slope", lines, log_x=True)
+    lines = [series("claim", claim.x, claim.ratio), series("control", control.x, control.ratio)]
+    return Plot(f"The ratio along {rate.name}", rate.along, "left / right", lines, log_x=True, log_y=True)
 
 
 def _scopes(job: Job, goal: Goal, rate: Rate) -> list[Scope]:
@@ -147,11 +138,17 @@ def check_rates(job: Job, result: Result, rates: Sequence[Rate]) -> None:
                 return
             kinds[example.kind] += 1
             result.max_width = max(result.max_width or 0, width_of(scope) or 0) or None
-        claim, control = _curve(goal, rate, scopes), _curve(with_logs(goal, stated.show, job.claim.up_to), rate, scopes)
-        problems += filter(None, [_problem(rate, claim, control)])
+        false = with_logs(goal, stated.show, job.claim.up_to)
+        claim, control = _curve(goal, rate, scopes), _curve(false, rate, scopes)
+        rejected = bool(_growth(false, rate.along, control))
+        if growth := _growth(goal, rate.along, claim):
+            problems.append(growth)
+        elif not rejected:
+            problems.append(f"the control {rate.control} also passes along {rate.name}, so the range is too short")
         table.rows.append(_row(rate, claim, control))
-        fate = "rejected" if control.growth > GROWTH else "survived"
-        result.mutants.append(Mutant(f"control along {rate.name}: {rate.control}", fate))
+        result.mutants.append(
+            Mutant(f"control along {rate.name}: {rate.control}", "rejected" if rejected else "survived")
+        )
         result.plots.append(_plot(rate, claim, control))
         if not result.featured:
             measure_hypotheses(result, goal, scopes[-1], rate.examples[-1].label)
@@ -161,7 +158,8 @@ def check_rates(job: Job, result: Result, rates: Sequence[Rate]) -> None:
     result.verdict = result.conclusions[0].verdict = "inconclusive" if problems else "consistent"
     if problems:
         result.summary = (
-            f"Not settled: {'; '.join(problems)}. Only a family with an infinite limit refutes a hidden constant."
+            f"Not settled: {'; '.join(problems)}. If the ratio does level off, runs over a longer range will show it. "
+            "Only a family with an infinite limit refutes a hidden constant."
         )
     else:
         along = " or ".join(dict.fromkeys(rate.along for rate in rates))
