@@ -79,6 +79,7 @@ class Claim:
     show: str | Sequence[str] | Mapping[str, str] = ""
     where: Mapping[str, Definition | str] = field(default_factory=dict)
     free: Mapping[str, Free | str] = field(default_factory=dict)
+    integers: Sequence[str] = ()  # the variables that are whole numbers
     without: Sequence[Hypothesis | str] = ()  # standing hypotheses of the domain that this claim does not assume
     under: Sequence[str] = ()  # a setting that is part of the statement, such as ["activation=softplus"]
 

@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 
-from lemmacheck.bounds.logic import alternatives, asserted, negation, refuse_unevaluated
+from lemmacheck.bounds.logic import alternatives, asserted, negation
 from lemmacheck.bounds.spelling import in_python, why_not_a_variable
 from lemmacheck.bounds.tree import (
     CONNECTIVES,
@@ -46,7 +46,6 @@ __all__ = [
     "negation",
     "parse",
     "parse_expression",
-    "refuse_unevaluated",
     "substitute",
     "walk",
 ]

@@ -17,7 +17,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from lemmacheck.bounds.tree import RELATIONS, Call, Comparison, Expression, FormulaError, Number, walk
+from lemmacheck.bounds.tree import RELATIONS, Call, Comparison, Expression, Number
 
 TRUE = Number(Fraction(1))
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "and": "or", "or": "and"}
@@ -76,12 +76,3 @@ def _normal_form(truth: Expression, negated: bool) -> Call:
         case Call(op, sides) if op in RELATIONS:
             return Call(_OPPOSITE[op] if negated else op, sides)
     raise TypeError(f"{truth} is a number, where a truth value is needed.")
-
-
-def refuse_unevaluated(node: Expression | Comparison) -> None:
-    """For a caller that cannot evaluate logic, rounding or arccos, and so must give no verdict on them."""
-    for part in walk(node):
-        if isinstance(part, Call) and part.op in ("or", "not", "implies", "floor", "ceil", "arccos"):
-            raise FormulaError(
-                f"A formula with `{part.op}` cannot be checked. Do without it, with a claim for each case if need be."
-            )

@@ -260,13 +260,3 @@ def test_an_implication_is_its_denied_premise_or_its_conclusion():
         r"\left(0 < x \text{ and } x < 1\right) \Rightarrow "
         r"\left(\log\left(x\right) < 0 \text{ and } \text{not }\left(x = 2\right)\right)"
     )
-
-
-@pytest.mark.parametrize(
-    "formula", ["m < 0 or m < 1", "not m > 0", "implies(m > 0, m < 0)", "floor(m) < 0", "ceil(m) < 0", "arccos(m) < 0"]
-)
-def test_what_is_not_evaluated_gets_no_verdict(formula):
-    for hypothesis, conclusion in [(formula, "m > 0"), ("m > 0", formula)]:
-        for over in ("scalars", "runs"):
-            with pytest.raises(FormulaError, match="cannot be checked"):
-                check(Claim("unevaluated", over=over, given=[hypothesis], show=conclusion))

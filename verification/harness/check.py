@@ -21,6 +21,7 @@ from lemmacheck.verification.harness.evidence.halves import join_halves, require
 from lemmacheck.verification.harness.evidence.job import EFFORTS, Job
 from lemmacheck.verification.harness.evidence.probability import check_probability
 from lemmacheck.verification.harness.evidence.rates import Rates, check_rates
+from lemmacheck.verification.harness.evidence.tautologies import require_no_tautology
 from lemmacheck.verification.harness.evidence.verdict import withhold_refutation
 from lemmacheck.verification.harness.prover.calls import SECONDS
 from lemmacheck.verification.harness.result import Result
@@ -62,6 +63,7 @@ def _run(
 ) -> Result:
     started, claim, domain = time.perf_counter(), job.claim, job.reading.domain
     result = restate(job.reading)
+    require_no_tautology(job.goals)
     if domain.custom:
         require_consistent(job.goals)
     if family:

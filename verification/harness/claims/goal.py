@@ -13,6 +13,7 @@ from lemmacheck.bounds.solving import solve
 from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.domain import Domain
 from lemmacheck.verification.harness.claims.parameters import Parameter
+from lemmacheck.verification.harness.claims.premises import bound_of, excuse_of
 from lemmacheck.verification.harness.claims.rewriting import interned, prepared, shared
 from lemmacheck.verification.harness.claims.symbols import AXES, Symbol
 from lemmacheck.verification.harness.claims.variant import Variant
@@ -39,7 +40,7 @@ class Goal:
     name: str = ""
     error: Expression | None = None
     budget: Expression | None = None  # the probability with which it may fail
-    whole: tuple[str, ...] = ()  # variables that the search draws as integers
+    whole: tuple[str, ...] = ()  # the variables that are whole numbers
     change: str = ""  # what makes it a mutant
     _expanded: dict[Expression, Expression] = field(default_factory=dict, init=False, repr=False)
 
@@ -56,14 +57,27 @@ class Goal:
         return self.expand_comparison(self.show)
 
     @cached_property
+    def bound(self) -> Comparison:
+        """The plain comparison that the conclusion ends in. Without logic, that is the conclusion itself."""
+        return interned(bound_of(self.conclusion))
+
+    @cached_property
+    def excuse(self) -> Comparison | None:
+        """Where this is true, so is the conclusion, whatever its bound says."""
+        return excuse_of(self.conclusion)
+
+    @cached_property
     def scale(self) -> Expression:
         """What tightness is a share of: the error term, or else the greater side."""
-        return self.conclusion.sides[1] if self.error is None else self.expand(self.error)
+        return self.bound.sides[1] if self.error is None else self.expand(self.error)
 
     @cached_property
     def parameters(self) -> Mapping[str, Parameter]:
         """The domain's, and the claim's own variables."""
-        own = {name: Parameter(positive=near is not None) for name, near in self.free.items()}
+        own = {
+            name: Parameter(positive=near is not None, multiple_of=1 if name in self.whole else None)
+            for name, near in self.free.items()
+        }
         return {**self.domain.parameters, **own}
 
     @cached_property
@@ -93,7 +107,8 @@ class Goal:
     @cached_property
     def equalities(self) -> Mapping[Comparison, Comparison]:
         """Among the hypotheses: each one expanded, to itself as written."""
-        written = (part.comparison for part in self.given if part.comparison.op == "==")
+        written = [part.comparison for part in self.given]
+        written = [part for part in written if part.op == "==" and not part.is_logical]
         return {self.expand_comparison(equality): equality for equality in written}
 
     @property

@@ -11,8 +11,10 @@ import numpy as np
 
 from lemmacheck.bounds.claim import Claim, Definition, Free, Hypothesis
 from lemmacheck.bounds.formula import (
+    CONNECTIVES,
     FUNCTIONS,
     OPERATORS,
+    RELATIONS,
     Call,
     Expression,
     FormulaError,
@@ -21,7 +23,6 @@ from lemmacheck.bounds.formula import (
     names,
     parse,
     parse_expression,
-    refuse_unevaluated,
     substitute,
     walk,
 )
@@ -30,6 +31,7 @@ from lemmacheck.verification.harness.balls.ball import Undecided, Undefined
 from lemmacheck.verification.harness.claims.declaration import conclusions, tidied
 from lemmacheck.verification.harness.claims.domain import Domain
 from lemmacheck.verification.harness.claims.goal import Condition, Goal
+from lemmacheck.verification.harness.claims.premises import with_one_bound
 from lemmacheck.verification.harness.claims.rewriting import ONE
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.claims.variant import UNCHANGED, Variant
@@ -68,7 +70,12 @@ def read(claim: Claim, domain: Domain, setting: Variant = UNCHANGED, stored: boo
     A `stored` statement was not typed, so it is not searched for slips of spelling.
     """
     claim = tidied(claim)
-    shown = [(name, part) for name, formula in conclusions(claim) for part in parse(formula)]
+    shown = [
+        (name, part)
+        for name, formula in conclusions(claim)
+        for whole in parse(formula)
+        for part in with_one_bound(whole)
+    ]
     hypotheses = _hypotheses(claim, domain, setting)
     given = tuple(Condition(entry, part) for entry in hypotheses if entry.formula for part in parse(entry.formula))
 
@@ -95,7 +102,8 @@ def read(claim: Claim, domain: Domain, setting: Variant = UNCHANGED, stored: boo
     if not stored:
         _require_used(claim, names_through(written, where))
 
-    goals = [Goal(domain, setting, given, part, where, free, name, error_term, budget) for name, part in shown]
+    whole = _whole_variables(claim, domain, free)
+    goals = [Goal(domain, setting, given, part, where, free, name, error_term, budget, whole) for name, part in shown]
     _require_probability(claim, goals[0])
     return Reading(claim, goals, hypotheses, definitions, variables)
 
@@ -159,12 +167,11 @@ def _require_no_circle(where: Mapping[str, Expression]) -> None:
 
 
 def _require_known(node: Expression, domain: Domain, own: Sequence[str]) -> None:
-    refuse_unevaluated(node)
     for part in walk(node):
         if isinstance(part, Number) or part == Name("pi"):
             continue
         name, count = (part.name, 0) if isinstance(part, Name) else (part.op, len(part.args))
-        if count and (name in OPERATORS or name in FUNCTIONS):
+        if count and name in (*OPERATORS, *FUNCTIONS, *RELATIONS, *CONNECTIVES):
             continue
         if name not in domain.symbols and name not in own:
             close = difflib.get_close_matches(name, [*domain.symbols, *own, *FUNCTIONS], n=3)
@@ -199,6 +206,18 @@ def _require_used(claim: Claim, used: Collection[str]) -> None:
                 f"Nothing uses {name!r}, which {claim.id} declares, but it uses {others[close[0]]!r}. "
                 "Correct the spelling, or remove it."
             )
+
+
+def _whole_variables(claim: Claim, domain: Domain, variables: Collection[str]) -> tuple[str, ...]:
+    """The domain's own counts and steps are whole already."""
+    for name in claim.integers:
+        symbol = domain.symbols.get(name)
+        if name not in variables and not (symbol and (symbol.is_count or name == "t")):
+            listed = ", ".join(variables) or "none"
+            raise ValueError(
+                f"`integers` holds {name!r}, which is no variable of {claim.id}. Its variables are: {listed}."
+            )
+    return tuple(name for name in claim.integers if name in variables)
 
 
 def _require_probability(claim: Claim, goal: Goal) -> None:

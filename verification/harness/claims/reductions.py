@@ -14,7 +14,15 @@ from lemmacheck.verification.harness.claims.symbols import AXES, Symbol
 if TYPE_CHECKING:
     from lemmacheck.verification.harness.claims.scope import Scope
 
-OVER_TIME = ("mean_t", "mean_until", "max_t", "min_t", "first", "last")  # the functions that remove the axis t
+OVER_TIME = (
+    "mean_t",
+    "mean_until",
+    "max_t",
+    "min_t",
+    "first",
+    "last",
+    "at_best",
+)  # the functions that remove the axis t
 ALONG_TIME = ("next", "sum_before", "max_before")  # those that keep it
 
 
@@ -78,6 +86,14 @@ def _mean_until(scope: Scope, values: Numbers, stop: Numbers) -> Numbers:
     return (values * kept).sum(1, keepdims=True) / kept.sum(1, keepdims=True)
 
 
+def _at_best(scope: Scope, values: Numbers, score: Numbers) -> Numbers:
+    values, score = np.broadcast_arrays(values, score, subok=True)
+    if not values.shape[1]:
+        return values
+    best = np.take_along_axis(values, score.argmin(1, keepdims=True).astype(int), 1)
+    return best + 0 * score.max(1, keepdims=True)  # undefined wherever a score is
+
+
 def step_names(first: int) -> tuple[str, str]:
     """What the last step but one and the last step are called, when the first is t = 0 or t = 1."""
     return ("T", "T+1") if first else ("T-1", "T")
@@ -107,5 +123,12 @@ def in_time(first: int) -> dict[str, Symbol]:
         ),
         "first": at(first, slice(1)),
         "last": at(last, slice(-1, None)),
+        "at_best": Symbol(
+            r"\left[#1\right]_{\arg\min_t #(2)}",
+            "the value of x at the first step at which y is least",
+            _at_best,
+            arguments=2,
+            reduces="t",
+        ),
         **extremes("t", f"t = {first}..{last}"),
     }

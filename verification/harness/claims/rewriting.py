@@ -8,11 +8,14 @@ from functools import lru_cache
 from typing import TypeVar, cast
 
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Number
+from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.balls.ball import Ball
 from lemmacheck.verification.harness.claims.confidence import without_underflow
 from lemmacheck.verification.harness.claims.reductions import OVER_TIME
 
 ZERO, ONE = Number(Fraction(0)), Number(Fraction(1))
 MAX_TERMS = 24  # a product is not multiplied out into more
+Gap = TypeVar("Gap", Ball, Numbers)
 Node = TypeVar("Node", bound=Expression | Comparison)
 
 
@@ -45,6 +48,13 @@ def lookahead(node: Expression | Comparison) -> int:
     if not isinstance(node, Call) or node.op in OVER_TIME:
         return 0
     return max(map(lookahead, node.args)) + (node.op == "next")
+
+
+def signed_gap(relation: str, difference: Gap) -> Gap:
+    """From the greater side less the smaller, to what is negative exactly where the relation fails by some amount."""
+    if relation in ("==", "!="):
+        return -abs(difference) if relation == "==" else abs(difference)
+    return difference
 
 
 @lru_cache(maxsize=2**14)

@@ -14,7 +14,7 @@ from lemmacheck.verification.harness.balls import ball
 from lemmacheck.verification.harness.balls.arrays import balls, entrywise
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.parameters import STEPS, axis_length
-from lemmacheck.verification.harness.claims.rewriting import lookahead, terms
+from lemmacheck.verification.harness.claims.rewriting import lookahead, signed_gap, terms
 
 Supply = Callable[[str, "Scope"], Numbers]  # gives a parameter of the instances: an array (batch, ...)
 _LARGEST_FLOAT = 10**308
@@ -51,6 +51,9 @@ FLOATS: Mapping[str, Callable[..., Floats]] = {
     "exp": np.exp,
     "log": np.log,
     "erf": _erf,
+    "arccos": np.arccos,
+    "floor": np.floor,
+    "ceil": np.ceil,
     "step": lambda x: np.heaviside(x, 1.0),
     "min": lambda *args: reduce(np.minimum, args),
     "max": lambda *args: reduce(np.maximum, args),
@@ -188,22 +191,20 @@ class Scope:
             return entrywise(ball.OPERATIONS[node.op], *args) if self.exact else FLOATS[node.op](*args)
         symbol = self.domain.symbols[node.op]
         if "t" in symbol.reduces:
-            args[0] = _without_last_steps(args[0], lookahead(node.args[0]))
+            args = [without_last_steps(values, max(map(lookahead, node.args))) for values in args]
         return symbol.measure(self, *args)
 
     def aligned(self, comparison: Comparison, *nodes: Expression) -> list[Numbers]:
         """The nodes on every index that the comparison ranges over."""
         ahead = lookahead(comparison)
-        return [_without_last_steps(self.value(node), ahead) for node in nodes]
+        return [without_last_steps(self.value(node), ahead) for node in nodes]
 
     def gap(self, comparison: Comparison) -> Numbers:
         """Positive where the comparison holds with room, and negative where it fails: (batch, t, j, i)."""
 
         def compute() -> Numbers:
             small, great = self.aligned(comparison, *comparison.sides)
-            gap = great - small
-            if comparison.op in ("==", "!="):
-                gap = -abs(gap) if comparison.op == "==" else abs(gap)
+            gap = signed_gap(comparison.op, great - small)
             return gap if len(gap) == self.size else np.broadcast_to(gap, (self.size, *gap.shape[1:]), subok=True)
 
         return self.remember(comparison, compute)
@@ -217,6 +218,6 @@ class Scope:
         return self.remember(("magnitude", comparison), compute)
 
 
-def _without_last_steps(values: Numbers, count: int) -> Numbers:
+def without_last_steps(values: Numbers, count: int) -> Numbers:
     steps = values.shape[1]
     return values[:, : max(steps - count, 0)] if count and steps > 1 else values

@@ -28,8 +28,9 @@ def _attempt(job: Job, certificate: str) -> Proof:
     given = [first.expand_comparison(part.comparison) for part in first.given]
     given += [Comparison(">", Name(name), ZERO) for name, near in first.free.items() if near]
     if not certificate:
-        return prove(given, [goal.conclusion for goal in goals], seconds=job.prover_seconds)
-    if len(goals) > 1:
+        integers = [name for name in first.whole if any(name in goal.symbols for goal in goals)]
+        return prove(given, [goal.conclusion for goal in goals], integers=integers, seconds=job.prover_seconds)
+    if len(goals) > 1 or first.excuse:
         raise ValueError("A certificate proves one comparison. Split the claim.")
     return certify(given, first.conclusion, certificate, seconds=job.prover_seconds)
 

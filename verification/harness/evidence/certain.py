@@ -56,7 +56,7 @@ def confirm_tightest(result: Result, findings: Sequence[Finding]) -> Finding | N
 def record_conclusions(result: Result, findings: Sequence[Finding]) -> None:
     for conclusion, finding in zip(result.conclusions, findings, strict=False):
         conclusion.verdict = verdict_of(finding)
-        inequality = finding.goal.show.op not in ("==", "!=")
+        inequality = finding.goal.bound.op not in ("==", "!=")
         if inequality and not finding.violation and finding.tightness > -np.inf:
             conclusion.tightness = finding.tightness
     ratios = [conclusion.tightness for conclusion in result.conclusions if conclusion.tightness is not None]

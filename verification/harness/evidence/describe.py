@@ -126,7 +126,7 @@ def measure_hypotheses(result: Result, goal: Goal, scope: Scope, featured: str) 
     result.featured, rooms = featured, []
     for part in goal.given:
         row, relation = row_of(result, part), part.comparison.op
-        if row.text:
+        if row.text and not part.comparison.is_logical:
             left, right = sides(scope, goal.expand_comparison(part.comparison))
             row.left, row.right = (value if np.isfinite(value) else None for value in (left, right))
             if relation not in ("==", "!=") and row.known == "measured" and left * right > 0:

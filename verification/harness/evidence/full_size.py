@@ -48,7 +48,7 @@ def _settle(finding: Finding, example: FullSize, scope: Scope) -> None:
 
 
 def _is_informative(goal: Goal, trivial: str, scope: Scope) -> bool:
-    return bool(scope.value(goal.conclusion.sides[1]).max() < scope.value(goal.expand(parse_expression(trivial))).max())
+    return bool(scope.value(goal.bound.sides[1]).max() < scope.value(goal.expand(parse_expression(trivial))).max())
 
 
 def _row(example: FullSize, trial: Trial, goals: Sequence[Goal]) -> tuple[Mapping[str, TableCell], list[TableCell]]:

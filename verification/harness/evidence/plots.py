@@ -12,6 +12,7 @@ from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.premises import bound_of
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.demands import demands
 from lemmacheck.verification.harness.result import Plot, Series
@@ -32,7 +33,7 @@ def series(label: str, x: ArrayLike, y: ArrayLike, points: bool = False) -> Seri
 
 def against_time(goal: Goal, scope: Scope, featured: str) -> list[Plot]:
     """Both sides at each step, at the index where that step has least room."""
-    conclusion = goal.conclusion
+    conclusion = goal.bound
     gap, *both = np.broadcast_arrays(scope.gap(conclusion), *scope.aligned(conclusion, *conclusion.sides))
     if gap.shape[1] < 2:
         return []
@@ -40,7 +41,7 @@ def against_time(goal: Goal, scope: Scope, featured: str) -> list[Plot]:
     worst = gap[0].reshape(len(steps), -1).argmin(1)
     lines = [
         series(text(side), goal.domain.first_step + steps, values[0].reshape(len(steps), -1)[steps, worst])
-        for side, values in zip(goal.show.sides, both, strict=True)
+        for side, values in zip(bound_of(goal.show).sides, both, strict=True)
     ]
     return [Plot(f"{goal.name or 'Both sides'}, on {featured}", "step t", "value", lines)]
 

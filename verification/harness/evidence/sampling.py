@@ -166,6 +166,9 @@ class SampledTrial(Trial):
     def count(self, goal: Goal, rows: Indices) -> int:
         return int((self._by_candidate(self.each.excess(goal))[rows] == 0).sum())
 
+    def put_to_the_test(self, goal: Goal) -> Mask:
+        return in_any(self._by_candidate(self.each.put_to_the_test(goal)))
+
     def moderate(self, goal: Goal) -> Mask:
         return ~in_any(self._by_candidate(~self.each.moderate(goal)))
 

@@ -11,6 +11,7 @@ import numpy as np
 from lemmacheck.bounds.claim import Hypothesis
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.premises import is_implication
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.describe import row_of, sides
 from lemmacheck.verification.harness.result import Mutant, Result, Witness
@@ -33,7 +34,7 @@ def verdict_of(finding: Finding) -> str:
     if finding.doubt or finding.cleared["violation"] >= CONFIRMATIONS["violation"]:
         return "inconclusive"
     if finding.met:
-        return "inconclusive" if _by_chance(finding) else "holds"
+        return "inconclusive" if _by_chance(finding) or _premise_never_met(finding) else "holds"
     return "inconclusive" if finding.overflowed else "vacuous"
 
 
@@ -41,13 +42,19 @@ def _by_chance(finding: Finding) -> bool:
     return bool(finding.goal.unsolved) and 0 < finding.met.total() < _BY_CHANCE * finding.evaluations
 
 
+def _premise_never_met(finding: Finding) -> bool:
+    return bool(finding.met) and is_implication(finding.goal.show) and not finding.tested
+
+
 def blocked_by(goal: Goal, scope: Scope) -> str:
     """The hypothesis that the first instance is farthest from meeting."""
     trial = Trial(scope)
     index = int(np.argmax([trial.excess_of(comparison)[0] for comparison in goal.comparisons]))
     part = goal.given[index] if index < len(goal.given) else goal.conditions[index]
-    left, right = sides(scope, goal.comparisons[index])
     name = "" if part.hypothesis.name == part.hypothesis.formula else f"{part.hypothesis.name}: "
+    if part.comparison.is_logical:
+        return f"{name}{text(part.comparison)}"
+    left, right = sides(scope, goal.comparisons[index])
     return f"{name}{text(part.comparison)}, where the sides are {left:.4g} and {right:.4g}"
 
 
@@ -95,6 +102,8 @@ def _why_inconclusive(finding: Finding) -> str:
         return f"Not settled: {doubt.reason}{_at(doubt.values)}.{remedy if doubt.outcome == 'undefined' else ''}"
     if _by_chance(finding):
         return f"Only {finding.met.total():,} of {finding.evaluations:,} instances met the hypotheses."
+    if _premise_never_met(finding):
+        return f"The premise of {text(finding.goal.show)} was true on no instance, so nothing was put to the test."
     if not finding.met:
         return "Every instance inside the hypotheses overflowed or gave NaN. Bound the quantities that grow."
     return (

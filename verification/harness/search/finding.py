@@ -41,6 +41,7 @@ class Finding:
     cleared: Counter[str] = field(default_factory=Counter)  # suspects that it did clear, by why floats flagged them
     overflowed: int = 0
     tightest_kind: str = ""
+    tested: bool = False  # whether some instance that passed had an index at which the bound was not excused
 
     def record(self, trial: Trial, kind: str) -> None:
         goal, outcome = self.goal, trial.outcome(self.goal)
@@ -53,6 +54,7 @@ class Finding:
             return
         rows = np.flatnonzero(outcome.passed)
         self.met[kind] += trial.count(goal, rows)
+        self.tested = self.tested or bool(trial.put_to_the_test(goal)[rows].any())
         ratios = np.minimum(trial.tightness(goal, rows), 1)
         if ratios.max() > self.tightness:
             trial.mind_roundoff(goal)
@@ -84,7 +86,7 @@ class Finding:
             return []
         slack = trial.slack(goal)
         rows = rows[np.argsort(slack[rows], kind="stable")]
-        clear = trial.clearly_violated(goal)[rows] if goal.conclusion.op in STRICT else np.ones(len(rows), bool)
+        clear = trial.clearly_violated(goal)[rows] if goal.bound.op in STRICT else np.ones(len(rows), bool)
         worst_and_middling = rows[clear][:: clear.sum() // 2 + 1]  # the worst may be too wild to confirm
         suspects = [("violation" if slack[row] < -_PLAIN else "near tie", int(row)) for row in worst_and_middling]
         return suspects if clear.all() else [*suspects, ("tie", int(rng.choice(rows[~clear])))]

@@ -10,6 +10,7 @@ from fractions import Fraction
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, substitute
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.claims.goal import Condition, Goal
+from lemmacheck.verification.harness.claims.premises import bound_of, with_bound
 from lemmacheck.verification.harness.claims.rewriting import ZERO
 
 _INCREASING = ("+", "*", "sqrt", "exp", "log", "erf", "min", "max", "mean_i", "sum_j", "sum_i", "sum_before", "mean_t")
@@ -79,15 +80,18 @@ def _defined(node: Expression, sign: int, goal: Goal) -> Iterator[tuple[str, int
 
 
 def _of_a_conclusion(goal: Goal) -> Iterator[tuple[str, Goal]]:
-    small, great = goal.show.sides
-    strict = "<" if goal.show.op in ("<", ">") else "<="
+    bound = bound_of(goal.show)
+    small, great = bound.sides
+    relation = {"<": "<", ">": "<", "==": "=="}.get(bound.op, "<=")
 
     def stated(lower: Expression, upper: Expression) -> Goal:
-        return replace(goal, show=Comparison("==" if goal.show.op == "==" else strict, lower, upper))
+        return replace(goal, show=with_bound(goal.show, Comparison(relation, lower, upper)))
 
-    if goal.show.op == "!=":
+    if goal.excuse:
+        yield f"keep only {text(bound)}", replace(goal, show=bound)
+    if bound.op == "!=":
         return
-    if goal.show.op == "==":
+    if bound.op == "==":
         yield "scale the right side by 0.9", stated(small, _times("0.9", great))
         yield "add 0.001 to the right side", stated(small, Call("+", (great, Number(Fraction("0.001")))))
         return

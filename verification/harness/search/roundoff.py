@@ -58,8 +58,10 @@ def _through_operation(
             power = scope.value(node.args[1]) if node.op == "**" else 0.5
             shifted = (sizes[0] + UNIT * errors[0]) ** power
             return value + np.minimum(abs(shifted - value) / UNIT, _MOST_GROWTH * (1 + value))
-        case "step":
+        case "step" | "floor" | "ceil":
             return value
+        case "arccos":  # it has a square root's slope at 1 and -1
+            return value + errors[0] / np.sqrt(np.maximum(1 - sizes[0] ** 2, UNIT))
         case "min" | "max":
             errors = [np.where(size == value, error, 0) for size, error in zip(sizes, errors, strict=True)]
     return sum(errors[1:], errors[0])

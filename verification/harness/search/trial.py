@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from lemmacheck.bounds.formula import Comparison, Expression, parse_expression, substitute
+from lemmacheck.bounds.formula import Comparison, Expression, alternatives, negation, parse_expression, substitute
 from lemmacheck.verification.harness.arrays import Floats, Indices, Mask, Numbers, Rows, Values
 from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.genes import Genes
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.rewriting import lookahead, shared, terms
-from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.claims.scope import Scope, without_last_steps
 from lemmacheck.verification.harness.search.roundoff import SMALLEST, roundoff
 from lemmacheck.verification.harness.search.shrinking import DIGITS, rounded
 from lemmacheck.verification.harness.search.variables import decoder
@@ -115,15 +116,37 @@ class Trial:
         return excess
 
     def _measure_excess(self, hypothesis: Comparison) -> Floats:
-        gap = self.scope.gap(hypothesis)
-        small, great = self.scope.aligned(hypothesis, *hypothesis.sides)
-        size = abs(small) + abs(great)
-        allowance = _BOUNDARY if self.lenient or hypothesis.op == "==" else 0
-        met = (gap > 0 if hypothesis.op in STRICT else gap >= -allowance * size) & (size < np.inf)
+        misses = self._misses(hypothesis, hypothesis)
+        return np.zeros(self.scope.size) + _flat(misses).max(1, initial=0)
+
+    def _misses(self, part: Comparison, whole: Comparison) -> Floats:
+        """The excess of a part of a statement, at each index that the whole ranges over."""
+        if part.is_logical:
+            ways = [reduce(np.maximum, (self._misses(each, whole) for each in way)) for way in alternatives(part)]
+            return reduce(np.minimum, ways)
+        small, great = self.scope.aligned(whole, *part.sides)
+        gap, size = self._within(whole, part, self.scope.gap(part)), abs(small) + abs(great)
+        allowance = _BOUNDARY if self.lenient or part.op == "==" else 0
+        met = (gap > 0 if part.op in STRICT else gap >= -allowance * size) & (size < np.inf)
         if met.all():
-            return np.zeros(self.scope.size)
+            return np.zeros(met.shape)
         off = np.where(small * great > 0, abs(np.log(small / great)), _WRONG_SIGN + np.log1p(size))
-        return _flat(np.where(met, 0, np.fmin(off, _MOST_EXCESS) + _LEAST_EXCESS)).max(1, initial=0)
+        return np.where(met, 0, np.fmin(off, _MOST_EXCESS) + _LEAST_EXCESS)
+
+    def _within(self, whole: Comparison, part: Comparison, values: Floats) -> Floats:
+        """Values on the indices of a part, without the steps at which the whole has no value."""
+        return without_last_steps(values, lookahead(whole) - lookahead(part))
+
+    def _unless_excused(self, goal: Goal, values: Numbers, otherwise: float) -> Numbers:
+        """Values on the indices of the goal's bound, with `otherwise` where the bound need not hold."""
+        if goal.excuse is None:
+            return values
+        excused = self._misses(goal.excuse, goal.conclusion) == 0
+        return np.where(excused, otherwise, self._within(goal.conclusion, goal.bound, values))
+
+    def put_to_the_test(self, goal: Goal) -> Mask:
+        """Where the bound must hold at some index."""
+        return np.broadcast_to(in_any(self._unless_excused(goal, np.ones((1, 1, 1, 1)), 0) > 0), self.scope.size)
 
     def excess(self, goal: Goal) -> Floats:
         if goal not in self._excesses:
@@ -137,15 +160,16 @@ class Trial:
         """The least gap over the size of the terms, in [-1, 1]; NaN where a side is not finite."""
         conclusion = goal.conclusion
         if conclusion not in self._slacks:
-            gap, size = self.scope.gap(conclusion), self.scope.magnitude(conclusion)
+            gap, size = self.scope.gap(goal.bound), self.scope.magnitude(goal.bound)
             nan_if_infinite = 0 * size
-            self._slacks[conclusion] = _flat(gap / (size + _TINY) + nan_if_infinite).min(1, initial=1)
+            shares = self._unless_excused(goal, gap / (size + _TINY) + nan_if_infinite, 1)
+            self._slacks[conclusion] = _flat(shares).min(1, initial=1)
         return self._slacks[conclusion]
 
     def outcome(self, goal: Goal) -> Outcome:
         if goal not in self._outcomes:
             met, slack = self.excess(goal) == 0, self.slack(goal)
-            strict = goal.conclusion.op in STRICT
+            strict = goal.bound.op in STRICT
             violated = slack <= 0 if strict else slack < -TOLERANCE
             if not strict and (met & violated).any():
                 violated = self.clearly_violated(goal)
@@ -155,20 +179,24 @@ class Trial:
 
     def clearly_violated(self, goal: Goal) -> Mask:
         """By more than the tolerance and round-off. A strict inequality also fails on a tie, which this leaves out."""
-        conclusion = goal.conclusion
-        allowance = roundoff(self.scope, conclusion, self.distrustful) + TOLERANCE * self.scope.magnitude(conclusion)
-        return in_any(self.scope.gap(conclusion) < -allowance)
+        bound = goal.bound
+        allowance = roundoff(self.scope, bound, self.distrustful) + TOLERANCE * self.scope.magnitude(bound)
+        return in_any(self._unless_excused(goal, self.scope.gap(bound) + allowance, 0) < 0)
 
     def _informative(self, goal: Goal, rows: Rows, *nodes: Expression) -> list[Floats]:
-        """The gap, the size and the nodes, without t = 1, where most bounds are met before any step is taken."""
-        conclusion, scope = goal.conclusion, self.scope
-        arrays = [scope.gap(conclusion), scope.magnitude(conclusion), *scope.aligned(conclusion, *nodes)]
-        skipped = int(arrays[0].shape[1] > 1 and not lookahead(conclusion))
+        """The gap, the size and the nodes, without t = 1, where most bounds are met before any step is taken.
+
+        The gap is NaN where the bound is excused.
+        """
+        whole, bound, scope = goal.conclusion, goal.bound, self.scope
+        gap = self._unless_excused(goal, scope.gap(bound), np.nan)
+        arrays = [gap, self._within(whole, bound, scope.magnitude(bound)), *scope.aligned(whole, *nodes)]
+        skipped = int(gap.shape[1] > 1 and not lookahead(whole))
         return [_rows(values, rows)[:, skipped if values.shape[1] > 1 else 0 :] for values in arrays]
 
     def ratios(self, goal: Goal, rows: Rows = slice(None)) -> Floats:
         """The share of its bound, or of its error term, that the conclusion uses: (rows, t, j, i), NaN if none."""
-        gap, size, small, scale = self._informative(goal, rows, goal.conclusion.sides[0], goal.scale)
+        gap, size, small, scale = self._informative(goal, rows, goal.bound.sides[0], goal.scale)
         ratio = small / scale + 0 * gap if goal.error is None else 1 - gap / scale
         if (noise := self._noise.get(goal)) is not None:
             size = size + _rows(noise, rows)[:, -gap.shape[1] :] / _RESOLVED
@@ -176,7 +204,9 @@ class Trial:
 
     def mind_roundoff(self, goal: Goal) -> None:
         """From here on, give no ratio where round-off is near the bound. That costs a pass over the formula."""
-        self._noise[goal] = _ROUNDOFF_MARGIN * roundoff(self.scope, goal.conclusion)
+        self._noise[goal] = _ROUNDOFF_MARGIN * self._within(
+            goal.conclusion, goal.bound, roundoff(self.scope, goal.bound)
+        )
 
     def tightness(self, goal: Goal, rows: Rows = slice(None)) -> Floats:
         return np.fmax.reduce(_flat(self.ratios(goal, rows)), axis=1, initial=-np.inf)
@@ -190,8 +220,11 @@ class Trial:
             gap, size, term = self._informative(goal, rows, divisor)
             # A tie is mostly an instance at rest, and nothing near it fails.
             room = np.where(abs(gap) > TOLERANCE * size, np.log(abs(gap) / abs(term)), np.nan)
-            score = np.fmin.reduce(_flat(-room if goal.conclusion.op == "==" else room), axis=1, initial=np.inf)
+            score = np.fmin.reduce(_flat(-room if goal.bound.op == "==" else room), axis=1, initial=np.inf)
         excess = self.excess(goal)[rows]
+        if goal.excuse:  # the way to an index at which the bound must hold
+            misses = self._misses(negation(goal.excuse), goal.conclusion)
+            excess = excess + _rows(_flat(misses).min(1, initial=_MOST_EXCESS), rows)
         return np.where(excess > 0, INFEASIBLE + excess, np.fmin(np.maximum(score, -UNSCORED), UNSCORED))
 
     def widths(self) -> Floats | None:
@@ -203,7 +236,7 @@ def divisors(goal: Goal) -> list[Expression]:
 
     A term, or the comparison in logarithms, is listed twice so that it is chosen twice as often.
     """
-    small, great = goal.conclusion.sides
+    small, great = goal.bound.sides
     in_logs = shared(substitute(_IN_LOGS, {"side_a": small, "side_b": great}))
-    parts = [*terms(goal.conclusion) * 2, *goal.numbers_in(goal.conclusion), in_logs, in_logs]
-    return [part for part in parts if set(goal.axes(part)) <= set(goal.axes(goal.conclusion))]
+    parts = [*terms(goal.bound) * 2, *goal.numbers_in(goal.bound), in_logs, in_logs]
+    return [part for part in parts if set(goal.axes(part)) <= set(goal.axes(goal.bound))]

@@ -32,7 +32,8 @@ def decoder(goal: Goal, space: Space, genes: Genes) -> Supply:
     def supply(name: str, scope: Scope) -> Numbers:
         if name in goal.free and goal.free[name] is None:
             return _real_variable(goal, name, genes)
-        return _near_bounds(goal, name, genes, scope, as_drawn(name, scope))
+        values = _near_bounds(goal, name, genes, scope, as_drawn(name, scope))
+        return np.ceil(values) if name in goal.whole and name in goal.free else values
 
     def as_drawn(name: str, scope: Scope) -> Numbers:
         if near := goal.free.get(name):

@@ -53,6 +53,7 @@ def written(claim_id: str, goal: Goal, values: Values, ruling: Ruling) -> Witnes
         "show": text(goal.show),
         "where": {name: text(goal.where[name]) for name in _definitions_used(goal)},
         "positive": [name for name, near in goal.free.items() if near],
+        "integers": [name for name in goal.whole if name in goal.free],
         "failure_probability": text(goal.budget) if goal.budget else None,
         "sampling": ruling.sampling,
         "instance": {name: values[name].tolist()[0] for name in sorted(ruling.read) if name in values},
@@ -113,6 +114,7 @@ def goal_of(witness: Witness, domain: Domain, setting: Variant) -> Goal:
         show=witness["show"],
         where=witness["where"],
         free=dict.fromkeys(witness.get("positive", ()), "1"),
+        integers=[name for name in witness.get("integers", ()) if name in witness["instance"]],
         without=[entry for entry in domain.standing if entry.formula],
         probability=f"1 - ({budget})" if budget else "",
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypedDict
 
@@ -10,17 +10,18 @@ import numpy as np
 
 from lemmacheck.bounds.formula import Comparison, Name, names, substitute
 from lemmacheck.bounds.printing import text
-from lemmacheck.verification.harness.arrays import Numbers, Values
+from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.balls.ball import RELATIONS, Ball, Undecided, Undefined, precision
 from lemmacheck.verification.harness.balls.legality import IllegalInstance, require
 from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.rewriting import lookahead, signed_gap, terms
 from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.witnesses.entrywise import Place, places, truth_at, value_at
 
 STRICT = ("<", ">", "!=")
 _FIRST_BITS, _MOST_BITS = 320, 2048
 _ROUNDED_BITS = 36  # how well a gap can be known at best when a user's function holds a rounded constant
 _SHOWN_DIGITS = 7
-Place = tuple[int, ...]  # an index (batch, t, j, i)
 
 
 class Sampling(TypedDict):
@@ -78,7 +79,7 @@ def _rule(goal: Goal, scope: Scope, bits: int) -> Ruling:
         if not met:
             return Ruling("outside", f"it does not meet {shown}", hypotheses=hypotheses)
     try:
-        entries = _entries(goal.conclusion, scope, _ROUNDED_BITS if goal.custom else bits // 3)
+        entries = _entries(goal, scope, _ROUNDED_BITS if goal.custom else bits // 3)
     except Undefined as error:
         _require_legal(goal, scope)
         return Ruling("undefined", f"{text(goal.show)} contains {error}", values=_shown(goal, scope, (0, 0, 0, 0)))
@@ -90,13 +91,15 @@ def _rule(goal: Goal, scope: Scope, bits: int) -> Ruling:
     ruling = Ruling("violated" if violated else "satisfied", hypotheses=hypotheses, read=read)
     if entries:
         place = _most_telling(entries).place
-        left, right = scope.aligned(goal.conclusion, goal.conclusion.left, goal.conclusion.right)
-        ruling.sides, ruling.values = (_at(left, place), _at(right, place)), _shown(goal, scope, place)
+        ruling.sides = value_at(scope, goal.bound.left, place), value_at(scope, goal.bound.right, place)
+        ruling.values = _shown(goal, scope, place)
     return ruling
 
 
 def _meets(goal: Goal, scope: Scope, hypothesis: Comparison) -> bool:
     try:
+        if hypothesis.is_logical:
+            return all(truth_at(scope, hypothesis, place) for place in places(scope, hypothesis))
         left, right = scope.aligned(hypothesis, hypothesis.left, hypothesis.right)
         return hypothesis in goal.solved or bool(np.all(RELATIONS[hypothesis.op](left, right)))
     except Undefined:
@@ -110,18 +113,41 @@ def _require_legal(goal: Goal, scope: Scope) -> None:
             require(not rule, f"{name} must be {rule}")
 
 
-def _entries(conclusion: Comparison, scope: Scope, tie_bits: int) -> list[Entry]:
-    """A tight bound has a gap of exactly zero, which no ball shows. A gap known to `tie_bits` bits counts as that."""
-    gaps, sizes = np.broadcast_arrays(scope.gap(conclusion), scope.magnitude(conclusion))
-    strict, entries = conclusion.op in STRICT, []
-    for place, gap in np.ndenumerate(gaps):
-        size = Ball(sizes[place]).enclosure
+def _entries(goal: Goal, scope: Scope, tie_bits: int) -> list[Entry]:
+    """Where the bound must hold. A tight one has a gap of exactly zero, which no ball shows, so a gap that is known to
+    `tie_bits` bits counts as that."""
+    strict, entries = goal.bound.op in STRICT, []
+    has_steps = "t" in goal.axes(goal.conclusion) and scope.index_length("t") - lookahead(goal.conclusion) > 1
+    for place, gap, magnitude in _gaps_unless_excused(goal, scope) if goal.excuse else _gaps(goal.bound, scope):
+        size = magnitude.enclosure
         violated = gap.value < 0 or (strict and gap.is_zero)
         tied = not strict and gap.enclosure.rad() * 2**tie_bits <= (size if size > 0 else 1)
         relative_gap = float((gap.enclosure / size).mid()) if size > 0 else 0.0
-        at_start = place[1] == 0 and gaps.shape[1] > 1
-        entries.append(Entry(place, relative_gap, violated, violated or tied or gap.value > 0, at_start))
+        settled = violated or tied or gap.value > 0
+        entries.append(Entry(place, relative_gap, violated, settled, has_steps and place[1] == 0))
     return entries
+
+
+def _gaps(bound: Comparison, scope: Scope) -> Iterator[tuple[Place, Ball, Ball]]:
+    """At each place, the gap and the size of the terms."""
+    gaps, sizes = np.broadcast_arrays(scope.gap(bound), scope.magnitude(bound))
+    return ((place, gap, Ball(sizes[place])) for place, gap in np.ndenumerate(gaps))
+
+
+def _gaps_unless_excused(goal: Goal, scope: Scope) -> Iterator[tuple[Place, Ball, Ball]]:
+    """An excuse that is undefined or undecided matters only where the bound is not plainly true."""
+    assert goal.excuse is not None
+    bound = goal.bound
+    for place in places(scope, goal.conclusion):
+        try:
+            if truth_at(scope, goal.excuse, place):
+                continue
+        except (Undefined, Undecided):
+            if not truth_at(scope, bound, place):
+                raise
+        small, great = (value_at(scope, side, place) for side in bound.sides)
+        size = sum((abs(value_at(scope, term, place)) for term in terms(bound)), Ball(0))
+        yield place, signed_gap(bound.op, great - small), size
 
 
 def _most_telling(entries: Sequence[Entry]) -> Entry:
@@ -129,10 +155,6 @@ def _most_telling(entries: Sequence[Entry]) -> Entry:
     violations = [entry for entry in entries if entry.violated]
     after_a_step = [entry for entry in entries if not entry.before_any_step]
     return min(violations or after_a_step or entries, key=lambda entry: entry.relative_gap)
-
-
-def _at(values: Numbers, place: Place) -> Ball:
-    return Ball(values[tuple(index if size > 1 else 0 for index, size in zip(place, values.shape, strict=True))])
 
 
 def _shown(goal: Goal, scope: Scope, place: Place) -> dict[str, str]:
@@ -147,7 +169,7 @@ def _shown(goal: Goal, scope: Scope, place: Place) -> dict[str, str]:
         if (symbol and symbol.arguments) or not set(goal.axes(node)) <= set(axes):
             continue
         try:
-            shown[name] = _at(scope.value(node), place).digits(_SHOWN_DIGITS)
+            shown[name] = value_at(scope, node, place).digits(_SHOWN_DIGITS)
         except (Undefined, Undecided):
             shown[name] = "undefined"
     further = goal.domain.describe(scope) if goal.domain.describe else numbers_read(scope, list(goal.domain.parameters))

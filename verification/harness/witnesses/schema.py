@@ -24,6 +24,7 @@ _OPTIONAL: dict[str, type | UnionType] = {
     "change": str,
     "needs_checker": bool,
     "positive": list,
+    "integers": list,
     "failure_probability": str | None,
     "sampling": dict | None,
 }
@@ -40,7 +41,7 @@ def as_witness(content: object) -> Witness:
     for key, kind in (_REQUIRED | present).items():
         if key not in content or not isinstance(content[key], kind):
             raise ValueError(f"the key {key!r} is {'of the wrong type' if key in content else 'missing'}")
-    texts = {key: content.get(key, ()) for key in ("given", "setting", "positive")}
+    texts = {key: content.get(key, ()) for key in ("given", "setting", "positive", "integers")}
     for key, entries in (texts | {"where": content["where"].values()}).items():
         if not all(isinstance(entry, str) and entry.strip() for entry in entries):
             raise ValueError(f"every entry of {key!r} must be text")
