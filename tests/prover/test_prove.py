@@ -9,7 +9,11 @@ from lemmacheck.bounds.formula import parse, parse_expression
 from lemmacheck.verification.harness.prover import prove, to_sympy
 from lemmacheck.verification.harness.prover.isolation import isolated
 
-STATEMENTS = tomllib.loads(Path(__file__).with_name("statements.toml").read_text())
+STATEMENTS = {
+    f"{corpus}: {name}": statement
+    for corpus in ("statements", "public", "textbook")
+    for name, statement in tomllib.loads(Path(__file__).with_name(f"{corpus}.toml").read_text()).items()
+}
 
 
 def ask(given, show, **options):
@@ -19,8 +23,10 @@ def ask(given, show, **options):
 @pytest.mark.parametrize("name", STATEMENTS)
 def test_proves_the_true_and_refutes_the_false(name):
     statement = STATEMENTS[name]
-    assert ask(statement.get("given"), statement["true"]).verdict == "proved"
-    assert ask(statement.get("given"), statement["false"]).verdict == "refuted"
+    for truth, verdict in (("true", "proved"), ("false", "refuted")):
+        if truth in statement:
+            proof = ask(statement.get("given"), statement[truth], integers=statement.get("integers", ()), seconds=120)
+            assert proof.verdict == verdict
 
 
 def test_sees_through_a_substituted_definition():
@@ -129,6 +135,18 @@ def test_a_rational_witness_is_preferred(given, show):
     assert not all(map(holds, parse(show)))
 
 
+def test_the_worst_witness_stands_beside_the_simplest():
+    proof = ask("0 <= x <= 1", "x*(1 - x)**9 <= 0.0001")
+    assert (proof.witness, proof.worst) == ({"x": "1/2"}, {"x": "1/10"})
+    assert "The worst violation found is at x = 1/10, where the sides are 0.038742049 and 0.0001." in proof.certificate
+
+
+def test_a_single_witness_is_also_the_worst():
+    proof = ask("", "(3*x - 1)**2 > 0")
+    assert proof.worst == proof.witness == {"x": "1/3"}
+    assert not any("worst" in line for line in proof.certificate)
+
+
 def test_a_jump_is_not_taken_for_a_root():
     assert ask("step(exp(x) - 2) + x*exp(x) == 2", "x > 100").verdict in ("vacuous", "inconclusive")
 
@@ -139,7 +157,7 @@ def test_lists_what_it_trusted():
 
 
 def test_an_answer_does_not_depend_on_earlier_calls():
-    statement = STATEMENTS["5.27"]
+    statement = STATEMENTS["statements: 5.27"]
     first = ask(statement["given"], statement["false"])
     ask("x > 0", "x*log(x) >= -0.36")
     assert ask(statement["given"], statement["false"]) == first

@@ -13,7 +13,7 @@ from lemmacheck.verification.harness.prover.implication import Z3, Implication
 from lemmacheck.verification.harness.prover.integers import integers_of
 from lemmacheck.verification.harness.prover.point import Point
 from lemmacheck.verification.harness.prover.proof import Proof
-from lemmacheck.verification.harness.prover.reasoner import FEW_ROUNDS, Reasoner
+from lemmacheck.verification.harness.prover.reasoner import BRIEF, Reasoner
 from lemmacheck.verification.harness.prover.solver import Unsettled
 from lemmacheck.verification.harness.prover.witness import Target
 
@@ -72,7 +72,7 @@ def smallest_clash(given: Sequence[Comparison]) -> Proof:
     clash, reasoner = list(dict.fromkeys(given)), Reasoner()
     for hypothesis in list(clash):
         rest = [other for other in clash if other != hypothesis]
-        if Target(rest, names(*rest), Reasoner(reasoner.context)).impossible(FEW_ROUNDS):
+        if Target(rest, names(*rest), Reasoner(reasoner.context)).impossible(BRIEF):
             clash = rest
     return _vacuous(clash, reasoner) if Target(clash, names(*clash), reasoner).impossible() else decide(given, ())
 

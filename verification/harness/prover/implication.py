@@ -12,12 +12,13 @@ import z3
 
 from lemmacheck.bounds.formula import Call, Comparison, Name, names, negation, walk
 from lemmacheck.bounds.printing import text
+from lemmacheck.verification.harness.prover.boxes import by_subdivision
 from lemmacheck.verification.harness.prover.definedness import Requirement, defined_terms, not_true, requirements
 from lemmacheck.verification.harness.prover.extremes import extreme_points
 from lemmacheck.verification.harness.prover.generalisation import holds_in_general
 from lemmacheck.verification.harness.prover.integers import integers_of, is_whole
 from lemmacheck.verification.harness.prover.point import Point
-from lemmacheck.verification.harness.prover.reasoner import FEW_ROUNDS, ROUNDS, Reasoner
+from lemmacheck.verification.harness.prover.reasoner import FULL, USUAL, Effort, Reasoner
 from lemmacheck.verification.harness.prover.solver import Unsettled
 from lemmacheck.verification.harness.prover.witness import Target
 
@@ -51,11 +52,11 @@ class Implication:
         if self._irrational_terms() >= MANY_IRRATIONALS and (witness := self._sampled(FEW_GENERATIONS)):
             return witness
         with suppress(Unsettled):
-            return self._by_algebra(FEW_ROUNDS)
-        if outcome := self._sampled(GENERATIONS):
+            return self._by_algebra(USUAL)
+        if outcome := self._sampled(GENERATIONS) or self._by_subdivision() or self._by_calculus():
             return outcome
         try:
-            return self._by_algebra(ROUNDS)
+            return self._by_algebra(FULL)
         except Unsettled:
             if witness := self.violations.first_of(extreme_points(self.given, self.start)):
                 return witness
@@ -95,15 +96,32 @@ class Implication:
         points = (point for near in self._samples(self.start, generations) for point in self.violations.roundings(near))
         return next(points, None)
 
-    def _by_algebra(self, rounds: int) -> Point | Reasons:
+    def _by_subdivision(self) -> Reasons | None:
+        pieces = by_subdivision(self.given, self.conclusion)
+        if pieces is None:
+            return None
+        return [
+            f"{text(self.conclusion)}: defined and true on {pieces:,} boxes that cover its range (ball arithmetic)."
+        ]
+
+    def _by_calculus(self) -> Reasons | None:
+        from lemmacheck.verification.harness.prover.calculus import by_calculus  # it imports NumPy too
+
+        rules = by_calculus(self.given, self.conclusion)
+        if rules is None:
+            return None
+        self.reasoner.trusted += rules
+        return [f"{text(self.conclusion)}: defined and true on each region that the hypotheses leave (calculus)."]
+
+    def _by_algebra(self, effort: Effort) -> Point | Reasons:
         shown = text(self.conclusion)
         try:
             general = holds_in_general(self.given, self.conclusion, self.reasoner)
-            if not general and (witness := self.violations.find(rounds)):
+            if not general and (witness := self.violations.find(effort)):
                 return witness
         except Unsettled as cause:
-            raise Unsettled(self._doubt(rounds) or f"{shown} was neither proved nor refuted: {cause}.") from None
-        if doubt := self._doubt(rounds):
+            raise Unsettled(self._doubt(effort) or f"{shown} was neither proved nor refuted: {cause}.") from None
+        if doubt := self._doubt(effort):
             raise Unsettled(doubt)
         lines = [f"{shown}: its negation contradicts the hypotheses (exact algebra and {Z3})."]
         if self._requirements:
@@ -119,18 +137,18 @@ class Implication:
         found = requirements(self.conclusion, integers_of(self.given))
         return [each for each in found if each.term not in presupposed and each.needs not in self.given]
 
-    def _doubt(self, rounds: int) -> str:
+    def _doubt(self, effort: Effort) -> str:
         """Why the conclusion may be undefined, or nothing if it is shown to be defined."""
         doubtful = [
             requirement
             for requirement in self._requirements
-            if not all(self._where(*failure).impossible(rounds) for failure in requirement.failures)
+            if not all(self._where(*failure).impossible(effort) for failure in requirement.failures)
         ]
         if not doubtful:
             return ""
         if self.conclusion.is_logical:  # one part may be true wherever another is undefined
             exceptions = self._where(*not_true(self.conclusion, integers_of(self.given)))
-            if exceptions.impossible(rounds):
+            if exceptions.impossible(effort):
                 return ""
         terms = " and ".join(dict.fromkeys(text(requirement.term) for requirement in doubtful))
         needs = " and ".join(dict.fromkeys(text(requirement.needs) for requirement in doubtful))

@@ -39,10 +39,19 @@ def written(number: Fraction | int) -> Expression:
     return top if number.denominator == 1 else Call("/", (top, Number(Fraction(number.denominator))))
 
 
+def _between(low: Fraction, high: Fraction) -> Ball:
+    return Ball(arb.union(Ball(low).enclosure, Ball(high).enclosure))
+
+
 @dataclass(frozen=True)
 class Point:
     values: Mapping[str, Value]
     _balls: dict[Expression, Ball] = field(default_factory=dict, compare=False, repr=False)
+
+    @staticmethod
+    def anywhere_in(box: Mapping[str, tuple[Fraction, Fraction]]) -> Point:
+        """A point of which only these bounds are known. So what `truth` says of it holds throughout the box."""
+        return Point({}, {Name(name): _between(low, high) for name, (low, high) in box.items()})
 
     def ball(self, node: Expression) -> Ball:
         """Equal terms give the same object, which Ball knows to be equal to itself."""
@@ -52,7 +61,7 @@ class Point:
             elif isinstance(node, Name) and node.name == "pi":
                 known = ball.pi()
             elif isinstance(value := node.value if isinstance(node, Number) else self.values[node.name], Root):
-                known = Ball(arb.union(Ball(value.low).enclosure, Ball(value.high).enclosure))
+                known = _between(value.low, value.high)
             else:
                 known = Ball(value) if isinstance(value, Fraction) else self.ball(value)
             self._balls[node] = known

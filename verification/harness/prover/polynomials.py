@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeVar
 
 from flint import fmpq, fmpq_mpoly
@@ -21,6 +21,17 @@ ARITHMETIC = ("+", "-", "*", "/", "neg")
 
 def sign_of(number: fmpq) -> int:
     return int(number > 0) - int(number < 0)
+
+
+@cache
+def signs_of_product(left: Signs, right: Signs, power: int = 1) -> Signs:
+    """Of left * right**power."""
+    return frozenset(a * b**power for a in left for b in right)
+
+
+@cache
+def signs_of_sum(left: Signs, right: Signs) -> Signs:
+    return ANY if -1 in signs_of_product(left, right) else frozenset(a or b for a in left for b in right)
 
 
 def variables(polynomial: fmpq_mpoly) -> list[int]:

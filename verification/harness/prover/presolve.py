@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 
 from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpz_mat
 
@@ -18,22 +17,14 @@ from lemmacheck.verification.harness.prover.polynomials import (
     Literal,
     Signs,
     Terms,
+    signs_of_product,
+    signs_of_sum,
     terms,
     variables,
 )
 
 WEAK = (SIGNS[">="], SIGNS["<="])
 STRICT = (SIGNS[">"], SIGNS["<"])
-
-
-@cache
-def _times(left: Signs, right: Signs, power: int = 1) -> Signs:
-    return frozenset(a * b**power for a in left for b in right)
-
-
-@cache
-def _plus(left: Signs, right: Signs) -> Signs:
-    return ANY if -1 in _times(left, right) else frozenset(a or b for a in left for b in right)
 
 
 @dataclass
@@ -59,8 +50,8 @@ class System:
         for coefficient, powers in polynomial:
             term = SIGNS[">" if coefficient > 0 else "<"]
             for index, power in powers:
-                term = _times(term, self.signs.get(index, ANY), power)
-            if (total := _plus(total, term)) == ANY:
+                term = signs_of_product(term, self.signs.get(index, ANY), power)
+            if (total := signs_of_sum(total, term)) == ANY:
                 break
         return total
 
@@ -78,7 +69,7 @@ class System:
             for unit in self.units():
                 for index, slope, offset in unit.slopes:
                     if (way := self.possible(slope)) in STRICT:
-                        implied = _times(way, _plus(unit.signs, self.possible(offset)))
+                        implied = signs_of_product(way, signs_of_sum(unit.signs, self.possible(offset)))
                         self.signs[index] = self.signs.get(index, ANY) & implied
 
     def rewrite(self, literal: Literal) -> Literal:
@@ -86,9 +77,9 @@ class System:
         unit, factors = literal.factors
         kept, signs = self.ring.constant(unit), frozenset({unit})
         for factor, power, parts in factors:
-            possible = _times(SIGNS[">"], self.possible(parts), power)
+            possible = signs_of_product(SIGNS[">"], self.possible(parts), power)
             kept *= min(possible) if possible in STRICT else factor ** (2 - power % 2)
-            signs = _times(signs, possible)
+            signs = signs_of_product(signs, possible)
         if signs <= literal.signs or not signs & literal.signs:
             return Literal(kept, ANY if signs <= literal.signs else frozenset())
         return literal if kept == literal.polynomial else Literal(kept, literal.signs)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import z3
 
@@ -14,8 +14,17 @@ from lemmacheck.verification.harness.prover.definedness import requirements
 from lemmacheck.verification.harness.prover.refinement import Refiner
 from lemmacheck.verification.harness.prover.solver import Model, Solver, Unsettled, approximate
 
-ROUNDS = 40  # of adding facts
-FEW_ROUNDS = 8  # for a side question
+
+class Effort(NamedTuple):
+    rounds: int  # of adding facts
+    patience: int  # how many of z3's attempts may fail
+
+
+# Tuned on tests/prover/statements.toml, all of which USUAL settles.
+BRIEF = Effort(8, 5)  # for a side question
+USUAL = Effort(16, 5)
+FULL = Effort(40, 26)
+
 Found = TypeVar("Found")
 
 
@@ -26,11 +35,13 @@ class Reasoner:
     context: z3.Context = field(default_factory=z3.Context)
     trusted: list[str] = field(default_factory=list)
 
-    def find(self, problem: Abstraction, accept: Callable[[Model], Found | None], rounds: int = ROUNDS) -> Found | None:
+    def find(
+        self, problem: Abstraction, accept: Callable[[Model], Found | None], effort: Effort = FULL
+    ) -> Found | None:
         """What `accept` makes of a model, or None if the problem has no real solution. May raise Unsettled."""
         refiner, clauses, trusted = Refiner(problem), list(problem.clauses), list(problem.trusted)
-        solver = Solver(problem.ring, self.context, patience=rounds * 2 // 3, whole=problem.whole)
-        for _ in range(rounds):
+        solver = Solver(problem.ring, self.context, effort.patience, problem.whole)
+        for _ in range(effort.rounds):
             model = (problem.preferred and solver.solve(clauses + problem.preferred)) or solver.solve(clauses)
             if model is None:
                 self.trusted += trusted
@@ -48,7 +59,7 @@ class Reasoner:
     def impossible(self, comparisons: Sequence[Comparison]) -> bool:
         """Whether a short attempt shows that comparisons with no logic are nowhere all true."""
         try:
-            return self.find(Abstraction(comparisons, names(*comparisons)), lambda model: None, FEW_ROUNDS) is None
+            return self.find(Abstraction(comparisons, names(*comparisons)), lambda model: None, BRIEF) is None
         except Unsettled:
             return False
 

@@ -19,7 +19,7 @@ Floats = NDArray[np.float64]
 # Tuned on tests/prover/statements.toml. They affect which witness is found, never whether it is one.
 POPULATION = 256
 PARENTS = 32
-SPREADS = (0.3, 1.0, 3.0)  # of the first points' sizes, in powers of 10
+SPREADS = (0.3, 1.0, 3.0)  # of the sizes of fresh points, in powers of 10
 STEP_EXPONENTS = (-5.0, 0.5)  # a step changes a coordinate by 10**this, relative to its size
 SHARE_MOVED = 0.6  # of the coordinates, in one step
 LARGEST = 1e6  # beyond this, floats lose too many digits
@@ -50,7 +50,8 @@ def ever_better_points(
     rng = np.random.default_rng(0)
     whole = [name in integers for name in free]
     low, high = np.transpose([_bounds(name, plain) for name in free])
-    points = _first_points(np.array([_float(start[name]) for name in free]), low, high, rng)
+    first = np.array([_float(start[name]) for name in free])
+    points = _fresh_points(first, low, high, rng)
     record = ROUND_OFF
     for _ in range(generations):
         points = np.clip(points, low, high)
@@ -65,7 +66,8 @@ def ever_better_points(
         if scores[order[0]] > record and all(map(math.isfinite, best.values())):
             record = scores[order[0]]
             yield {name: Fraction(repr(value)) for name, value in best.items()}
-        points = _offspring(points[order[:PARENTS]], rng)
+        # The best points gather where the bound is tight, which need not be near a violation.
+        points = np.vstack([_offspring(points[order[:PARENTS]], rng), _fresh_points(first, low, high, rng)])
 
 
 def _float(number: Fraction) -> np.float64:
@@ -117,7 +119,7 @@ def _bounds(name: str, given: Sequence[Comparison]) -> tuple[float, float]:
     return min(low, high), high
 
 
-def _first_points(start: Floats, low: Floats, high: Floats, rng: np.random.Generator) -> Floats:
+def _fresh_points(start: Floats, low: Floats, high: Floats, rng: np.random.Generator) -> Floats:
     """Around 0, around the start, and at all distances from each bound."""
     shape = (POPULATION, len(start))
     sizes = 10 ** (rng.choice(SPREADS, (POPULATION, 1)) * rng.standard_normal(shape))

@@ -96,8 +96,7 @@ class Solver:
 def _script(system: System, whole: Collection[int]) -> str:
     clauses = [*system.sign_clauses(), *system.clauses]
     used = sorted({index for clause in clauses for literal in clause for index in variables(literal.polynomial)})
-    declarations = "".join(f"(declare-const v{index} Real)" for index in used)
-    declarations += "".join(f"(assert (is_int v{index}))" for index in used if index in whole)
+    declarations = "".join(f"(declare-const v{index} {'Int' if index in whole else 'Real'})" for index in used)
     return declarations + "".join(f"(assert (or {' '.join(map(_literal, clause))}))" for clause in clauses)
 
 
@@ -114,7 +113,10 @@ def _extend(system: System, found: z3.ModelRef) -> Model:
     model: Model = [Fraction(1)] * system.ring.nvars()
     for variable in found.decls():
         if variable.name().startswith("v"):
-            model[int(variable.name()[1:])] = _plain(Numeral(found[variable]))
+            value = found[variable]
+            model[int(variable.name()[1:])] = _plain(
+                Numeral(z3.simplify(z3.ToReal(value)) if z3.is_int(value) else value)
+            )
     for index, top, bottom in reversed(system.solved):
         model[index] = _plain(_value(top, model) / _value(bottom, model))
     return model

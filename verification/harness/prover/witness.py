@@ -14,7 +14,7 @@ from lemmacheck.verification.harness.prover.abstraction import Abstraction
 from lemmacheck.verification.harness.prover.irrationals import algebraic, crossing
 from lemmacheck.verification.harness.prover.point import Point
 from lemmacheck.verification.harness.prover.rationals import rounded
-from lemmacheck.verification.harness.prover.reasoner import ROUNDS, Reasoner
+from lemmacheck.verification.harness.prover.reasoner import FULL, Effort, Reasoner
 from lemmacheck.verification.harness.prover.solver import Model, Real, Unsettled, approximate
 
 ROUND = [Fraction(number) for number in ("1", "0", "2", "-1", "1/2", "4", "3", "-2", "10", "1/4", "1/10", "3/5", "100")]
@@ -34,7 +34,7 @@ class Target:
     reasoner: Reasoner
     _rejected: list[Point] = field(default_factory=list)
 
-    def find(self, rounds: int = ROUNDS) -> Point | None:
+    def find(self, effort: Effort = FULL) -> Point | None:
         """A point, or None if there is none. May raise Unsettled.
 
         Logic is left out at first. Only an `or` that the point then fails is split into its cases.
@@ -43,7 +43,7 @@ class Target:
         unmet = [comparison for comparison in self.comparisons if comparison.is_logical]
         accept = Target(plain, self.names, self.reasoner).point_near
         try:
-            point = self.reasoner.find(Abstraction(plain, self.names), accept, rounds)
+            point = self.reasoner.find(Abstraction(plain, self.names), accept, effort)
         except Unsettled:
             if not unmet:
                 raise
@@ -53,12 +53,12 @@ class Target:
             unmet = [comparison for comparison in unmet if not point.truth(comparison)]
             if not unmet:
                 return point
-        return self._find_by_cases(unmet[0], rounds)
+        return self._find_by_cases(unmet[0], effort)
 
-    def impossible(self, rounds: int = ROUNDS) -> bool:
+    def impossible(self, effort: Effort = FULL) -> bool:
         """Whether it is shown that there is no point."""
         try:
-            return self.find(rounds) is None
+            return self.find(effort) is None
         except Unsettled:
             return False
 
@@ -101,12 +101,12 @@ class Target:
                     best, cost = trial, _cost(trial)
         return best if self._confirmed(best) else point
 
-    def _find_by_cases(self, split: Comparison, rounds: int) -> Point | None:
+    def _find_by_cases(self, split: Comparison, effort: Effort) -> Point | None:
         rest = [comparison for comparison in self.comparisons if comparison != split]
         obstacle = None
         for way in alternatives(split):
             try:
-                if point := Target([*rest, *way], self.names, self.reasoner).find(rounds):
+                if point := Target([*rest, *way], self.names, self.reasoner).find(effort):
                     return point
             except Unsettled as cause:
                 obstacle = cause
