@@ -69,11 +69,29 @@ def confidence(instance):
 
 # Losses
 
+PIECES = {"loss.widths": [[2, 0.5, 0.5], [0.5, 1, 1]], "loss.rises": [[2, 0, 2], [1, 0, 2]]}
+
+
+def falling(a):
+    """phi' joins (0, -1), (0.5, -0.5), (1, -0.5) and (3, 0). Before the lift, |phi'| - phi peaks at 2, with 1/8."""
+    return 1 / 8 + anp.select(
+        [a < 0, a < 0.5, a < 1, a < 3], [9 / 8 - a, 9 / 8 - a + a**2 / 2, 1 - a / 2, (3 - a) ** 2 / 8], 0.0
+    )
+
+
+def valley(a):
+    """phi' goes on to (3.5, 0.25), (4.5, 0.25) and (5.5, 0.75). The peak is now at 3.5, with 3/16."""
+    rising = [0 * a, (a - 3) ** 2 / 4, a / 4 - 13 / 16, a / 4 - 13 / 16 + (a - 4.5) ** 2 / 4, 3 * a / 4 - 53 / 16]
+    return falling(a) + 1 / 16 + anp.select([a < 3, a < 3.5, a < 4.5, a < 5.5, a >= 5.5], rising)
+
+
 SHAPES = (
     lambda a: anp.log1p(anp.exp(-a)),
     lambda a: anp.where(a > 0, anp.exp(-a), 1 - a),
     lambda a: 1 + a**2,
     lambda a: anp.where(a > 0, 1 / (1 + anp.where(a > 0, a, 0)), 1 - a),
+    falling,
+    valley,
 )
 
 
@@ -83,7 +101,9 @@ class PlainLoss:
     def __init__(self, kind):
         self.kind, self.slope = kind, elementwise_grad(self.value)
         self.instance = {f"loss_{part}": getattr(self, part) for part in ("kind", "scale", "shift", "steepness")}
-        # Each shape is at its most curved, and at its steepest for its height, at 0+, at 1 or far to the right.
+        self.numbers = dict(self.instance)
+        self.instance |= PIECES if kind >= 4 else {}
+        # Each shape is at its most curved, and at its steepest for its height, at a multiple of 1/2 or far right.
         grid = self.shift + (np.linspace(-40, 40, 161) + 1e-12) / self.steepness
         self.curvatures = elementwise_grad(self.slope)(grid)
         self.self_bound = max(abs(self.slope(grid)) / self.value(grid))
@@ -93,11 +113,11 @@ class PlainLoss:
         return self.scale * SHAPES[self.kind](self.steepness * (a - self.shift))
 
     def symbols(self):
-        return self.instance | {
+        return self.numbers | {
             "L": self.curvatures.max(),
             "L_tilde": self.self_bound,
-            **{f"ell({a})": self.value(a) for a in (-1.5, 2.5)},
-            **{f"dell({a})": self.slope(a) for a in (-1.5, 2.5)},
+            **{f"ell({a})": self.value(a) for a in (-1.5, 0.5, 1.2, 2.5, 4.8, 6.5, 7.5, 9.5)},
+            **{f"dell({a})": self.slope(a) for a in (-1.5, 0.5, 1.2, 2.5, 4.8, 6.5, 7.5, 9.5)},
         }
 
 
@@ -419,7 +439,7 @@ def maps(domain, kind):
     crest = np.linalg.lstsq(V, np.pi / 2 - phi)[0]  # every wave is at its most curved here
     waves = np.diag(c) @ V
     expected = {
-        **loss.instance,
+        **loss.numbers,
         **own_symbols(instance, "eta", "T", *["radius"] * (domain == "projected_maps")),
         **along(path, at_a_point | against_z),
         **at(start, at_a_point, "_0"),
@@ -488,7 +508,11 @@ BUILDERS = {
     **{f"binomials over {domain}": partial(binomials, domain) for domain in ("scalars", "initialisations")},
     **{f"loss {kind}": partial(losses, kind) for kind in range(len(SHAPES))},
     "arrays": arrays,
-    **{f"{name}, loss {kind}": partial(maps, name, kind) for name in ("maps", "projected_maps") for kind in (0, 2)},
+    **{
+        f"{name}, loss {kind}": partial(maps, name, kind)
+        for name in ("maps", "projected_maps")
+        for kind in (0, 2, 4, 5)
+    },
     "tangents": tangents,
 }
 

@@ -1,5 +1,7 @@
 """The lecture's maps against ball arithmetic, autograd and closed forms."""
 
+from fractions import Fraction
+
 import autograd
 import autograd.numpy as anp
 import numpy as np
@@ -15,7 +17,7 @@ from lemmacheck.verification.harness.witnesses.judge import judge
 from lemmacheck.verification.models.checking import check, read
 from lemmacheck.verification.models.lecture.maps import maps, projected_maps
 
-SHAPES = [(1, 1), (1, 3), (2, 1), (2, 2), (2, 3)]
+SHAPES = [(1, 1), (1, 3), (2, 1), (2, 2), (2, 3), (3, 4), (5, 3)]
 
 
 def instance(n, p, **changes):
@@ -24,6 +26,7 @@ def instance(n, p, **changes):
     plain = {f"map.{name}": rng.standard_normal(shape) for name, shape in shapes.items()}
     plain |= {"map.counts": 1.0 + np.arange(n), "z": rng.standard_normal(p), "eta": 0.3, "T": 4, "radius": 0.1}
     plain |= {"loss_kind": 0, "loss_scale": 1.5, "loss_shift": 0.2, "loss_steepness": 0.7}
+    plain |= {"loss.widths": rng.uniform(0.1, 1, (2, 3)), "loss.rises": rng.random((2, 3))}
     return {name: np.array([values]) for name, values in (plain | changes).items()}
 
 
@@ -46,7 +49,7 @@ def differentiable(given):
 
 
 @pytest.mark.parametrize("domain", [maps, projected_maps], ids=lambda domain: domain.name)
-@pytest.mark.parametrize(("shape", "kind"), [*zip(SHAPES, (0, 1, 3, 2, 0), strict=True)])
+@pytest.mark.parametrize(("shape", "kind"), [*zip(SHAPES, (0, 1, 3, 2, 0, 4, 5), strict=True)])
 def test_floats_agree_with_balls_on_every_symbol(domain, shape, kind):
     given = instance(*shape, loss_kind=kind)
     for name, symbol in domain.symbols.items():
@@ -90,6 +93,15 @@ def test_the_global_bounds_hold_far_from_the_run(shape):
     assert max(np.linalg.norm(jacobian(w), 2) for w in points) <= spectral
     bends = [np.linalg.norm(autograd.jacobian(jacobian)(w), 2, axis=(1, 2)).max() for w in points]
     assert 0.9 * curvature < max(bends) <= curvature
+
+
+@pytest.mark.parametrize("scale", ["1e-400", "1", "1e400"])
+def test_singular_values_of_a_large_map_are_enclosed(scale):
+    matrix = np.diag(np.arange(1, 101)).astype(object) * Fraction(scale)
+    given = instance(100, 100, **{"map.matrix": matrix, "map.amplitudes": np.zeros(100)})
+    for show, outcome in {"99.999": "violated", "100.001": "satisfied"}.items():
+        (goal,) = read(Claim("probe", show=f"sigma_max_0 <= {show}*sigma_min_0", over="maps"))
+        assert judge(goal, given).outcome == outcome
 
 
 def test_a_quadratic_loss_declares_its_own_constants():

@@ -60,6 +60,7 @@ class Parameter:
     among: Sequence[float] = ()
     draw: Draw | None = None
     random: RandomDraw | None = None
+    names_cases: bool = False  # its values stand for cases, so the search tries none between those that it draws
     is_width: bool = False  # results report how large it got, and plot the tightness against it
     auxiliary: bool = False  # only statements speak of it, so a proof may choose it
     in_constants: bool = False  # a hidden constant may depend on it

@@ -15,7 +15,8 @@ from lemmacheck.verification.harness.balls.arrays import balls, entrywise, from_
 from lemmacheck.verification.harness.balls.ball import Ball, maximum, minimum, operand
 from lemmacheck.verification.harness.balls.legality import require, whole
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.models.basic.loss_family import FAMILY, LOSS_PARAMETERS
+from lemmacheck.verification.models.basic.loss_family import FALLING, LOSS_NUMBERS, QUADRATIC, VALLEY
+from lemmacheck.verification.models.basic.loss_piece_balls import BallPieces
 from lemmacheck.verification.models.setting import setting_in
 
 Curve = Callable[[Ball], Ball]
@@ -77,12 +78,29 @@ class BallLoss:
     def ell(self) -> Curves:
         if own := setting_in(self.scope).loss:
             return _of_setting(own)
-        kind, c, s, k = map(self.read, LOSS_PARAMETERS)
-        require(whole(kind, 0) and kind < len(FAMILY) and c > 0 and k > 0, "the loss is outside the family")
-        value, slope, smoothness = list(_LOSSES.values())[kind.floor()]
+        kind, c, s, k = map(self.read, LOSS_NUMBERS)
+        require(whole(kind, 0) and kind <= VALLEY and c > 0 and k > 0, "the loss is outside the family")
+        value, slope, smoothness = self._shape(kind.floor())
         return Curves(
             lambda a: c * value(k * (a - s)), lambda a: c * k * slope(k * (a - s)), c * k * k * Ball(smoothness), k
         )
+
+    def _shape(self, kind: int) -> tuple[Curve, Curve, Ball | str]:
+        if kind < FALLING:
+            return list(_LOSSES.values())[kind]
+        return self._pieces.value, self._pieces.slope, self._pieces.smoothness
+
+    @cached_property
+    def _pieces(self) -> BallPieces:
+        left, right = self.read("loss.rises")
+        flat = [Ball(0)] * len(right)
+        return BallPieces(self.read("loss.widths"), [left, right if self.read("loss_kind") == VALLEY else flat])
+
+    @cached_property
+    def infimum(self) -> Numbers:
+        kind = self.read("loss_kind")
+        least = self._pieces.least if kind >= FALLING else Ball(int(kind == QUADRATIC))
+        return balls([[self.read("loss_scale") * least]])
 
     def loss(self, margins: Numbers) -> Numbers:
         return entrywise(self.ell.value, margins)

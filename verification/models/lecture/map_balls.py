@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
 from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.harness.balls.arrays import balls
-from lemmacheck.verification.harness.balls.ball import Ball, maximum
+from lemmacheck.verification.harness.balls.ball import Ball, Undecided, maximum
 from lemmacheck.verification.harness.balls.legality import require, whole
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.basic.loss_balls import BallLoss
@@ -16,12 +16,25 @@ from lemmacheck.verification.models.lecture.map_state import Map
 from lemmacheck.verification.models.shallow.balls import Matrix, dot
 
 
+def _enclosed_singular_values(matrix: Matrix) -> tuple[Ball, Ball]:
+    """The largest and the least, to about 12 digits of the largest. The entries are first brought within floats."""
+    size = reduce(maximum, (abs(entry) for row in matrix for entry in row))
+    if size.is_zero:
+        return size, size
+    if not size.enclosure.is_finite():
+        raise Undecided
+    unit = Ball(size.enclosure.upper())
+    values = np.linalg.svdvals(balls([[entry / unit for entry in row] for row in matrix]))
+    return unit * values[0], unit * maximum(values[-1], 0)
+
+
 def _singular_values(matrix: Matrix) -> tuple[Ball, Ball]:
-    """From the roots of the smaller Gram matrix's characteristic polynomial."""
+    """With one or two rows or columns, from the roots of the smaller Gram matrix's characteristic polynomial."""
     wide = len(matrix) <= len(matrix[0])
     vectors = matrix if wide else list(zip(*matrix, strict=True))
-    require(len(vectors) <= 2, "singular values need n <= 2 or p <= 2")
-    if len(vectors) == 1:
+    if len(vectors) > 2:
+        first, last = _enclosed_singular_values(matrix)
+    elif len(vectors) == 1:
         first = last = dot(vectors[0], vectors[0]).sqrt()
     else:
         u, v = vectors

@@ -41,6 +41,11 @@ class Map(ABC):
 
     @property
     @abstractmethod
+    def infimum(self) -> Numbers:
+        """Its infimum: (batch, 1)."""
+
+    @property
+    @abstractmethod
     def path(self) -> Numbers:
         """w_t for t = 0..T: (batch, t, p)."""
 

@@ -16,13 +16,11 @@ from lemmacheck.verification.harness.claims.parameters import Parameter, Size
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.claims.symbols import Symbol, on_axes
 from lemmacheck.verification.harness.witnesses.judge import numbers_read
-from lemmacheck.verification.models.basic.loss_family import FAMILY, LOSS_PARAMETERS, described_loss
+from lemmacheck.verification.models.basic.loss_family import LOSS_PARAMETERS, QUADRATIC, described_loss
 from lemmacheck.verification.models.lecture.map_balls import BallMap
 from lemmacheck.verification.models.lecture.map_floats import FloatMap
 from lemmacheck.verification.models.lecture.map_spaces import space
 from lemmacheck.verification.models.lecture.map_state import Map, MapState, map_in, norm
-
-_QUADRATIC = [loss.name for loss in FAMILY].index("quadratic")
 
 # name -> (LaTeX with @ for the point, meaning, value)
 _AT_A_POINT: dict[str, tuple[str, str, Callable[[MapState], Numbers]]] = {
@@ -65,7 +63,7 @@ def _to_reference(model: Map) -> Numbers:
 
 
 def _if_quadratic(model: Map, values: Numbers) -> Numbers:
-    return (model.scope["loss_kind"] == _QUADRATIC).astype(int)[:, None] * values
+    return (model.scope["loss_kind"] == QUADRATIC).astype(int)[:, None] * values
 
 
 _OF_A_MAP = {
@@ -76,11 +74,7 @@ _OF_A_MAP = {
         "strong convexity of L; 0 unless the loss is quadratic",
         lambda model: _if_quadratic(model, model.smoothness * model.shares.min(-1)),
     ),
-    "risk_min": _symbol(
-        r"\mathcal{L}_*",
-        "the infimum of L",
-        lambda model: _if_quadratic(model, model.scope["loss_scale"][:, None]),
-    ),
+    "risk_min": _symbol(r"\mathcal{L}_*", "the infimum of L", lambda model: model.infimum),
     "row_bound": _symbol(
         r"B_{\mathrm{all}}",
         "a bound on the rows of the Jacobian at every w",

@@ -21,14 +21,14 @@ from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.parameters import MAX_WORK
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.instances import free_variable
-from lemmacheck.verification.models.basic.loss_family import FAMILY, LOSS_PARAMETERS
+from lemmacheck.verification.models.basic.loss_family import FAMILY, HUBER, LOSS_NUMBERS
 from lemmacheck.verification.models.setting import setting_in
 from lemmacheck.verification.models.shallow.floats import FloatModel
 from lemmacheck.verification.models.shallow.state import Quantity, State
 
 _CHUNK = 2**20  # pre-activations that are held at once
 _DEFAULTS = {"log_inv_delta": "log(10)", "R1": f"{ABOVE}*max(C_S/sqrt(m), D_inf)"}
-_OF_THE_RUN = ("eta", "x_norm", *LOSS_PARAMETERS)  # the parameters that a hypothesis may solve for, and so change
+_OF_THE_RUN = ("eta", "x_norm", *LOSS_NUMBERS)  # the parameters that a hypothesis may solve for, and so change
 Measured = TypeVar("Measured")
 
 
@@ -101,6 +101,7 @@ class Example:
             "loss_scale": float(self.loss_scale),
             "loss_shift": 0.0,
             "loss_steepness": 1.0,
+            **HUBER,
         }
         return {name: np.asarray(values)[None] for name, values in plain.items()}
 
@@ -168,14 +169,13 @@ class ExampleModel(FloatModel):
 
     def _train(self) -> Run:
         scope, example, setting = self.scope, self.example, setting_in(self.scope)
-        kind, scale, shift, steepness = (scope[name].item() for name in LOSS_PARAMETERS)
         batches = None
         if setting.optimiser.batch_size:
             batches = np.searchsorted(self.sizes[0].cumsum(), scope["sample.batches"][0, :-1], side="right")
         run = train(
             example.net,
             example.sample,
-            setting.loss or FAMILY[int(kind)].rescaled(scale, shift, steepness),
+            self.single_loss,
             step_size=scope["eta"].item(),
             steps=example.steps,
             optimiser=setting.optimiser,

@@ -23,6 +23,7 @@ from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.claims.variant import Variant
 from lemmacheck.verification.harness.search.shapes import DRAWS
 from lemmacheck.verification.harness.search.trial import Trial
+from lemmacheck.verification.models.basic.loss_family import HUBER
 from lemmacheck.verification.models.setting import as_setting
 from lemmacheck.verification.models.shallow import spaces
 from lemmacheck.verification.models.shallow.floats import unit
@@ -104,7 +105,7 @@ def _probe(goal: Goal, inputs: Floats) -> Values:
     plain |= dict.fromkeys(("x_norm", "log_inv_delta", "eta", "loss_scale", "loss_steepness"), 1)
     plain |= dict.fromkeys(("R1", "reach", *goal.free), _PROBE_RADIUS)
     plain |= {"loss_kind": 0, "loss_shift": 0, "field_gain": 0, "field.offset": axes[:1], "field.matrix": axes}
-    return {name: np.array([value], float) for name, value in plain.items()}
+    return {name: np.array([value], float) for name, value in (plain | HUBER).items()}
 
 
 def _probes(goal: Goal) -> Mapping[str, Values]:
