@@ -15,13 +15,18 @@ PARTS = ("bounds", "network", "verification")
 
 # The lines that a type checker must flag end in a comment.
 USERS_FILE = """\
-from lemmacheck.bounds import Claim, assumption_1
+from lemmacheck.bounds import assumption_1
 from lemmacheck.network import logistic
+from lemmacheck.verification import Claim, Setting, check
+from lemmacheck.verification import chek  # reportAttributeAccessIssue
 from lemmacheck.verification.test_added import added
 from lemmacheck.verification.test_absent import absent  # reportMissingImports
 
 claim = Claim("mine", show="risk >= 0", without=[assumption_1])
 Claim("mine", shows="risk >= 0")  # reportCallIssue
+check(claim, effort="quick", setting=Setting(loss=logistic)).verdict
+check(claim, efort="quick")  # reportCallIssue
+check(claim).verdikt  # reportAttributeAccessIssue
 """
 
 

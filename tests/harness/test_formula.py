@@ -149,11 +149,14 @@ E_AS_A_VARIABLE = [("e > 0", "e >= 1"), ("abs(e) <= R", "R >= 2*e"), ("abs(e) <=
 def test_nothing_is_refuted_only_because_e_is_a_variable(capsys, hypothesis, conclusion):
     assert main(["prove", "--given", hypothesis, "--show", conclusion]) == 2
     assert "Write exp(1)" in capsys.readouterr().err
+    with pytest.raises(FormulaError, match=r"Write exp\(1\)"):
+        check(Claim("euler", over="scalars", given=[hypothesis], show=conclusion), effort="quick")
 
 
 @pytest.mark.parametrize(("hypothesis", "conclusion"), E_AS_A_VARIABLE)
 def test_a_false_claim_about_a_variable_e_is_refuted(hypothesis, conclusion):
     assert main(["prove", "--given", hypothesis, "--show", conclusion]) == 1
+    assert check(Claim("variable", over="scalars", given=[hypothesis], show=conclusion)).verdict == "refuted"
 
 
 def test_no_character_is_read_as_another():
