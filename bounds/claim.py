@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, Protocol
 
+from lemmacheck.bounds.proof import Step, as_tuple, citations
+
 Known = Literal["measured", "construction", "proved", "assumed"]
 # An error of the argument, a slip of range or typing, or a fault of transcription.
 Weight = Literal["", "argument", "slip", "transcription"]
@@ -88,6 +90,9 @@ class Claim:
     halves: Sequence[Claim] = ()  # the deterministic core, then the claims that bound its events' probability
     up_to: str = ""  # the logarithmic factor hidden beside a constant; "1" for a constant alone
 
+    proof: Sequence[Step] = ()  # lines that the kernel checks (docs/proofs.md)
+    trusted: bool = False  # a fact that proofs take for granted, which it is only if its domain lists it
+
     error: str = ""  # for signed sides: the error term that tightness is measured against
     trivial: Mapping[str, str] = field(default_factory=dict)  # conclusion -> a bound that needs no theorem
 
@@ -100,6 +105,18 @@ class Claim:
     printed: bool = True  # False for a statement that its source does not print, such as a core. No repair is printed.
     note: str = ""
 
+    # The id that the proof was given with, and that proof. `replace` copies it, and so a variant can tell.
+    written_for: tuple[str, object] = field(default=("", None), repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.written_for[1] is not self.proof:
+            object.__setattr__(self, "written_for", (self.id, self.proof))
+
+    @property
+    def inherits_proof(self) -> bool:
+        """Whether its proof is that of another claim, of which it is a variant."""
+        return self.written_for[0] != self.id
+
     @property
     def expected(self) -> str:
         """The verdict that the declaration calls for."""
@@ -107,7 +124,22 @@ class Claim:
             return "refuted"
         if self.up_to:
             return "consistent"
-        return "proved" if self.over == "scalars" and not self.probability else "holds"
+        if self.probability:
+            return "holds"
+        if self.proof:
+            return "proved" if all(claim.trusted or claim.expected == "proved" for claim in self.cited) else "holds"
+        return "proved" if self.over == "scalars" else "holds"
+
+    @property
+    def cited(self) -> list[Claim]:
+        """The claims that its proof cites, each once."""
+        steps = as_tuple(self.proof)
+        return list({use.id: use.claim for use in citations(steps) if isinstance(use.claim, Claim)}.values())
+
+    @property
+    def rests_on(self) -> list[str]:
+        """The ids in `uses`, and those of the claims that its proof cites."""
+        return list(dict.fromkeys([*self.uses, *(claim.id for claim in self.cited)]))
 
 
 @dataclass(frozen=True)

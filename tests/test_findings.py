@@ -55,8 +55,8 @@ def test_a_repeated_error_points_at_the_row_that_counts_it():
 def test_no_result_rests_on_itself_or_on_an_unknown_id():
     between_results = {result_of(claim.id): set() for claim in CLAIMS}
     for claim in CLAIMS:
-        between_results[result_of(claim.id)] |= {*map(result_of, claim.uses)} - {result_of(claim.id)}
-    TopologicalSorter({claim.id: claim.uses for claim in CLAIMS}).prepare()
+        between_results[result_of(claim.id)] |= {*map(result_of, claim.rests_on)} - {result_of(claim.id)}
+    TopologicalSorter({claim.id: claim.rests_on for claim in CLAIMS}).prepare()
     TopologicalSorter(between_results).prepare()
     assert "theorem-3" not in between_results["lemma-16"]
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lemmacheck.bounds.claim import Binomial, Claim, Definition, Free, Hypothesis, Listed
+    from lemmacheck.bounds.proof import Apply, Induction, Line, Schwarz, Therefore, Use
     from lemmacheck.bounds.source import Source, declared
     from lemmacheck.verification.harness.claims.domain import Domain
     from lemmacheck.verification.harness.claims.parameters import Parameter, Size
@@ -24,13 +25,14 @@ if TYPE_CHECKING:
     from lemmacheck.verification.studies.sweeping import sweep
 
 __all__ = [
-    "Binomial", "Claim", "Definition", "Domain", "Example", "Family", "Free", "Hypothesis", "Instance", "Listed",
-    "Parameter", "Rate", "Result", "Setting", "Size", "Source", "Verifier", "along", "applies", "check", "declared",
-    "each_claim", "measured", "quantity", "sweep",
+    "Apply", "Binomial", "Claim", "Definition", "Domain", "Example", "Family", "Free", "Hypothesis", "Induction",
+    "Instance", "Line", "Listed", "Parameter", "Rate", "Result", "Schwarz", "Setting", "Size", "Source", "Therefore",
+    "Use", "Verifier", "along", "applies", "check", "declared", "each_claim", "measured", "quantity", "sweep",
 ]  # fmt: skip
 
 _HOMES = {
     "bounds.claim": ("Binomial", "Claim", "Definition", "Free", "Hypothesis", "Listed"),
+    "bounds.proof": ("Apply", "Induction", "Line", "Schwarz", "Therefore", "Use"),
     "bounds.source": ("Source", "declared"),
     "verification.harness.claims.domain": ("Domain",),
     "verification.harness.claims.parameters": ("Parameter", "Size"),

@@ -6,7 +6,7 @@ from lemmacheck.bounds.source import Source, citation, cite_by_number, declared
 
 _MODULES = (
     # Optimisation
-    *("model", "lemma_2", "theorem_3", "remark_5", "theorem_6", "corollary_7"),
+    *("model", "facts", "lemma_2", "theorem_3", "remark_5", "theorem_6", "corollary_7"),
     # Generalisation
     *("lemma_9", "remark_10", "remark_11", "theorem_12", "remark_13", "theorem_14", "corollary_15"),
     *("example_1", "example_2"),

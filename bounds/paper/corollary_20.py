@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Definition, Hypothesis
-from lemmacheck.bounds.paper import theorem_18
+from lemmacheck.bounds.paper import facts, lemma_16, theorem_18
+from lemmacheck.bounds.proof import Line, Therefore, Use
 
 _WHERE = {**theorem_18.WHERE, "gamma": Definition("1/(120*d)"), "beta": Definition("1/sqrt(m)")}
 noisy_xor = (
@@ -47,6 +48,11 @@ core = replace(
     free={},
     given=_HYPOTHESES,
     part_of="corollary-20",
-    uses=["theorem-18-core"],
     note="Of 2-XOR it uses only the margin, so it holds for any data that has that margin.",
+    proof=[
+        Line("smoothness", "L == 1/4", Use(facts.logistic, a="0")),
+        Line("logarithms", "log(T) > 0 and log(n/delta) > 0", "smoothness", "Enough steps"),
+        Line("short rows", lemma_16.HYPOTHESES[-1].formula, "logarithms", "Width", "alpha", "beta", "gamma"),
+        Therefore("short rows", theorem_18.core),
+    ],
 )

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Definition, Free, Hypothesis, Listed
-from lemmacheck.bounds.paper import lemma_2
+from lemmacheck.bounds.paper import facts, lemma_2, model
+from lemmacheck.bounds.proof import Apply, Line, Therefore, Use
 
 assumption_4 = Listed(
     "assumption-4",
@@ -57,19 +58,8 @@ core = replace(
     show={"loss": "loss_star <= eps", "margin": "log(1/eps) <= margin_star"},
     probability="",
     repairs="",
-    uses=["eq-5.30", "eq-5.32", "eq-5.33", "lemma-16-chain"],
+    uses=(),
     printed=False,
-)
-
-norms = replace(
-    core,
-    id="lemma-16-norms",
-    title="The two distances of W^eps from W1",
-    given=["direction_inf <= beta", notation.along_separator, "eps <= 1"],
-    show="D == alpha and D_inf <= alpha*beta",
-    part_of="lemma-16",
-    uses=[],
-    printed=True,
 )
 
 
@@ -78,7 +68,7 @@ eq_5_30 = Claim(
     "The margin is its linearisation plus the kink term",
     show="margin_star == y*kink_term_star + linearised_star",
     part_of="lemma-16",
-    uses=["eq-5.3"],
+    proof=[Therefore(facts.twins_cancel, "output", "kink_term", "linearised")],
 )
 
 eq_5_31 = Claim(
@@ -95,6 +85,69 @@ eq_5_31 = Claim(
     note="With alpha > 0, which is eps < 1.",
 )
 
+
+# The lines of (5.32) and (5.33). The core repeats them, since it also covers alpha = 0.
+FORWARD = Line("forward", "alpha >= 0", "alpha", "eps <= 1")
+NEAR = "step(alpha*beta - abs(preactivation_1))"
+ROWS = Line(
+    "rows",
+    "move_star <= alpha*beta",
+    "Reference model",
+    "forward",
+    "direction_inf <= beta",
+    "move",
+    "direction_inf",
+    "direction_row",
+)
+ONE_NEURON = Line(
+    "one neuron",
+    f"0 <= (active_star - active_1)*preactivation_star <= {NEAR}*alpha*beta",
+    Use(model.row_lipschitz, w="w_star", w_prime="w_1"),
+    "rows",
+)
+_KINK_TERM = (
+    ROWS,
+    ONE_NEURON,
+    Line(
+        "summand",
+        f"-{NEAR}*alpha*beta/sqrt(m) <= a_j*(active_star - active_1)*preactivation_star <= {NEAR}*alpha*beta/sqrt(m)",
+        "one neuron",
+    ),
+    Line(
+        "(5.32)",
+        "abs(kink_term_star) <= kink_count(alpha*beta)*beta*alpha/sqrt(m)",
+        Apply("sum_j", "summand"),
+        "kink_term",
+        "kink_count",
+    ),
+)
+LINEARISED = Line(
+    "(5.33)",
+    "linearised_star >= alpha*gamma",
+    "Reference model",
+    "forward",
+    "gamma <= ntk_margin",
+    "linearised",
+    "preactivation",
+    "ntk_margin",
+)
+
+norms = replace(
+    core,
+    id="lemma-16-norms",
+    title="The two distances of W^eps from W1",
+    given=["direction_inf <= beta", notation.along_separator, "eps <= 1"],
+    show="D == alpha and D_inf <= alpha*beta",
+    part_of="lemma-16",
+    printed=True,
+    proof=[
+        FORWARD,
+        ROWS,
+        Line("length", "D == alpha", "Reference model", "forward", "Unit direction", "distance", "move"),
+        Therefore("length", Apply("max_j", "rows"), "drift"),
+    ],
+)
+
 eq_5_32 = Claim(
     "eq-5.32",
     "The kink term is small",
@@ -103,6 +156,7 @@ eq_5_32 = Claim(
     show="abs(kink_term_star) <= kink_count(alpha*beta)*beta*alpha/sqrt(m)",
     part_of="lemma-16",
     note="With alpha > 0, which is eps < 1.",
+    proof=[Line("forward", "alpha >= 0"), *_KINK_TERM, Therefore("(5.32)")],
 )
 
 eq_5_33 = Claim(
@@ -113,6 +167,7 @@ eq_5_33 = Claim(
     show="linearised_star >= alpha*gamma",
     part_of="lemma-16",
     note="With alpha > 0, which is eps < 1. For eps > 1 the inequality reverses.",
+    proof=[Line("forward", "alpha >= 0"), LINEARISED, Therefore("(5.33)")],
 )
 
 chain = Claim(
@@ -135,6 +190,38 @@ chain = Claim(
     note="u is the margin, and lg is log(n/delta).",
 )
 
+
+OF_ASSUMPTION_4 = (
+    Line("direction_inf <= beta", "direction_inf <= beta", "Assumption 4"),
+    Line("gamma <= ntk_margin", "gamma <= ntk_margin", "Assumption 4"),
+)
+
+core = replace(
+    core,
+    proof=[
+        *OF_ASSUMPTION_4,
+        FORWARD,
+        *_KINK_TERM,
+        LINEARISED,
+        Line(
+            "margin",
+            "margin_star >= alpha*gamma - C_beta*alpha*beta/sqrt(m)",
+            eq_5_30,
+            "(5.32)",
+            "(5.33)",
+            "(5.31)",
+            "forward",
+        ),
+        Line(
+            "chain",
+            "margin_star >= alpha*gamma - 2*alpha**2*beta**2*sqrt(m)/sqrt(pi) - alpha*beta*sqrt(log(n/delta))",
+            "margin",
+            "C_beta",
+        ),
+        Therefore("chain", Use(chain, u="margin_star", lg="log(n/delta)"), Use(facts.logistic, a="margin_star")),
+    ],
+)
+
 independence = Listed(
     "lemma-16-independence",
     "W^eps is independent of the sample",
@@ -143,6 +230,7 @@ independence = Listed(
     "Assume the margin almost surely, with W_* a function of W1 alone. Corollary 20 does so.",
     "lemma-16",
 )
+
 every_eps = Listed(
     "lemma-16-every-eps",
     "Assumption 3 asks for every eps",

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Definition
-from lemmacheck.bounds.paper import lemma_22
+from lemmacheck.bounds.paper import lemma_22, model
+from lemmacheck.bounds.proof import Apply, Line, Schwarz, Therefore, Use
 
 _ERROR = "2*eta*sqrt(C_R)*gap*risk/sqrt(m) + 5*eta**2*C_tilde**2"
 
@@ -16,10 +17,8 @@ lemma = Claim(
     given=[*lemma_22.HYPOTHESES, notation.small_step],
     show=f"gap_after**2 <= gap**2 - 2*eta*(risk - risk_prime) + {_ERROR}",
     error=_ERROR,
-    uses=["lemma-22"],
 )
 
-eq_5_10 = replace(lemma, id="eq-5.10", title="The one-step inequality", part_of="lemma-24")
 
 gradient = Claim(
     "lemma-24-gradient",
@@ -27,6 +26,10 @@ gradient = Claim(
     over="pairs",
     show="grad_norm <= mean_i(abs(slope))",
     part_of="lemma-24",
+    proof=[
+        Line("one neuron", "row_grad_norm**2 <= mean_i(abs(slope))**2/m", model.row_gradient),
+        Therefore(Apply("sum_j", "one neuron"), "grad_norm"),
+    ],
 )
 
 young = Claim(
@@ -43,25 +46,44 @@ jensen = Claim(
     over="pairs",
     show="mean_i(abs(slope - slope_prime))**2 <= mean_i((slope - slope_prime)**2)",
     part_of="lemma-24",
+    proof=[
+        Line("square", "abs(slope - slope_prime)**2 == (slope - slope_prime)**2"),
+        Therefore(Schwarz("mean_i", "abs(slope - slope_prime)", "1"), Apply("mean_i", "square")),
+    ],
 )
 
-algebra = Claim(
-    "lemma-24-algebra",
-    "The pieces add up to the one-step inequality",
-    over="scalars",
-    given=[
-        "L > 0",
-        "0 < eta <= 4/(5*L)",
-        "A >= 0",
-        "C_tilde >= 0",
-        "0 <= G <= A + C_tilde",
-        "A**2 <= Q",
-        "P >= F - F2 + Q/(2*L) - E",
-    ],
-    show="eta**2*G**2 - 2*eta*P <= -2*eta*(F - F2) + 2*eta*E + 5*eta**2*C_tilde**2",
-    part_of="lemma-24",
-    uses=["lemma-22", "lemma-24-gradient", "lemma-24-young", "lemma-24-jensen"],
-    note="G is the gradient's norm, P its inner product with W - W', E the error term of Lemma 22, F and F2 the two "
-    "risks, and A and Q the mean absolute and mean squared difference of slopes.",
-    printed=False,
+_CHANGE, _SQUARED_CHANGE = "mean_i(abs(slope - slope_prime))", "mean_i((slope - slope_prime)**2)"
+EXPANSION = Line(
+    "expansion",
+    "gap_after**2 == gap**2 - 2*eta*alignment + eta**2*grad_norm**2",
+    "gap_after",
+    "gap",
+    "row_gap",
+    "alignment",
+    "grad_norm",
+    "row_grad_norm",
 )
+
+lemma = replace(
+    lemma,
+    proof=[
+        Line("one example", "abs(slope) <= abs(slope - slope_prime) + abs(slope_prime)"),
+        Line("triangle", f"grad_norm <= {_CHANGE} + C_tilde", gradient, Apply("mean_i", "one example"), "C_tilde"),
+        Line(
+            "Young",
+            f"grad_norm**2 <= 5/4*{_SQUARED_CHANGE} + 5*C_tilde**2",
+            "triangle",
+            Use(young, a="C_tilde", b=_CHANGE),
+            jensen,
+        ),
+        Line(
+            "convexity",
+            f"alignment >= risk - risk_prime + {_SQUARED_CHANGE}/(2*L) - sqrt(C_R)*gap*risk/sqrt(m)",
+            Use(lemma_22.lemma, w="w_prime", w_prime="w"),
+        ),
+        EXPANSION,
+        Therefore("expansion", "Young", "convexity", "Step size"),
+    ],
+)
+
+eq_5_10 = replace(lemma, id="eq-5.10", title="The one-step inequality", part_of="lemma-24")

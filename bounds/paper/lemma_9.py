@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from lemmacheck.bounds import notation
-from lemmacheck.bounds.claim import Claim, Definition, Listed
+from lemmacheck.bounds.claim import Claim, Definition, Free, Listed
+from lemmacheck.bounds.proof import Apply, Line, Schwarz, Therefore, Use
 
 definition_8 = Listed("definition-8", "Rademacher complexity", "definition")
 eq_4_10 = Listed("eq-4.10", "The quantity C", "definition", part_of="lemma-9")
@@ -28,15 +29,6 @@ lemma = Claim(
     "which can confirm.",
 )
 
-eq_4_13 = replace(
-    lemma,
-    id="eq-4.13",
-    title="Even the upper end of the bracket is within the bound",
-    show=f"rademacher_upper(C) <= {BOUND}",
-    part_of="lemma-9",
-    uses=["lemma-9-last-display"],
-    note="",
-)
 
 root = Listed(
     "lemma-9-root",
@@ -80,6 +72,7 @@ eq_5_17 = Claim(
     over="arrays",
     show="sum_j(sqrt(sum_i(step(f)))) <= sqrt(m*sum_j(sum_i(step(f)))) == sqrt(m*sum_i(sum_j(step(f))))",
     part_of="lemma-9",
+    proof=[Therefore(Schwarz("sum_j", "sqrt(sum_i(step(f)))", "1"))],
 )
 
 eq_5_18 = Claim(
@@ -155,3 +148,65 @@ last_display = Claim(
     part_of="lemma-9",
     note="lg is log(n/delta).",
 )
+
+
+bracket = Claim(
+    "lemma-9-bracket",
+    "The lower end of the bracket is below the upper end",
+    free={"C": Free(latex=r"\mathfrak{C}", meaning="the squared radius of the set (4.12)")},
+    show="rademacher_lower(C) <= rademacher_upper(C)",
+    part_of="lemma-9",
+    uses=["lemma-25", "lemma-9-contraction", "eq-5.15", "eq-5.17", "eq-5.18"],
+    printed=False,
+    note="The upper end is what the proof reaches from Lemma 25 and Cauchy-Schwarz, before it counts the neurons near "
+    "a kink. The kernel has no supremum over a set, so this step is searched and not proved.",
+)
+
+POSITIVE = Line("positive", "C > 0", "C")
+_NEAR = "step(C/sqrt(m) - abs(preactivation_1))"
+_LINEAR_SHARE, _KINKS = f"max_i(sum_j(abs(1 - {_NEAR})*active_1))", "max_i(kink_count(C/sqrt(m)))"
+# The two terms of the upper end, for Remark 11 too.
+TWO_TERMS = (
+    POSITIVE,
+    Line("linear neuron", f"abs(1 - {_NEAR})*active_1 <= 1"),
+    Line(
+        "linear term",
+        f"sqrt(C*{_LINEAR_SHARE}/(m*n)) <= sqrt(C)/sqrt(n)",
+        "positive",
+        Apply("max_i", Apply("sum_j", "linear neuron")),
+    ),
+    Line("smaller radius", f"{_NEAR} <= step(R2 - abs(preactivation_1))", "Radius"),
+    Line("count", "kink_count(C/sqrt(m)) <= C_R2", Apply("sum_j", "smaller radius"), "E2", "kink_count"),
+    Line("kinked term", f"sqrt({_KINKS}/(m*n)) <= sqrt(C_R2/m)/sqrt(n)", Apply("max_i", "count")),
+    Line(
+        "two terms",
+        "rademacher_upper(C) <= C*sqrt(C_R2/m)/sqrt(n) + sqrt(C)/sqrt(n)",
+        "positive",
+        "linear term",
+        "kinked term",
+        "rademacher_upper",
+    ),
+)
+
+eq_4_13 = replace(
+    lemma,
+    id="eq-4.13",
+    title="Even the upper end of the bracket is within the bound",
+    show=f"rademacher_upper(C) <= {BOUND}",
+    part_of="lemma-9",
+    note="",
+    proof=[
+        *TWO_TERMS,
+        Line("last display", "sqrt(C_R2/m) == sqrt(2*sqrt(m)*R2/sqrt(pi) + sqrt(log(n/delta)))/m**(1/4)", "C_R2"),
+        Line(
+            "simplified",
+            "sqrt(C_R2/m) <= (m**(1/4)*sqrt(2*R2) + log(n/delta)**(1/4))/m**(1/4)",
+            "last display",
+            Use(last_display, lg="log(n/delta)"),
+        ),
+        Therefore("positive", "two terms", "simplified"),
+    ],
+    uses=(),
+)
+
+lemma = replace(lemma, proof=[POSITIVE, Therefore("positive", bracket, eq_4_13)])

@@ -1,6 +1,8 @@
 """Section 3: the network, gradient descent, and the two standing assumptions."""
 
 from lemmacheck.bounds.claim import Claim, Definition, Listed
+from lemmacheck.bounds.paper import facts
+from lemmacheck.bounds.proof import Apply, Line, Schwarz, Therefore, Use
 
 definition_1 = Listed("definition-1", "Gradient descent", "definition")
 eq_3_1 = Listed("eq-3.1", "The gradient step", "definition", part_of="definition-1")
@@ -45,9 +47,53 @@ logistic = Claim(
     part_of="theorem-18",
 )
 
+SELF_BOUNDING = Use(facts.self_bounding, a="margin")
+
 eq_3_4 = Claim(
     "eq-3.4",
     "The loss of an example bounds its gradient",
     over="pairs",
     show={"feature": "feature_norm <= 1", "gradient": "feature_norm*abs(slope) <= loss"},
+    proof=[
+        Line("one neuron", "(a_j*active)**2 <= 1/m"),
+        Line("feature", "feature_norm <= 1", Apply("sum_j", "one neuron"), "Inputs", "feature_norm"),
+        Therefore("feature", SELF_BOUNDING),
+    ],
+)
+
+row_gradient = Claim(
+    "eq-3.4-row",
+    "The mean slope bounds the gradient in one neuron",
+    over="pairs",
+    show="row_grad_norm <= mean_i(abs(slope))/sqrt(m)",
+    proof=[
+        Line(
+            "unit input",
+            "abs(sum_k(gradient*x)) <= row_grad_norm",
+            Schwarz("sum_k", "gradient", "x"),
+            "Inputs",
+            "row_grad_norm",
+        ),
+        Line("one example", "y*slope*a_j*active*sum_k(gradient*x) <= abs(slope)*row_grad_norm/sqrt(m)", "unit input"),
+        Line(
+            "mean",
+            "row_grad_norm**2 <= mean_i(abs(slope))*row_grad_norm/sqrt(m)",
+            Apply("mean_i", "one example"),
+            "row_grad_norm",
+            "gradient",
+        ),
+        Therefore("mean"),
+    ],
+    part_of="eq-3.4",
+    printed=False,
+)
+
+row_lipschitz = Claim(
+    "assumption-2-preactivation",
+    "A pre-activation moves no farther than its neuron",
+    over="pairs",
+    show="abs(preactivation - preactivation_prime) <= row_gap",
+    proof=[Therefore(Schwarz("sum_k", "w - w_prime", "x"), "Inputs", "preactivation", "row_gap")],
+    part_of="assumption-2",
+    note="The paper uses it before (5.7), in (5.8) and in the proof of Lemma 16.",
 )

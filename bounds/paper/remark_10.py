@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from lemmacheck.bounds.claim import Claim, Definition, Free
 from lemmacheck.bounds.paper import lemma_9
+from lemmacheck.bounds.proof import Therefore, Use
 
 _SIMPLIFIED = {
     "B": Definition(
@@ -25,20 +26,6 @@ remark = Claim(
     printed=False,
 )
 
-eq_4_14 = replace(
-    lemma_9.eq_4_13,
-    id="eq-4.14",
-    title="Lemma 9 when R2 is of order C/sqrt(m)",
-    free={**lemma_9.lemma.free, "kappa": Free("2", meaning="the constant in the order of R2")},
-    given=[*lemma_9.lemma.given, "R2 <= kappa*C/sqrt(m)"],
-    show="rademacher_upper(C) <= sqrt(2*kappa)*(C*(sqrt(C) + log(n/delta)**(1/4))/(sqrt(n)*m**(1/4)) "
-    "+ sqrt(C)/sqrt(n))",
-    part_of="remark-10",
-    uses=["eq-4.13", "remark-10-algebra"],
-    printed=False,
-    note="The display, with our value sqrt(2 kappa) for its hidden constant.",
-)
-
 algebra = Claim(
     "remark-10-algebra",
     "The right side of (4.13) is within a constant of that of (4.14)",
@@ -49,4 +36,18 @@ algebra = Claim(
     part_of="remark-10",
     note="The hidden constant is sqrt(2k).",
     printed=False,
+)
+
+eq_4_14 = replace(
+    lemma_9.eq_4_13,
+    id="eq-4.14",
+    title="Lemma 9 when R2 is of order C/sqrt(m)",
+    free={**lemma_9.lemma.free, "kappa": Free("2", meaning="the constant in the order of R2")},
+    given=[*lemma_9.lemma.given, "R2 <= kappa*C/sqrt(m)"],
+    show="rademacher_upper(C) <= sqrt(2*kappa)*(C*(sqrt(C) + log(n/delta)**(1/4))/(sqrt(n)*m**(1/4)) "
+    "+ sqrt(C)/sqrt(n))",
+    part_of="remark-10",
+    printed=False,
+    note="The display, with our value sqrt(2 kappa) for its hidden constant.",
+    proof=[lemma_9.POSITIVE, Therefore("positive", lemma_9.eq_4_13, Use(algebra, lg="log(n/delta)", k="kappa"), "B")],
 )

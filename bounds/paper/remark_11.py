@@ -5,6 +5,7 @@ from dataclasses import replace
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Hypothesis
 from lemmacheck.bounds.paper import lemma_9
+from lemmacheck.bounds.proof import Therefore
 
 remark = replace(
     lemma_9.lemma,
@@ -21,6 +22,7 @@ remark = replace(
     erratum="I1 and I2 are sums over the sample, and the bounds quoted are those of I1/n and I2/n. The proof of Lemma "
     "9 has the right factor.",
     weight="slip",
+    proof=(),
 )
 
 repaired = replace(
@@ -35,6 +37,7 @@ repaired = replace(
     part_of="remark-11",
     uses=["lemma-9"],
     note="C_R2/m is of order R2, up to the logarithm, so this is the remark's O~ with its constant.",
+    proof=[*lemma_9.TWO_TERMS, Therefore("positive", "two terms", lemma_9.bracket)],
 )
 
 eq_4_15 = Claim(

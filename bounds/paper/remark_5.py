@@ -1,6 +1,8 @@
 """Remark 5: comparison with the bounds for smooth activations."""
 
 from lemmacheck.bounds.claim import Claim, Definition, Listed
+from lemmacheck.bounds.paper import lemma_21, model
+from lemmacheck.bounds.proof import Apply, Induction, Line, Therefore
 
 remark = Claim(
     "remark-5",
@@ -17,6 +19,17 @@ drift = Claim(
     show="move <= eta*sum_before(mean_i(abs(slope)))/sqrt(m) <= eta*risk_sum/sqrt(m)",
     part_of="remark-5",
     note="With G = 1, which covers ReLU and, under --lemma-setting activation=softplus, a smooth activation.",
+    proof=[
+        lemma_21.TRIANGLE,
+        Line("self-bounding", "mean_i(abs(slope)) <= risk", Apply("mean_i", model.SELF_BOUNDING), "risk"),
+        Induction(
+            "slopes",
+            "move <= eta*sum_before(mean_i(abs(slope)))/sqrt(m)",
+            first=["move"],
+            step=[Therefore("slopes", "triangle", model.row_gradient)],
+        ),
+        Therefore("slopes", Apply("sum_before", "self-bounding"), "risk_sum"),
+    ],
 )
 
 eq_4_6 = Listed("eq-4.6", "Bounds for smooth activations", "cited", "Taheri and Thrampoulidis (2024).", "remark-5")

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from lemmacheck.bounds import notation
-from lemmacheck.bounds.claim import Claim, Definition, Hypothesis, Listed
-from lemmacheck.bounds.paper import lemma_9, theorem_3
+from lemmacheck.bounds.claim import Claim, Definition, Free, Hypothesis, Listed
+from lemmacheck.bounds.paper import facts, lemma_9, model, theorem_3
+from lemmacheck.bounds.proof import Apply, Line, Schwarz, Therefore, Use
 
 event_3 = Listed(
     "event-3",
@@ -48,6 +49,7 @@ repaired = replace(
     erratum="",
     repairs="theorem-12",
     weight="",
+    uses=["theorem-12-core", "lemma-2", "lemma-9", "lemma-26", "lemma-27"],
 )
 
 _BERNSTEIN = (
@@ -69,6 +71,12 @@ eq_5_19 = Claim(
     given=[notation.bounded_reference],
     show="loss_variance_star <= b_star*population_risk_star",
     part_of="theorem-12",
+    proof=[
+        Line(
+            "one point", "population_loss_star**2 <= b_star*population_loss_star", "Bound on the reference", "loss_sup"
+        ),
+        Therefore(Apply("mean_z", "one point"), "loss_variance", "population_risk"),
+    ],
 )
 
 eq_5_20 = Claim(
@@ -101,12 +109,33 @@ eq_5_21 = Claim(
     uses=["lemma-26"],
 )
 
+smoothness = Claim(
+    "theorem-12-smoothness",
+    "A smooth loss is below its tangent plus a square",
+    over="losses",
+    show="ell(a) <= ell(b) + (a - b)*dell(b) + L/2*(a - b)**2",
+    proof=[Therefore(Use(facts.co_coercivity, a="b", b="a"))],
+    part_of="theorem-12",
+    note="The first inequality of (5.23).",
+)
+
 eq_5_22 = Claim(
     "eq-5.22",
     "A smooth, nonnegative loss bounds its slope",
     over="losses",
     show="abs(dell(a)) <= sqrt(2*L*ell(a))",
     part_of="theorem-12",
+    proof=[Therefore(Use(smoothness, a="a - dell(a)/L", b="a"))],
+)
+
+two_margins = Claim(
+    "theorem-12-two-margins",
+    "The loss at one margin from that at another",
+    over="losses",
+    show="ell(a) <= 2*ell(b) + L*(a - b)**2",
+    proof=[Therefore(smoothness, Use(eq_5_22, a="b"))],
+    part_of="theorem-12",
+    note="The chain (5.23), before the outputs are bounded by the weights.",
 )
 
 lipschitz = Claim(
@@ -115,6 +144,20 @@ lipschitz = Claim(
     over="pairs",
     show="abs(output - output_prime) <= gap",
     part_of="theorem-12",
+    proof=[
+        Line(
+            "one neuron",
+            "(active*preactivation - active_prime*preactivation_prime)**2 <= row_gap**2",
+            model.row_lipschitz,
+        ),
+        Therefore(
+            Schwarz("sum_j", "a_j", "active*preactivation - active_prime*preactivation_prime"),
+            Apply("sum_j", "Output weights"),
+            Apply("sum_j", "one neuron"),
+            "output",
+            "gap",
+        ),
+    ],
 )
 
 eq_5_23 = Claim(
@@ -123,7 +166,7 @@ eq_5_23 = Claim(
     over="pairs",
     show="loss <= 2*loss_prime + L*gap**2",
     part_of="theorem-12",
-    uses=["eq-5.22", "theorem-12-lipschitz"],
+    proof=[Therefore(Use(two_margins, a="margin", b="margin_prime"), lipschitz)],
 )
 
 training_risk = Claim(
@@ -133,30 +176,23 @@ training_risk = Claim(
     given=["eta <= 1/L"],
     show="risk <= 2*risk_prime + gap**2/eta",
     part_of="theorem-12",
-    uses=["eq-5.23"],
     note="The paper derives it and does not use it.",
+    proof=[Therefore(Apply("mean_i", eq_5_23), "eta <= 1/L", "risk")],
 )
 
-budgets = Claim(
-    "theorem-12-budgets",
-    "C_S is at most C",
-    over="scalars",
-    given=[BERNSTEIN, "eta > 0", "T >= 1"],
-    show="3*eta*T*F_S + D**2 <= 3*eta*T*(2*F + 7*b_star*lg/(6*n)) + D**2",
-    part_of="theorem-12",
-    uses=["eq-5.21"],
-    printed=False,
-)
 
+# The variables of the scalar steps about W*.
+OF_THE_REFERENCE = {"F": "population_risk_star", "F_S": "risk_star", "lg": "log(2/delta)"}
+_BUDGETS = Line("budgets", "C_S <= C", Use(eq_5_21, **OF_THE_REFERENCE), "C_S", "C")
 eq_5_24 = Claim(
     "eq-5.24",
     "The iterates are in the set (4.12)",
-    where=notation.OF_GENERALISATION,
+    where={"C": notation.OF_GENERALISATION["C"]},
     free={"b_star": notation.FREE_OF_GENERALISATION["b_star"]},
     given=[*theorem_3.HYPOTHESES, notation.bounded_reference, notation.event_3[1]],
     show="gap**2 <= C and drift <= C/sqrt(m)",
     part_of="theorem-12",
-    uses=["theorem-3", "theorem-12-budgets"],
+    proof=[_BUDGETS, Therefore(theorem_3.theorem, "budgets")],
 )
 
 loss_bound = Claim(
@@ -188,6 +224,73 @@ squared = Claim(
     uses=["lemma-9"],
     note="This is the use that the proof makes of (5.25); lg is log(n/delta).",
     printed=False,
+)
+
+OF_THE_CORE = {
+    **theorem.where,
+    "R": Definition("rademacher_upper(C)", r"\mathfrak{R}", "the upper bound of lemma-9-bracket on the complexity"),
+    "Q": Definition("C**2*(sqrt(m)*R2 + sqrt(log(n/delta)))/sqrt(m) + C", meaning="the main term of Theorem 12"),
+    "U": Definition(
+        "sqrt(risk)*(sqrt(L*log(n)**3)*R + sqrt(b*log(2/delta)/n)) + L*log(n)**3*R**2 + b*log(2/delta)/n",
+        meaning="the right side of Lemma 27",
+    ),
+    "k": Definition("kappa**2/2 + kappa", meaning="the constant of (5.20)"),
+}
+FREE_OF_THE_CORE = {
+    **notation.FREE_OF_GENERALISATION,
+    "kappa": Free(meaning="the universal constant of Lemma 27, and so of E3"),
+}
+uniform_bound = Hypothesis(
+    "E3, first display",
+    "step(C - gap**2)*step(C/sqrt(m) - drift)*(population_risk - risk) <= kappa*U",
+    "Lemma 27, with its constant. It is asked only of those iterates that are in the set (4.12).",
+)
+EVENT_3 = (uniform_bound, notation.event_3[1])
+
+core = Claim(
+    "theorem-12-core",
+    "The repaired Theorem 12 inside its events, with every constant",
+    where=OF_THE_CORE,
+    free=FREE_OF_THE_CORE,
+    given=[*theorem_3.HYPOTHESES, notation.bounded_reference, *notation.event_2, *EVENT_3],
+    show="mean_t(population_risk) <= k*(4*L*log(n)**3*Q/n + b*log(2/delta)/n) + 2*C/(eta*T)",
+    proof=[
+        lemma_9.POSITIVE,
+        Line("nonnegative", "R >= 0", "positive", "R", "rademacher_upper"),
+        Line("in the set", "gap**2 <= C and drift <= C/sqrt(m)", eq_5_24),
+        Line(
+            "E3",
+            "population_risk - risk <= kappa*U",
+            "in the set",
+            uniform_bound.name,
+        ),
+        Line(
+            "(5.20)",
+            "population_risk - 2*risk <= k*(L*log(n)**3*R**2 + b*log(2/delta)/n)",
+            "E3",
+            Use(eq_5_20, F="population_risk", F_S="risk", lg="log(2/delta)", k="kappa"),
+            "k",
+            "U",
+        ),
+        Line(
+            "complexity",
+            "R**2 <= 4*Q/n",
+            "positive",
+            "nonnegative",
+            lemma_9.eq_4_13,
+            Use(squared, lg="log(n/delta)"),
+            "R",
+            "Q",
+        ),
+        Line("its term", "L*log(n)**3*R**2 <= 4*L*log(n)**3*Q/n", "complexity"),
+        _BUDGETS,
+        Line("training risk", "mean_t(risk) <= C/(eta*T)", Apply("last", theorem_3.eq_4_4), "budgets", "risk_sum"),
+        Therefore(Apply("mean_t", "(5.20)"), "its term", "training risk"),
+    ],
+    part_of="theorem-12-repaired",
+    uses=["lemma-26", "lemma-27"],
+    printed=False,
+    note="Lemmas 26 and 27 give the probability of E3, which is a hypothesis here.",
 )
 
 last_step = Claim(

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Definition, Hypothesis, Listed
-from lemmacheck.bounds.paper import theorem_6, theorem_12
+from lemmacheck.bounds.paper import facts, theorem_3, theorem_6, theorem_12
+from lemmacheck.bounds.proof import Apply, Line, Schwarz, Therefore, Use
 
 lipschitz_loss = Hypothesis(
     "Lipschitz loss", "loss_kind != 2", "Every loss of the family but the quadratic one.", "construction"
@@ -31,7 +32,7 @@ theorem = Claim(
     ],
     show="mean_t(population_risk) <= L*sqrt(m)*R2/n + g**2/n",
     up_to="log(2*n)**3*log(2/delta)**2",
-    uses=["theorem-12", "lemma-28"],
+    uses=["theorem-12", "lemma-28", "theorem-14-core"],
     note="The step size is printed as 4L/5 and read as 4/(5L). The row hidden-constants says how O~ is read.",
 )
 
@@ -51,6 +52,7 @@ step_size = replace(
     erratum="eta <= 4L/5 is printed for 4/(5L), by the authors or by the transcription. For L > 1 it is too weak for "
     "Theorem 3. The conclusion of Theorem 14 is not refuted.",
     weight="slip",
+    proof=(),
 )
 
 step_size_repaired = replace(
@@ -61,6 +63,7 @@ step_size_repaired = replace(
     erratum="",
     repairs="theorem-14-step-size",
     weight="",
+    proof=[*theorem_6.INTO_THEOREM_3, Therefore("second step size", "wide enough", theorem_3.eq_4_4)],
 )
 
 eq_5_26 = Claim(
@@ -75,6 +78,34 @@ eq_5_26 = Claim(
     weight="argument",
 )
 
+_CHANGE = (
+    "step(population_preactivation_star)*population_preactivation_star "
+    "- step(population_preactivation_1)*population_preactivation_1"
+)
+# theorem-12-lipschitz, for the points of the support in the place of the sample's.
+_ON_THE_SUPPORT = (
+    Line(
+        "one input",
+        "abs(population_preactivation_star - population_preactivation_1) <= move_star",
+        Schwarz("sum_k", "w_star - w_1", "x_z"),
+        "Support",
+        "population_preactivation",
+        "move",
+    ),
+    Line("one neuron", f"({_CHANGE})**2 <= move_star**2", "one input"),
+    Line(
+        "outputs",
+        "abs(population_output_star - population_output_1) <= D",
+        Schwarz("sum_j", "a_j", _CHANGE),
+        Apply("sum_j", "Output weights"),
+        Apply("sum_j", "one neuron"),
+        "population_output",
+        "distance",
+    ),
+    Line("at W1", "population_loss_1 <= ell(0)", facts.twins_cancel, "loss_sup"),
+)
+_MARGINS = {"a": "y_z*population_output_star", "b": "y_z*population_output_1"}
+
 eq_5_26_repaired = replace(
     eq_5_26,
     id="eq-5.26-repaired",
@@ -83,8 +114,19 @@ eq_5_26_repaired = replace(
     show="loss_sup_star <= 2*ell(0) + L*g**2",
     erratum="",
     repairs="eq-5.26",
-    uses=["eq-5.23"],
     weight="",
+    proof=[
+        *_ON_THE_SUPPORT,
+        Line(
+            "one point",
+            "population_loss_star <= 2*ell(0) + L*g**2",
+            Use(theorem_12.two_margins, **_MARGINS),
+            "outputs",
+            "at W1",
+            "D <= g",
+        ),
+        Therefore(Apply("max_z", "one point"), "loss_sup"),
+    ],
 )
 
 eq_5_26_logistic = replace(
@@ -95,6 +137,26 @@ eq_5_26_logistic = replace(
     erratum="",
     weight="",
     printed=False,
+    proof=[
+        *_ON_THE_SUPPORT,
+        Line("slope", "abs(dell(y_z*population_output_star)) <= 1", Use(facts.logistic, a=_MARGINS["a"])),
+        Line(
+            "Lipschitz",
+            "population_loss_star <= population_loss_1 + D",
+            Use(facts.co_coercivity, a=_MARGINS["b"], b=_MARGINS["a"]),
+            "slope",
+            "outputs",
+        ),
+        Line(
+            "one point",
+            "population_loss_star <= g + log(2)",
+            "Lipschitz",
+            "at W1",
+            "D <= g",
+            Use(facts.logistic, a="0"),
+        ),
+        Therefore(Apply("max_z", "one point"), "loss_sup"),
+    ],
 )
 
 eq_5_27 = Claim(
@@ -161,14 +223,92 @@ width_step_repaired = replace(
     weight="",
 )
 
+OF_THE_CORE = {
+    **theorem_12.OF_THE_CORE,
+    **notation.OF_REALISABILITY,
+    "B": Definition("12*eta + 24*b_star*log(2/delta) + g**2", meaning="the bound (5.28) on C"),
+    "M": Definition("(B/K)**2*(sqrt(m)*R2/9 + K/8) + B", meaning="a bound on the main term of Theorem 12"),
+}
+
 main_term = Claim(
     "theorem-14-main-term",
-    "Theorem 12's main term, once C^2 is of order sqrt(m)",
+    "Theorem 12's main term at the stated width",
     over="scalars",
-    given=["m > 0", "k > 0", "lg > 0", "R2 > 0", "0 < C <= sqrt(m)*R2", "C**2 <= k*sqrt(m)"],
-    show="C**2*(sqrt(m)*R2 + sqrt(lg))/sqrt(m) + C <= (k + 1)*sqrt(m)*R2 + k*sqrt(lg)",
+    given=["K > 0", "lg > 0", "R2 > 0", "0 < C <= B", "m >= 64*lg*K**2", "m >= 256/pi*K**4"],
+    show="C**2*(sqrt(m)*R2 + sqrt(lg))/sqrt(m) + C <= (B/K)**2*(sqrt(m)*R2/9 + K/8) + B",
+    proof=[
+        Line("roots", "sqrt(m) >= 9*K**2 and sqrt(m) >= 8*sqrt(lg)*K", "m >= 64*lg*K**2", "m >= 256/pi*K**4"),
+        Line("bracket", "(sqrt(m)*R2 + sqrt(lg))/sqrt(m) <= (sqrt(m)*R2/9 + K/8)/K**2", "roots"),
+        Therefore("bracket", "0 < C <= B"),
+    ],
     part_of="theorem-14",
-    uses=["theorem-14-width-step-repaired"],
-    note="lg is log(n/delta).",
     printed=False,
+    note="lg is log(n/delta).",
+)
+
+BOUND_ON_C = (
+    Line("D <= g", "D <= g", notation.realisable.name),
+    Line(
+        "(5.27)",
+        "population_risk_star <= 2/T + 10*b_star*log(2/delta)/(3*n)",
+        Use(eq_5_27, **theorem_12.OF_THE_REFERENCE),
+    ),
+    Line(
+        "(5.28)",
+        "0 < C <= B",
+        "(5.27)",
+        Use(eq_5_28, F="population_risk_star", lg="log(2/delta)"),
+        "eta*T == n",
+        "D <= g",
+        "C",
+        "B",
+    ),
+)
+
+
+EXPLICIT_BOUND = "mean_t(population_risk) <= (k*(4*L*log(n)**3*M + (2*b_star + L*B)*log(2/delta)) + 2*B)/n"
+
+core = Claim(
+    "theorem-14-core",
+    "Theorem 14 inside its events, with every constant",
+    where=OF_THE_CORE,
+    free={**theorem_12.FREE_OF_THE_CORE, **notation.FREE_G},
+    given=[
+        notation.realisable,
+        notation.enough_steps,
+        notation.small_step,
+        "eta*T == n",
+        notation.polylog_width,
+        notation.bounded_reference,
+        *notation.event_1,
+        *notation.event_2,
+        *theorem_12.EVENT_3,
+    ],
+    show=EXPLICIT_BOUND,
+    proof=[
+        *theorem_6.INTO_THEOREM_3,
+        *BOUND_ON_C,
+        Line("main term", "Q <= M", "(5.28)", Use(main_term, lg="log(n/delta)"), "Q", "M"),
+        Line("first term", "L*log(n)**3*Q <= L*log(n)**3*M", "main term"),
+        Line("second term", "b*log(2/delta) <= (2*b_star + L*B)*log(2/delta)", "(5.28)", "b"),
+        Line(
+            "Theorem 12",
+            "n*mean_t(population_risk) <= k*(4*L*log(n)**3*Q + b*log(2/delta)) + 2*C",
+            "second step size",
+            "wide enough",
+            theorem_12.core,
+            "eta*T == n",
+        ),
+        Line(
+            "both terms",
+            "k*(4*L*log(n)**3*Q + b*log(2/delta)) <= k*(4*L*log(n)**3*M + (2*b_star + L*B)*log(2/delta))",
+            "first term",
+            "second term",
+        ),
+        Therefore("Theorem 12", "both terms", "(5.28)"),
+    ],
+    part_of="theorem-14",
+    printed=False,
+    note="For a fixed loss B/K is of the order of log(2/delta), by (5.26), and B <= sqrt(m) R2 at the choice (5.29). "
+    "So this is (4.17). It needs no Lipschitz loss.",
 )

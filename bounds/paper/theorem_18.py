@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Definition, Hypothesis, Listed
-from lemmacheck.bounds.paper import lemma_16, theorem_3, theorem_12
+from lemmacheck.bounds.paper import facts, lemma_16, theorem_3, theorem_6, theorem_12, theorem_14
+from lemmacheck.bounds.proof import Apply, Line, Therefore, Use
 
 eq_4_23 = Listed("eq-4.23", "The choice of R2", "definition", part_of="theorem-18")
 eq_4_24 = Listed("eq-4.24", "The condition on beta", "definition", "A hypothesis.", "theorem-18")
@@ -33,38 +34,9 @@ theorem = Claim(
     show="mean_t(population_risk) <= 1/(n*gamma**2)",
     probability="1 - delta",
     up_to=notation.LOGS_OF_THE_MARGIN_RATE,
-    uses=["lemma-16", "theorem-14", "theorem-18-core"],
+    uses=["lemma-16", "theorem-14", "theorem-18-core", "theorem-18-rate"],
     note="The rows about R1 and the kinks are the events of the proof, and the independence of W* is what it takes for "
     "granted. The row hidden-constants says how O~ is read.",
-)
-
-core = Claim(
-    "theorem-18-core",
-    "The training half of Theorem 18, on any W1 inside its events",
-    where=WHERE,
-    free=notation.FREE_MARGIN,
-    given=[*HYPOTHESES, *EVENTS],
-    show={
-        "reference": "risk_star <= 1/T",
-        "distance": "gap**2 <= 3*eta + alpha**2",
-        "mean risk": "mean_t(risk) <= (3*eta + alpha**2)/(eta*T)",
-        "drift": "drift <= (3*eta + alpha**2)/sqrt(m)",
-    },
-    trivial={"mean risk": "ell(0)"},
-    part_of="theorem-18",
-    uses=["lemma-16-core", "theorem-6", "eq-4.26"],
-    printed=False,
-)
-
-descent = replace(
-    lemma_16.core,
-    id="theorem-18-descent",
-    title="Gradient descent against the model of Lemma 16, at any eps",
-    given=[*lemma_16.core.given, *theorem_3.HYPOTHESES],
-    show={"distance": "gap**2 <= 3*eta*T*eps + alpha**2", "loss sum": "eta*risk_sum <= 3*eta*T*eps + alpha**2"},
-    trivial={"loss sum": "eta*T*ell(0)"},
-    part_of="theorem-18",
-    uses=["lemma-16-core", "theorem-3"],
 )
 
 eq_4_22 = Claim(
@@ -96,6 +68,112 @@ eq_4_26 = Claim(
     show="R1*C_S <= R1*K <= sqrt(pi)/16",
     part_of="theorem-18",
     uses=["eq-4.22"],
+)
+
+# The hypotheses of Theorem 6, with alpha for g.
+_INTO_THEOREM_6 = (
+    Line("smoothness", "L == 1/4", Use(facts.logistic, a="0")),
+    Line("steps", "T >= 16 and eta <= 4/(5*L)", "smoothness", "Enough steps", "Step size"),
+    Line("forward", "alpha > 0", "steps", "alpha"),
+    Line("Lemma 16", "risk_star <= 1/T", "steps", Apply("mean_i", Use(lemma_16.core, eps="1/T")), "risk"),
+    Line("norms", "D == alpha and D_inf <= alpha*beta", "steps", Use(lemma_16.norms, eps="1/T")),
+    Line("(4.22)", "C_S <= 3*eta + alpha**2 <= K", "Lemma 16", "norms", "steps", "C_S", "K"),
+    Line("(4.26)", "max(K/sqrt(m), alpha*beta)*K <= sqrt(pi)/16", "(4.24)", "(4.25)", "forward"),
+    Line("E1", "max(C_S/sqrt(m), D_inf) <= R1 <= sqrt(pi)/(16*C_S)", "(4.26)", "(4.22)", "norms", "Choice of R1"),
+)
+_FOR_THEOREM_6 = ("steps", "forward", "Lemma 16", "norms", "E1")
+
+core = Claim(
+    "theorem-18-core",
+    "The training half of Theorem 18, on any W1 inside its events",
+    where=WHERE,
+    free=notation.FREE_MARGIN,
+    given=[*HYPOTHESES, *EVENTS],
+    show={
+        "reference": "risk_star <= 1/T",
+        "distance": "gap**2 <= 3*eta + alpha**2",
+        "mean risk": "mean_t(risk) <= (3*eta + alpha**2)/(eta*T)",
+        "drift": "drift <= (3*eta + alpha**2)/sqrt(m)",
+    },
+    trivial={"mean risk": "ell(0)"},
+    part_of="theorem-18",
+    printed=False,
+    proof=[*_INTO_THEOREM_6, Therefore(*_FOR_THEOREM_6, Use(theorem_6.theorem, g="alpha"))],
+)
+
+descent = replace(
+    lemma_16.core,
+    id="theorem-18-descent",
+    title="Gradient descent against the model of Lemma 16, at any eps",
+    given=[*lemma_16.core.given, *theorem_3.HYPOTHESES],
+    show={"distance": "gap**2 <= 3*eta*T*eps + alpha**2", "loss sum": "eta*risk_sum <= 3*eta*T*eps + alpha**2"},
+    trivial={"loss sum": "eta*T*ell(0)"},
+    part_of="theorem-18",
+    proof=[
+        Line("Lemma 16", "risk_star <= eps", Apply("mean_i", lemma_16.core), "risk"),
+        Line("budget", "C_S <= 3*eta*T*eps + alpha**2", "Lemma 16", lemma_16.norms, "C_S"),
+        Therefore(theorem_3.eq_4_4, "budget"),
+    ],
+)
+
+
+_LG = "log(2/delta)"
+
+rate = Claim(
+    "theorem-18-rate",
+    "Theorem 18 inside its events, with every constant",
+    where={
+        **theorem_14.OF_THE_CORE,
+        **WHERE,
+        "g": Definition("alpha", "g(1/T)"),
+        "b_star": Definition("alpha + log(2)", "b_*", "(5.26)"),
+        "R2": Definition("B/sqrt(m)", "R_2", "(4.23)"),
+    },
+    free={**notation.FREE_MARGIN, "kappa": theorem_12.FREE_OF_THE_CORE["kappa"]},
+    given=[*HYPOTHESES, *EVENTS, notation.event_2[0], *theorem_12.EVENT_3],
+    show=f"mean_t(population_risk) <= 120*(k + 1)*(1 + log(n)**3)*{_LG}**3*(12 + 4*log(T)**2/gamma**2)/n",
+    proof=[
+        *_INTO_THEOREM_6,
+        Line("(5.26)", "loss_sup_star <= b_star", "forward", "norms", theorem_14.eq_5_26_logistic, "b_star"),
+        Line("positive", "b_star > 0 and B > 0 and R2 > 0", "forward", "b_star", "B", "R2"),
+        Line(
+            "(5.27)",
+            f"population_risk_star <= 2/T + 10*b_star*{_LG}/(3*n)",
+            "positive",
+            "Lemma 16",
+            Use(theorem_14.eq_5_27, **theorem_12.OF_THE_REFERENCE),
+        ),
+        Line("(5.28)", "C <= B", "(5.27)", "positive", "norms", "Step size", "C", "B"),
+        Line("radius", "R2 >= C/sqrt(m) and sqrt(m)*R2 == B", "(5.28)", "R2"),
+        Line("Theorem 14", theorem_14.EXPLICIT_BOUND, *_FOR_THEOREM_6, "(5.26)", "positive", "radius", theorem_14.core),
+        Line("size of K", "K == 12 + 4*log(T)**2/gamma**2", "smoothness", "K", "alpha"),
+        Line("size of b_*", "b_star <= 0.18*K", "smoothness", "b_star", "K"),
+        Line("logarithm", f"{_LG} >= 0.693"),
+        Line("size of B", f"B <= 9*{_LG}*K", "size of b_*", "smoothness", "logarithm", "Step size", "B", "K"),
+        Line("main term", f"M <= 117*{_LG}**3*K", "M", "size of B", "radius", "positive", "logarithm"),
+        Line(
+            "other terms",
+            f"(2*b_star + L*B)*{_LG} <= 120*{_LG}**3*K and 2*B <= 120*{_LG}**3*K",
+            "size of B",
+            "size of b_*",
+            "smoothness",
+            "logarithm",
+        ),
+        Line(
+            "rate",
+            f"mean_t(population_risk) <= 120*(k + 1)*(1 + log(n)**3)*{_LG}**3*K/n",
+            "Theorem 14",
+            "main term",
+            "other terms",
+            "smoothness",
+            "logarithm",
+        ),
+        Therefore("rate", "size of K"),
+    ],
+    part_of="theorem-18",
+    uses=["lemma-26", "lemma-27"],
+    printed=False,
+    note="This is the rate 1/(n gamma^2), with its logarithms. k depends only on the universal constant of Lemma 27.",
 )
 
 probability = Listed(

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Hypothesis, Listed
+from lemmacheck.bounds.paper import theorem_3
+from lemmacheck.bounds.proof import Apply, Line, Therefore, Use
 
 assumption_3 = Listed("assumption-3", "Realisability", "definition", "The proofs use it at eps = 1/T only.")
 
@@ -27,7 +29,6 @@ theorem = Claim(
     ],
     show=CONCLUSIONS,
     trivial={"mean risk": "ell(0)"},
-    uses=["theorem-3"],
 )
 
 range_of_t = Listed(
@@ -39,42 +40,6 @@ range_of_t = Listed(
     weight="slip",
 )
 
-eq_4_7 = replace(
-    theorem,
-    id="eq-4.7",
-    title="The distance and the mean risk",
-    show={name: CONCLUSIONS[name] for name in ("distance", "mean risk")},
-    part_of="theorem-6",
-    uses=["theorem-6-distance-algebra"],
-)
-
-eq_4_8 = replace(
-    eq_4_7, id="eq-4.8", title="The drift", show=CONCLUSIONS["drift"], trivial={}, uses=["theorem-6-drift-algebra"]
-)
-
-_FROM_THEOREM_3 = ("eta > 0", "T >= 1", "m > 0", "C_S <= 3*eta + g**2")
-
-distance_algebra = Claim(
-    "theorem-6-distance-algebra",
-    "Distance and mean risk, from (4.4)",
-    over="scalars",
-    given=[*_FROM_THEOREM_3, "gap**2 <= C_S", "eta*risk_sum <= C_S"],
-    show="gap**2 <= 3*eta + g**2 and risk_sum/T <= (3*eta + g**2)/(eta*T)",
-    part_of="theorem-6",
-    uses=["eq-4.4", "eq-5.14"],
-    printed=False,
-)
-
-drift_algebra = Claim(
-    "theorem-6-drift-algebra",
-    "Drift, from (4.5)",
-    over="scalars",
-    given=[*_FROM_THEOREM_3, "drift <= C_S/sqrt(m)"],
-    show="drift <= (3*eta + g**2)/sqrt(m)",
-    part_of="theorem-6",
-    uses=["eq-4.5", "eq-5.14"],
-    printed=False,
-)
 
 eq_5_14 = Claim(
     "eq-5.14",
@@ -92,4 +57,60 @@ step_size = Claim(
     given=["L > 0", "T >= 4/L", "0 < C_tilde <= 1/T"],
     show="min(4/(5*L), T/5) == 4/(5*L) <= 1/(5*C_tilde)",
     part_of="theorem-6",
+)
+
+BUDGET = Line(
+    "(5.14)",
+    "C_S <= 3*eta + g**2 <= K",
+    "Assumption 3 at eps = 1/T",
+    "Step size",
+    Use(eq_5_14, F_star="risk_star"),
+    "C_S",
+    "K",
+)
+# The hypotheses of Theorem 3 that this theorem does not state.
+INTO_THEOREM_3 = (
+    BUDGET,
+    theorem_3.REFERENCE_SLOPES,
+    Line(
+        "second step size",
+        "5*eta*C_tilde <= 1",
+        "slopes of W*",
+        "Assumption 3 at eps = 1/T",
+        "Enough steps",
+        "Step size",
+    ),
+    Line("wide enough", "m >= 64*log(n/delta)*C_S**2", "(5.14)", "Width"),
+)
+
+theorem = replace(
+    theorem,
+    proof=[
+        *INTO_THEOREM_3,
+        Line(
+            "Theorem 3",
+            "gap**2 <= C_S and eta*risk_sum <= C_S and drift <= C_S/sqrt(m)",
+            "second step size",
+            "wide enough",
+            theorem_3.theorem,
+        ),
+        Line("whole run", "eta*T*mean_t(risk) <= C_S", Apply("last", "Theorem 3"), "risk_sum"),
+        Therefore("Theorem 3", "whole run", "(5.14)"),
+    ],
+)
+
+eq_4_7 = replace(
+    theorem,
+    id="eq-4.7",
+    title="The distance and the mean risk",
+    show={name: CONCLUSIONS[name] for name in ("distance", "mean risk")},
+    part_of="theorem-6",
+)
+
+eq_4_8 = replace(
+    eq_4_7,
+    id="eq-4.8",
+    title="The drift",
+    show=CONCLUSIONS["drift"],
+    trivial={},
 )

@@ -70,6 +70,10 @@ def test_the_recipes_for_a_domain(project):
     assert verdicts == {"descent": "holds", "too-bold": "refuted", "hoeffding": "holds", "rate": "consistent"}
 
 
+def test_the_page_on_proofs(project):
+    follow(project, "proofs.md")
+
+
 def test_the_how_to_guides(project):
     follow(project, "how-to.md")
     runpy.run_path("notebook.py")

@@ -142,7 +142,7 @@ def test_a_committed_witness_is_tried_before_any_search(monkeypatch):
 
 def test_a_committed_witness_refutes_only_what_it_violates():
     options = {"witnesses": [STORED / "certain.json"], "effort": "quick"}
-    assert check(lemma_21.lemma, **options).verdict == "holds"
+    assert check(lemma_21.lemma, **options).verdict == "proved"
 
     # Opposite labels on one input cancel, so on this data nothing moves.
     still = replace(MOMENTUM, data=Sample([[1.0], [1.0]], [1, -1]))

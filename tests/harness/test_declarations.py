@@ -118,7 +118,7 @@ def test_a_redefined_quantity_reaches_a_half_that_was_checked_before():
 
         measured(level)
 
-    core = replace(corollary_7.core, show="level <= 1")
+    core = replace(corollary_7.core, id="level-core", show="level <= 1")
     whole = replace(corollary_7.corollary, show=core.show, halves=[core, *corollary_7.corollary.halves[1:]])
     define(0)
     assert (quick(core).verdict, quick(whole).verdict) == ("holds", "holds")

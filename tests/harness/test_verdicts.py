@@ -156,7 +156,7 @@ def test_a_neuron_that_flips_back_has_flipped():
     flips = [train(net, sample, step_size=1, steps=steps).flips for steps in (1, 2)]
     assert flips[0] > 0 == flips[1]
     run = Example("back", net, sample, step_size=1, steps=2, direction=[1, 0], reach=1, must_flip=True)
-    assert check(lemma_21.lemma, effort="quick", on=lambda seed, effort: [run]).verdict == "holds"
+    assert check(lemma_21.lemma, effort="quick", on=lambda seed, effort: [run]).verdict == "proved"
 
 
 def test_a_run_that_must_flip_does_so_in_a_rate_too():

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from lemmacheck.bounds.paper import lemma_21
+from lemmacheck.bounds.proof import Apply, Induction, Line, Schwarz, Therefore
 from lemmacheck.network import Optimiser
-from lemmacheck.verification import Claim, Setting
+from lemmacheck.verification import Setting
 
 MOMENTUM = Setting(Optimiser(momentum=0.5))
 
@@ -15,19 +16,10 @@ as_printed = replace(
     part_of="lemma-21",
     erratum="Beyond the paper's setting: the velocity keeps moving a neuron after its gradient has been paid for.",
     printed=False,
+    proof=(),
 )
 
-induction = Claim(
-    "momentum-lemma-21-induction",
-    "The drift and what the velocity will still add stay below the bound",
-    over="scalars",
-    given=["0 <= mu < 1", "r + mu*v/(1 - mu) <= S/(1 - mu)", "0 <= v2 <= mu*v + F", "r2 <= r + v2"],
-    show="r2 <= r2 + mu*v2/(1 - mu) <= (S + F)/(1 - mu)",
-    part_of="lemma-21",
-    note="r is a neuron's drift and v its speed, in units of eta/sqrt(m), and r2 and v2 are the same a step later. "
-    "F is the risk at this step, and S its sum over the earlier ones.",
-    printed=False,
-)
+_SPEED = "sqrt(sum_k(velocity**2))"  # of one neuron
 
 repaired = replace(
     as_printed,
@@ -35,8 +27,32 @@ repaired = replace(
     title="Each neuron moves little under momentum 0.5",
     show="drift <= eta*risk_sum/((1 - momentum)*sqrt(m))",
     erratum="",
+    under=MOMENTUM.options,
     repairs=as_printed.id,
-    uses=[induction.id],
+    proof=[
+        lemma_21.ROW,
+        Line(
+            "speed",
+            f"next({_SPEED}) <= momentum*{_SPEED} + row_grad_norm",
+            Schwarz("sum_k", "velocity", "gradient"),
+            "row_grad_norm",
+        ),
+        Line(
+            "triangle",
+            f"next(move) <= move + eta*next({_SPEED})",
+            Schwarz("sum_k", "w - w_1", "next(velocity)"),
+            "move",
+        ),
+        # The second term is what the velocity will still add.
+        Induction(
+            "each neuron",
+            f"(1 - momentum)*move + eta*momentum*{_SPEED} <= eta*risk_sum/sqrt(m)",
+            first=["move", "risk_sum"],
+            step=[Therefore("each neuron", "triangle", "speed", "row", "risk_sum")],
+        ),
+        Line("bound", "move <= eta*risk_sum/((1 - momentum)*sqrt(m))", "each neuron"),
+        Therefore(Apply("max_j", "bound"), "drift"),
+    ],
 )
 
 
@@ -45,5 +61,4 @@ def test_as_printed(verify):
 
 
 def test_repaired(verify):
-    verify(induction)
-    verify(repaired, setting=MOMENTUM)
+    verify(repaired)

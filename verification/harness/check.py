@@ -20,6 +20,7 @@ from lemmacheck.verification.harness.evidence.families import Family, check_fami
 from lemmacheck.verification.harness.evidence.halves import join_halves, require_implied
 from lemmacheck.verification.harness.evidence.job import EFFORTS, Job
 from lemmacheck.verification.harness.evidence.probability import check_probability
+from lemmacheck.verification.harness.evidence.proofs import check_proof
 from lemmacheck.verification.harness.evidence.rates import Rates, check_rates
 from lemmacheck.verification.harness.evidence.tautologies import require_no_tautology
 from lemmacheck.verification.harness.evidence.verdict import withhold_refutation
@@ -78,6 +79,8 @@ def _run(
         join_halves(result, [_run(core, on), *(_run(event, None) for event in events)])
     elif claim.probability:
         check_probability(job, result, on)
+    elif claim.proof and not domain.is_random:
+        check_proof(job, result, on, lambda cited: _run(cited, None))
     elif domain.is_algebra:
         check_algebra(job, result, certificate, on)
     elif domain.is_random:
@@ -88,6 +91,8 @@ def _run(
     if result.verdict == "refuted" and domain.open and "e" not in (*claim.free, *claim.where):
         given, show = job.goals[0].comparisons, [goal.conclusion for goal in job.goals]
         require_one_reading(given, show, lambda: _with_euler(job, on, rates, family).verdict)
+    if claim.proof and (claim.probability or claim.up_to or claim.halves):
+        result.remarks.append("Its proof is not used, since a proof covers no probability and no hidden constant.")
     if not family:  # which answers for the hypotheses in words itself
         withhold_refutation(result, job.reading.in_words)
     result.seconds = time.perf_counter() - started
@@ -107,7 +112,11 @@ def _require_used(reading: Reading, on: bool, rates: bool, family: bool, certifi
         "on=": (on, not (claim.up_to or claim.law), "a claim that has neither a `law` nor `up_to`"),
         "rates=": (rates, claim.up_to and not family, "a claim with `up_to` and no family="),
         "family=": (family, claim.up_to, "a claim with `up_to`"),
-        "certificate=": (certificate, proved, "a claim over scalars that has neither a `probability` nor `up_to`"),
+        "certificate=": (
+            certificate,
+            proved and not claim.proof,
+            "a claim over scalars with no `probability`, `up_to` or `proof`",
+        ),
         "`law`": (claim.law, claim.probability, "a claim with a `probability`"),
     }
     for name, (given, used, taker) in takers.items():

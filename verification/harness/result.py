@@ -50,6 +50,15 @@ class HypothesisRow:
 
 
 @dataclass
+class ProofLine:
+    name: str
+    text: str  # empty for a line that ends a proof, or the base or the step of an induction
+    latex: list[str]  # of each comparison, if the line is evaluated on instances
+    reasons: list[str]
+    status: str  # follows, or gap
+
+
+@dataclass
 class Mutant:
     change: str
     verdict: str  # refuted, or survived
@@ -108,12 +117,14 @@ class Result:
     mutants: list[Mutant] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
+    proof: list[ProofLine] = field(default_factory=list)  # up to its first gap
     certificate: list[str] = field(default_factory=list)  # lines of plain text
     trusted: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # limits of the evidence, one sentence or two each
 
     part_of: str = ""
     uses: list[str] = field(default_factory=list)
+    cites: list[str] = field(default_factory=list)  # those of them that its proof cites
     erratum: str = ""
     weight: str = ""
     same_error: str = ""

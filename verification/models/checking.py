@@ -70,7 +70,11 @@ def understand(claim: Claim, asked: Setting | None = None) -> Reading:
     found = reading.read(claim, domain, setting)
     if needed := needed_hypotheses(found.goals):
         found = reading.read(replace(claim, given=[*found.claim.given, *needed]), domain, setting)
-    return replace(found, halves=[understand(half, setting) for half in found.claim.halves])
+    return replace(
+        found,
+        halves=[understand(half, setting) for half in found.claim.halves],
+        cite=lambda cited: understand(cited, setting if find(cited.over).takes_settings else None),
+    )
 
 
 def read(claim: Claim, setting: Setting | None = None) -> list[Goal]:

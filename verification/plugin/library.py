@@ -71,6 +71,7 @@ class Library:
             "The run ended before this check did.",
             part_of=self.resolve(claim.part_of, source),
             uses=[self.resolve(name, source) for name in uses if name] if isinstance(uses, list | tuple) else [],
+            cites=[name_in(self.source_of(cited), cited.id) for cited in claim.cited],
             erratum=str(claim.erratum or ""),
             weight=str(claim.weight),
             same_error=self.resolve(claim.same_error, source),

@@ -36,7 +36,8 @@ class References:
     def faults(self, result: Result) -> Iterator[str]:
         for field, names in _cited(result).items():
             if result.source or self.complete:
-                yield from (self._nowhere(result, field, name) for name in names if name not in self._within(result))
+                known = {*self._within(result), *result.cites}  # what a proof cites is checked with it
+                yield from (self._nowhere(result, field, name) for name in names if name not in known)
             if circle := self._circle(result, field):
                 yield f"`{field}` goes round in a circle: {' -> '.join(circle)}. Remove one of these links."
 

@@ -60,11 +60,13 @@ def _placed(result: Result, row: Result) -> Result:
     if row.source:
         for witness in [*result.witnesses, *(mutant.witness for mutant in result.mutants if mutant.witness)]:
             witness["source"] = row.source
+    cites = row.cites if result.cites else []  # a proof that was set aside cites nothing
     return replace(
         result,
         id=row.id,
         part_of=row.part_of,
-        uses=row.uses,
+        uses=list(dict.fromkeys([*row.uses, *cites])),
+        cites=cites,
         erratum=row.erratum,
         weight=row.weight,
         same_error=row.same_error,

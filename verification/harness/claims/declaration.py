@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from numbers import Real
@@ -10,6 +10,7 @@ from typing import TypeVar, cast, get_args
 
 from lemmacheck.bounds.claim import Binomial, Claim, Definition, Free, Hypothesis, Known, Weight
 from lemmacheck.bounds.formula import FormulaError, parse
+from lemmacheck.bounds.proof import Induction, Line, Step, Therefore, citations
 
 Entry = TypeVar("Entry")
 
@@ -33,6 +34,7 @@ def tidied(claim: Claim) -> Claim:
         under=_listed("under", claim.under, "['momentum=0.5']", str),
         uses=_listed("uses", claim.uses, "['lemma-21']", str),
         halves=_listed("halves", claim.halves, "[core, event]", Claim),
+        proof=_proof(claim.proof),
         where={name: _definition(name, entry) for name, entry in _named("where", claim.where, "{'c': '3'}").items()},
         free={name: _free(name, entry) for name, entry in _free_names(claim.free).items()},
         trivial={
@@ -63,6 +65,20 @@ def _listed(field: str, value: object, example: str, *kinds: type[Entry]) -> lis
         if not isinstance(entry, kinds):
             raise ValueError(f"`{field}` holds {entry!r:.60}. Write a list such as {field}={example}.")
     return cast(list[Entry], entries)
+
+
+def _proof(value: Sequence[Step]) -> Sequence[Step]:
+    """A list is returned as the same object, by which a claim knows an inherited proof."""
+    steps: list[Step] = _listed("proof", value, "[Line(name, formula, *reasons)]", str, Line, Induction, Therefore)
+    for step in steps:
+        if isinstance(step, Induction):
+            _proof(step.step)
+        if isinstance(step, Line | Induction) and not (isinstance(step.name, str) and isinstance(step.formula, str)):
+            raise ValueError(f"A line of a proof starts with its name and its formula, as text. Got {step!r:.80}.")
+    for use in citations(steps):
+        if not isinstance(use.claim, Claim) or not all(isinstance(formula, str) for _, formula in use.values):
+            raise ValueError(f"A proof cites {use.claim!r:.60}. A reason is text, a Claim, or Use(claim, a='formula').")
+    return value if isinstance(value, list | tuple) else steps
 
 
 def _named(field: str, value: object, example: str) -> Mapping[str, object]:

@@ -10,6 +10,7 @@ from lemmacheck.bounds.claim import Definition, Hypothesis
 from lemmacheck.bounds.formula import FUNCTIONS
 from lemmacheck.bounds.printing import latex_name
 from lemmacheck.verification.harness.arrays import Values
+from lemmacheck.verification.harness.claims.axioms import Axioms
 from lemmacheck.verification.harness.claims.confidence import CONFIDENCE, DELTA, LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.parameters import STEPS, Draw, Parameter, Size, Sizes, axis_names
 from lemmacheck.verification.harness.claims.reductions import in_time, over_index, step_names
@@ -98,6 +99,7 @@ class Domain:
     describe: Callable[[Scope], Mapping[str, str]] | None = None  # what a witness shows beside the claim's own symbols
     laws: Laws | None = None
     within: str = ""  # the name of a domain that has every instance of this one
+    axioms: Callable[[Variant], Axioms] | None = None  # what proofs may use, under a setting
     takes_settings: bool = False
     custom: bool = True  # a witness needs the file that defines it
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
@@ -27,6 +27,7 @@ from lemmacheck.bounds.formula import (
     walk,
 )
 from lemmacheck.bounds.printing import text
+from lemmacheck.bounds.proof import words
 from lemmacheck.verification.harness.balls.ball import Undecided, Undefined
 from lemmacheck.verification.harness.claims.declaration import conclusions, tidied
 from lemmacheck.verification.harness.claims.domain import Domain
@@ -39,6 +40,10 @@ from lemmacheck.verification.harness.claims.variant import UNCHANGED, Variant
 _RESEMBLANCE = 0.8  # difflib's ratio for two letters swapped in a word of five
 
 
+def _uncitable(claim: Claim) -> Reading:
+    raise ValueError(f"{claim.id} is cited by a claim that was read without the names of the domains. Use `check`.")
+
+
 @dataclass(frozen=True)
 class Reading:
     """A claim as the harness understands it. Its fields are in the forms that `tidied` gives them."""
@@ -49,6 +54,7 @@ class Reading:
     definitions: Mapping[str, Definition]
     free: Mapping[str, Free]
     halves: Sequence[Reading] = ()
+    cite: Callable[[Claim], Reading] = _uncitable  # reads a claim that its proof cites, under the same setting
 
     @property
     def domain(self) -> Domain:
@@ -199,7 +205,7 @@ def _require_used(claim: Claim, used: Collection[str]) -> None:
         return [char for char in name if char.isdigit()]
 
     declared = [*claim.where, *claim.free]
-    for name in (name for name in declared if name not in used):
+    for name in (name for name in declared if name not in (*used, *words(claim.proof))):
         others = {spelling(other): other for other in used if other not in declared and digits(other) == digits(name)}
         if close := difflib.get_close_matches(spelling(name), others, n=1, cutoff=_RESEMBLANCE):
             raise ValueError(

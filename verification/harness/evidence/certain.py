@@ -38,6 +38,15 @@ def check_certain(job: Job, result: Result, on: Examples | None = None) -> None:
     illustrate(result, findings, featured, best)
 
 
+def look_for_violations(job: Job, result: Result, on: Examples | None = None) -> None:
+    """The verdict alone, with no mutants, tightness or plots."""
+    search = job.search(job.goals, [])
+    job.run(search, shapes(job.goals, job.effort))
+    examples = on or job.reading.domain.ordinary
+    run_examples(job, result, search.own_findings, examples(job.seed, job.effort) if examples else [], required=False)
+    conclude(result, search.own_findings)
+
+
 def confirm_tightest(result: Result, findings: Sequence[Finding]) -> Finding | None:
     """Ball arithmetic has the last word on each tightest instance, so the tolerance hides nothing there."""
     best = None

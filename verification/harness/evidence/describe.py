@@ -33,7 +33,8 @@ def restate(reading: Reading) -> Result:
         symbols=_symbols_used(reading, notation, {row.text for row in rows}),
         hypotheses=rows,
         part_of=claim.part_of,
-        uses=list(claim.uses),
+        uses=claim.rests_on,
+        cites=[cited.id for cited in claim.cited],
         erratum=claim.erratum,
         weight=claim.weight,
         same_error=claim.same_error,
@@ -41,6 +42,10 @@ def restate(reading: Reading) -> Result:
         printed=claim.printed and not claim.repairs,
         note=claim.note,
     )
+
+
+def written_in_latex(reading: Reading) -> dict[str, str]:
+    return {name: entry.latex for name, entry in _notation(reading).items()}
 
 
 def _notation(reading: Reading) -> dict[str, SymbolEntry]:

@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.claims.axioms import Axioms
 from lemmacheck.verification.harness.claims.domain import Domain, Space
 from lemmacheck.verification.harness.claims.draws import spread
 from lemmacheck.verification.harness.claims.genes import signed
@@ -56,6 +57,8 @@ def _average(latex: str, meaning: str, over_rows: Callable[[Numbers], Numbers]) 
     return Symbol(latex, meaning + ", averaged over every sign pattern", measure, arguments=1, reduces="ji")
 
 
+_AXIOMS = Axioms(domain="arrays", sums={"sum_j": "m", "sum_i": "n"}, positive=("m", "n"))
+
 arrays = Domain(
     "arrays",
     "tables of real numbers with m rows j and n columns i",
@@ -92,5 +95,6 @@ arrays = Domain(
     shapes=[{"m": m, "n": n} for m, n in _SHAPES],
     instances=_space,
     takes_settings=True,  # and is not changed by any
+    axioms=lambda setting: _AXIOMS,
     custom=False,
 )

@@ -1,10 +1,27 @@
 """The domain of real variables beside a loss."""
 
 from lemmacheck.bounds import assumption_1
+from lemmacheck.bounds.paper import facts
+from lemmacheck.verification.harness.claims.axioms import NO_AXIOMS, Axioms
 from lemmacheck.verification.harness.claims.domain import Domain, Space
+from lemmacheck.verification.harness.claims.variant import Variant
 from lemmacheck.verification.models.basic.loss_balls import BallLoss
 from lemmacheck.verification.models.basic.loss_family import LOSS_PARAMETERS, LOSS_SYMBOLS, described_loss
 from lemmacheck.verification.models.basic.loss_floats import FloatLoss
+
+LOSS_AXIOMS = Axioms(
+    domain="losses",
+    functions=("ell", "dell"),
+    positive=("ell", "L", "L_tilde"),  # a self-bounding loss that is 0 anywhere is 0 everywhere, and none here is
+    trusted=facts.OF_THE_LOSS,
+    shared=("ell", "dell", "L", "L_tilde", "loss_kind", "loss_scale", "loss_shift", "loss_steepness"),
+)
+
+
+def _axioms(setting: Variant) -> Axioms:
+    """A setting's own loss need not be convex, or positive."""
+    return NO_AXIOMS if setting.own or any(option.startswith("loss") for option in setting.options) else LOSS_AXIOMS
+
 
 losses = Domain(
     "losses",
@@ -17,6 +34,7 @@ losses = Domain(
     open=True,
     instances=lambda sizes, setting: Space(sizes),
     describe=described_loss,
+    axioms=_axioms,
     takes_settings=True,
     custom=False,
 )

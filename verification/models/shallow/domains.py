@@ -13,7 +13,7 @@ from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.witnesses.judge import numbers_read
 from lemmacheck.verification.models.basic.loss_family import described_loss
 from lemmacheck.verification.models.setting import MAX_XOR
-from lemmacheck.verification.models.shallow import gaussian, spaces
+from lemmacheck.verification.models.shallow import axioms, gaussian, spaces
 from lemmacheck.verification.models.shallow.balls import BallModel
 from lemmacheck.verification.models.shallow.examples import ordinary
 from lemmacheck.verification.models.shallow.floats import FloatModel
@@ -58,6 +58,7 @@ runs = Domain(
     instances=spaces.space,
     ordinary=ordinary,
     describe=_describe,
+    axioms=axioms.of_runs,
     takes_settings=True,
     custom=False,
 )
@@ -72,6 +73,7 @@ pairs = replace(
     definitions={"C_R": notation.C_R},
     shapes=_shapes(("pairs", "inputs", "d"), (1, 1, 1), (2, 1, 1), (2, 2, 2), (4, 4, 3)),
     ordinary=None,
+    axioms=axioms.of_pairs,
 )
 
 initialisations = replace(

@@ -1,0 +1,143 @@
+"""What `check` makes of a proof: the verdict, what it rests on, and what it says about a gap."""
+
+from dataclasses import replace
+
+import pytest
+
+from lemmacheck.bounds.catalogue import STATEMENTS
+from lemmacheck.bounds.paper import facts, lemma_9, lemma_21, lemma_24, model, theorem_3
+from lemmacheck.network import Optimiser, softplus
+from lemmacheck.verification import Apply, Claim, Induction, Line, Setting, Therefore, Use, check
+from lemmacheck.verification.harness.proofs import citing
+from lemmacheck.verification.harness.proofs.kernel import Outcome
+from lemmacheck.verification.models.checking import understand
+
+
+def quick(claim, **evidence):
+    return check(claim, effort="quick", **evidence)
+
+
+def test_a_proved_claim_keeps_its_search_and_lists_what_it_rests_on():
+    result = quick(lemma_21.lemma)
+    assert result.verdict == "proved"
+    assert result.tightness == pytest.approx(1, abs=0.01)
+    assert result.plots
+    assert any(mutant.verdict == "refuted" for mutant in result.mutants)
+    assert result.uses == [model.row_gradient.id, facts.self_bounding.id]
+    assert result.trusted[0].startswith(facts.self_bounding.id)
+    assert [line.name for line in result.proof][:2] == ["row", "triangle"]
+
+
+def test_every_proof_of_the_paper_is_complete_but_for_the_bracket_of_lemma_9():
+    audit = citing.Audit(20)
+    assert [
+        claim.id for claim in STATEMENTS if getattr(claim, "proof", ()) and audit.check(understand(claim)).gap
+    ] == []
+    assert [reading.claim.id for reading in audit.unproved] == [lemma_9.bracket.id]
+
+
+def test_a_claim_that_rests_on_a_search_only_holds():
+    searched = Claim("searched", show="drift <= distance")
+    result = quick(Claim("twice", show="drift <= 2*distance", proof=[Therefore(searched)]))
+    assert (result.verdict, result.uses) == ("holds", ["searched"])
+    assert "follows from searched" in result.summary
+
+
+def test_a_false_claim_that_is_cited_leaves_a_true_one_inconclusive():
+    false = Claim("false", show="distance <= drift")
+    result = quick(Claim("true", show="drift >= 0", proof=[Therefore(false)]))
+    assert result.verdict == "inconclusive"
+    assert "It cites false, which is refuted" in result.summary
+
+
+@pytest.mark.parametrize(
+    ("formula", "finding"),
+    [("grad_norm <= risk", "only unsupported"), ("grad_norm <= risk/2", "finds that line false")],
+)
+def test_a_gap_is_named_with_values_and_with_what_the_search_finds(formula, finding):
+    result = quick(Claim("gap", show="grad_norm <= 2*risk", proof=[Line("bound", formula), Therefore("bound")]))
+    assert result.verdict == "inconclusive"
+    assert all(words in result.summary for words in ("The line 'bound'", "grad_norm = ", finding))
+    assert [(line.name, line.status) for line in result.proof] == [("bound", "gap")]
+
+
+def test_with_4_9_for_5_the_proof_of_lemma_24_stops_at_youngs_inequality():
+    proof = [replace_in(step, "5*C_tilde", "4.9*C_tilde") for step in lemma_24.lemma.proof]
+    assert "The line 'Young'" in quick(replace(lemma_24.lemma, proof=proof)).summary
+
+
+def replace_in(step, old, new):
+    return Line(step.name, step.formula.replace(old, new), *step.reasons) if isinstance(step, Line) else step
+
+
+def test_a_claim_that_no_search_can_refute_is_not_passed_with_its_proof():
+    barely = replace(lemma_21.lemma, show="drift <= (1 - 1e-30)*eta*risk_sum/sqrt(m)")
+    assert quick(barely).status == "FAIL"
+
+
+def test_a_variant_is_proved_if_the_inherited_proof_fits_and_is_otherwise_searched():
+    weaker = replace(lemma_21.lemma, id="weaker", show="drift <= 2*eta*risk_sum/sqrt(m)")
+    other = replace(weaker, id="other", show="distance <= eta*risk_sum")
+    assert [quick(claim).verdict for claim in (weaker, other)] == ["proved", "holds"]
+    assert quick(Claim("own", show=other.show, proof=other.proof)).verdict == "inconclusive"
+
+
+def test_hypotheses_that_cannot_be_met_prove_nothing():
+    assert quick(replace(lemma_21.lemma, given=["gram_min > 2"])).verdict == "vacuous"
+
+
+def test_a_false_claim_is_refuted_whatever_its_proof():
+    assert quick(replace(theorem_3.theorem, where={"C_S": "D**2"})).verdict == "refuted"
+
+
+def test_under_a_checkers_setting_the_search_decides():
+    assert quick(lemma_21.lemma, setting=Setting(Optimiser(momentum=0.5))).verdict == "refuted"
+    result = quick(lemma_21.lemma, setting=Setting(activation=softplus))
+    assert result.verdict == "holds"
+    assert "set aside" in result.remarks[-1]
+
+
+@pytest.mark.parametrize(("show", "line"), [("risk <= 0", "risk >= 0"), ("risk >= 0", "risk <= 0")])
+def test_a_kernel_that_accepts_what_the_search_refutes_is_an_error(monkeypatch, show, line):
+    monkeypatch.setattr(citing, "check_proof", lambda *arguments: Outcome())
+    with pytest.raises(RuntimeError, match="disagree"):
+        quick(Claim("faulty", show=show, proof=[line]))
+
+
+def test_bare_formulas_prove_a_claim_over_scalars():
+    claim = Claim("chain", over="scalars", given=["0 <= a <= b"], show="a**2 <= b**2", proof=["a**2 <= a*b"])
+    assert quick(claim).verdict == "proved"
+
+
+def test_a_change_to_a_claim_after_its_check_is_seen():
+    claim = Claim("small", given=(given := ["eta <= 1"]), show="eta <= 2", proof=[Therefore("eta <= 1")])
+    assert quick(claim).verdict == "proved"
+    given[0] = "eta <= 1.5"
+    assert quick(claim).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("proof", "cause"),
+    [
+        ([Therefore("typo")], "cites 'typo'"),
+        ([Therefore(Use(facts.self_bounding, c="1"))], "has no variable c"),
+        ([Therefore(), "risk >= 0"], "must be the last"),
+        ([Line("a", "risk >=")], "Cannot read"),
+        ([Line("a", "rsk >= 0")], "rsk is no symbol"),
+        ([Line("a", "floor(risk) >= 0")], "no rule for floor"),
+        ([Line("a", "risk >= 0 or risk < 0")], "no rule for"),
+        ([Line("a", "risk >= 0"), Line("a", "risk >= 0")], "has that name"),
+        ([Line("a", "risk >= 0"), Therefore(Apply("abs", "a"))], "not known to keep"),
+        ([Induction("a", "next(risk) >= 0", step=[])], "without `next`"),
+    ],
+)
+def test_a_slip_in_a_proof_is_named(proof, cause):
+    result = quick(Claim("slip", show="risk >= 0", proof=proof))
+    assert result.verdict == "inconclusive"
+    assert cause in result.summary
+
+
+@pytest.mark.parametrize("proof", [[3], [Line("a", 3)], [Therefore(["a", "b"])], [Therefore(Use(facts.logistic, a=0))]])
+def test_what_is_no_proof_is_refused(proof):
+    with pytest.raises(ValueError, match="proof"):
+        quick(Claim("bad", show="risk >= 0", proof=proof))

@@ -1,0 +1,48 @@
+"""What a domain tells the kernel about its symbols. All of it is trusted, so a domain must test it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from lemmacheck.bounds.claim import Claim
+
+ARGUMENT = "argument"  # the name of its argument, in the definition of a function
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """The definition of a symbol. A line writes it out by citing `label`, which `risk` and `risk_star` share."""
+
+    label: str
+    formula: str
+    always: bool = False  # it is written out even if no line cites it
+
+
+@dataclass(frozen=True, eq=False)
+class Axioms:
+    """With none, each symbol is an unknown real number that depends on its indices. An index is one letter."""
+
+    domain: str = ""  # its name, so that a domain that is made from it does not inherit them
+    # Such as "sum_j" or "mean_i", to its value at 1. Each entry has a positive weight, of at least 1 in a sum.
+    sums: Mapping[str, str] = field(default_factory=dict)
+    coordinates: Mapping[str, str] = field(default_factory=dict)  # a name that only proofs know, to its indices
+    meanings: Mapping[str, Meaning] = field(default_factory=dict)
+    functions: Collection[str] = ()  # symbols that are one function of a real number, whatever the indices
+    positive: Collection[str] = ()
+    nonnegative: Collection[str] = ()
+    facts: Mapping[str, str] = field(default_factory=dict)  # true of every instance, by name
+    trusted: Sequence[Claim] = ()  # claims that count as proved
+
+    has_steps: bool = False  # t runs from 1 to T + 1, where T >= 1, and the functions along steps have their meaning
+    first: Mapping[str, str] = field(default_factory=dict)  # a coordinate, to its value at t = 1
+    next: Mapping[str, str] = field(default_factory=dict)  # and to its value one step later
+
+    # A claim over one of the domains `borrows` holds here too, at any values of that domain's `points`. Of its
+    # other undefined symbols it may use only those `shared`, which mean the same in both.
+    borrows: Collection[str] = ()
+    points: Collection[str] = ()
+    shared: Collection[str] = ()
+
+
+NO_AXIOMS = Axioms()

@@ -1,0 +1,156 @@
+"""A claim with a proof: the kernel checks the lines, and the search tries the claim and each line all the same."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from lemmacheck.bounds.formula import Call, Comparison, FormulaError, Name, parse, substitute, walk
+from lemmacheck.bounds.printing import latex
+from lemmacheck.bounds.proof import Induction, Line, Step
+from lemmacheck.verification.harness.claims.domain import Examples
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.evidence.algebra import check_algebra
+from lemmacheck.verification.harness.evidence.certain import check_certain, look_for_violations
+from lemmacheck.verification.harness.evidence.describe import restate, written_in_latex
+from lemmacheck.verification.harness.evidence.job import Job
+from lemmacheck.verification.harness.proofs.citing import Audit
+from lemmacheck.verification.harness.proofs.kernel import CONCLUSION, Outcome
+from lemmacheck.verification.harness.proofs.terms import POINTWISE
+from lemmacheck.verification.harness.result import ProofLine, Result
+
+# Of the search's budget, for all lines together. A fault of the kernel would show on many instances.
+_LINES_SHARE = 0.02
+
+
+class _Written(NamedTuple):
+    name: str
+    formula: str
+    reasons: list[str]
+
+
+def check_proof(job: Job, result: Result, on: Examples | None, run: Callable[[Job], Result]) -> None:
+    """`run` gives the verdict on a cited claim that has no proof."""
+    audit, reading = Audit(job.prover_seconds), job.reading
+    outcome = audit.check(reading)
+    if outcome.gap and reading.domain.is_algebra:
+        check_algebra(job, result, on=on)
+    else:
+        check_certain(job, result, on)
+    cited = [] if outcome.gap else [run(replace(job, reading=other, witnesses=())) for other in audit.unproved]
+    if failed := next((other for other in cited if other.verdict not in ("proved", "holds")), None):
+        outcome = Outcome(f"It cites {failed.id}, which is {failed.verdict}: {failed.summary}")
+    searched = [other.id for other in cited if other.verdict == "holds"]
+
+    if result.verdict == "refuted" and not outcome.gap and not searched:
+        raise RuntimeError(f"The kernel and the confirmer disagree on {job.claim.id}: {result.summary}")
+    if result.verdict not in ("holds", "proved"):
+        return
+    if outcome.gap and (job.claim.inherits_proof or not (reading.setting.is_default or job.claim.under)):
+        result.uses, result.cites = list(job.claim.uses), []
+        result.remarks.append(
+            f"The proof of {job.claim.written_for[0]} does not carry over, and is set aside. {outcome.sentence}"
+        )
+    elif outcome.gap:
+        _report_gap(job, result, outcome, on)
+    else:
+        result.trusted = [f"{claim.id}: {claim.title}" for claim in audit.trusted]
+        result.trusted += dict.fromkeys([*audit.prover_facts, *(fact for other in cited for fact in other.trusted)])
+        _report_proof(job, result, searched, on)
+
+
+def _report_proof(job: Job, result: Result, searched: Sequence[str], on: Examples | None) -> None:
+    lines = list(_written(job.claim.proof))
+    if (tried := _search(replace(job, share=_LINES_SHARE), lines, on)) and tried.verdict == "refuted":
+        if not searched:
+            raise RuntimeError(f"The kernel and the confirmer disagree on a line of {job.claim.id}: {tried.summary}")
+        _conclude(result, "inconclusive", f"A line is false, and so is one of {', '.join(searched)}: {tried.summary}")
+        return
+    result.proof = [_row(job, line, "follows") for line in lines]
+    if searched:
+        result.summary = f"It follows from {' and '.join(searched)}, which is searched and not proved. {result.summary}"
+    else:
+        _conclude(
+            result,
+            "proved",
+            "Every line of its proof follows, so it holds for every instance that meets the hypotheses, of any size. "
+            f"The search found {result.instances:,} such instances, and no violation.",
+        )
+
+
+def _report_gap(job: Job, result: Result, outcome: Outcome, on: Examples | None) -> None:
+    lines = list(_written(job.claim.proof))
+    place = next((place for place, line in enumerate(lines) if line.name == outcome.line), None)
+    found = ""
+    if place is not None:
+        result.proof = [_row(job, line, "follows") for line in lines[:place]] + [_row(job, lines[place], "gap")]
+        tried = _search(job, [lines[place]._replace(formula=outcome.formula)], on)
+        if tried and tried.verdict == "refuted":
+            found = f" The search finds that line false: {tried.summary}"
+        elif tried and tried.verdict == "holds":
+            found = (
+                " The search does not refute that line, so it is only unsupported: cite more, or add a line before it."
+            )
+    remedy = "The search did not refute the claim itself. To search it without a proof, pass proof=()."
+    _conclude(result, "inconclusive", f"{outcome.sentence}{found} {remedy}")
+
+
+def _conclude(result: Result, verdict: str, summary: str) -> None:
+    result.verdict, result.summary = verdict, summary
+    for conclusion in result.conclusions:
+        conclusion.verdict = verdict
+
+
+def _written(steps: Sequence[Step], end: str = CONCLUSION) -> Iterator[_Written]:
+    """The lines in the order that they are checked, with the kernel's names. One that ends a block has no formula."""
+    reasons = ["all of the above"]
+    for step in steps:
+        if isinstance(step, str):
+            yield _Written(step, step, ["all of the above"])
+        elif isinstance(step, Line):
+            yield _Written(step.name, step.formula, [*map(str, step.reasons)])
+        elif isinstance(step, Induction):
+            yield _Written(f"{step.name}, at t = 1", "", [*map(str, step.first)])
+            yield from _written(step.step, f"{step.name}, at t + 1")
+            yield _Written(step.name, step.formula, ["induction on t"])
+        else:
+            reasons = [*map(str, step.reasons)]
+    yield _Written(end, "", reasons)
+
+
+def _measurable(goal: Goal, formula: str) -> tuple[Comparison, ...]:
+    """Its comparisons, or none if it has a name that only proofs know."""
+    try:
+        comparisons = parse(formula)
+    except FormulaError:
+        return ()
+    arities = {name: symbol.arguments for name, symbol in goal.domain.symbols.items()} | dict.fromkeys(goal.free, 0)
+    sides = [substitute(side, goal.where) for part in comparisons for side in (part.left, part.right)]
+    for part in (part for side in sides for part in walk(side)):
+        if isinstance(part, Name) and part.name != "pi" and arities.get(part.name) != 0:
+            return ()
+        if isinstance(part, Call) and part.op not in POINTWISE and arities.get(part.op) != len(part.args):
+            return ()
+    return comparisons
+
+
+def _search(job: Job, lines: Sequence[_Written], on: Examples | None) -> Result | None:
+    """The lines as the conclusions of one claim, under the same hypotheses."""
+    first = job.goals[0]
+    goals = [
+        replace(first, show=part, name=line.name, error=None)
+        for line in lines
+        for part in _measurable(first, line.formula)
+    ]
+    if not goals:
+        return None
+    reading = replace(job.reading, claim=replace(job.claim, trivial={}), goals=goals)
+    look_for_violations(replace(job, reading=reading, witnesses=()), result := restate(reading), on)
+    return result
+
+
+def _row(job: Job, line: _Written, status: str) -> ProofLine:
+    parts = _measurable(job.goals[0], line.formula)
+    written: Mapping[str, str] = written_in_latex(job.reading)
+    return ProofLine(line.name, line.formula, [latex(part, written) for part in parts], line.reasons, status)
