@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,3 +14,11 @@ Mask: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
 Rows: TypeAlias = Indices | slice  # some instances of a batch
 Values: TypeAlias = Mapping[str, Numbers]  # instances, as parameter -> array (batch, ...)
+
+
+def spectrum(decompose: Callable[[Numbers], Numbers], matrices: Numbers) -> Numbers:
+    """Eigenvalues or singular values. They are NaN for a matrix that is not finite, on which LAPACK would raise."""
+    if matrices.dtype == object:
+        return decompose(matrices)
+    finite = np.expand_dims(np.isfinite(matrices).all((-1, -2)), -1)
+    return np.where(finite, decompose(np.where(finite[..., None], matrices, 0)), np.nan)

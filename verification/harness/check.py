@@ -23,7 +23,7 @@ from lemmacheck.verification.harness.evidence.probability import check_probabili
 from lemmacheck.verification.harness.evidence.proofs import check_proof
 from lemmacheck.verification.harness.evidence.rates import Rates, check_rates
 from lemmacheck.verification.harness.evidence.tautologies import require_no_tautology
-from lemmacheck.verification.harness.evidence.verdict import withhold_refutation
+from lemmacheck.verification.harness.evidence.verdict import state_coverage, withhold_refutation
 from lemmacheck.verification.harness.prover.calls import SECONDS
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.harness.search.probing import require_consistent
@@ -95,6 +95,7 @@ def _run(
         result.remarks.append("Its proof is not used, since a proof covers no probability and no hidden constant.")
     if not family:  # which answers for the hypotheses in words itself
         withhold_refutation(result, job.reading.in_words)
+    state_coverage(result, domain)
     result.seconds = time.perf_counter() - started
     return result
 

@@ -103,6 +103,8 @@ class Result:
     tightness: float | None = None
     max_width: float | None = None
     networks: dict[str, int] = field(default_factory=dict)  # kind of W1 -> instances that met every hypothesis
+    coverage: dict[str, list[float]] = field(default_factory=dict)  # size -> its least and largest value among those
+    rising: list[str] = field(default_factory=list)  # the sizes along which the ratio still rose at their limit
     seconds: float = 0.0
 
     domain: str = ""

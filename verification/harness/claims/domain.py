@@ -12,7 +12,16 @@ from lemmacheck.bounds.printing import latex_name
 from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.axioms import Axioms
 from lemmacheck.verification.harness.claims.confidence import CONFIDENCE, DELTA, LOG_INV_DELTA
-from lemmacheck.verification.harness.claims.parameters import STEPS, Draw, Parameter, Size, Sizes, axis_names
+from lemmacheck.verification.harness.claims.parameters import (
+    MOST_ENTRIES,
+    MOST_STEPS,
+    STEPS,
+    Draw,
+    Parameter,
+    Size,
+    Sizes,
+    axis_names,
+)
 from lemmacheck.verification.harness.claims.reductions import in_time, over_index, step_names
 from lemmacheck.verification.harness.claims.symbols import Symbol, length_symbol, parameter_symbol
 from lemmacheck.verification.harness.claims.variant import Variant
@@ -104,6 +113,12 @@ class Domain:
     custom: bool = True  # a witness needs the file that defines it
 
     def __post_init__(self) -> None:
+        if isinstance(self.sizes, Mapping) and all(isinstance(size, Size) for size in self.sizes.values()):
+            usual = {name: MOST_STEPS if name == STEPS else MOST_ENTRIES for name in self.sizes}
+            sizes = {
+                name: replace(size, most=size.most or max(usual[name], size.least)) for name, size in self.sizes.items()
+            }
+            object.__setattr__(self, "sizes", sizes)
         if problem := next(self._problems(), None):
             raise ValueError(f"The domain {self.name!r} {problem}")
         object.__setattr__(self, "parameters", self._implied_parameters() | dict(self.parameters))

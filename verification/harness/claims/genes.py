@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
 
 from lemmacheck.verification.harness.arrays import Floats, Numbers
+from lemmacheck.verification.harness.claims import layouts
 
 # Just inside and just outside a boundary, by more than round-off: a witness there survives exact arithmetic.
 BELOW, ABOVE = 1 - 1e-11, 1 + 1e-11
+
+WRITTEN_OUT = 8  # an array with no longer axis has a gene for each entry
+_COMMON_LAYOUT_SHARE = 0.4  # of the arrays that are laid out alike, as when rows follow the inputs; tuned
+_ZERO_FILLER_SHARE = 0.5
 
 Knots = Sequence[float]  # increasing values, between which `Genes.spread` draws
 
@@ -28,11 +33,26 @@ class Genes:
 
     table: Floats
     columns: dict[str, slice]
+    shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)  # of each name's columns
 
     def uniform(self, name: str, *shape: int) -> Floats:
+        """An array (batch, *shape). A large one is filled from a small core, by a layout that is itself a gene."""
+        if max(shape, default=0) <= WRITTEN_OUT or not math.prod(shape):
+            return self._written_out(name, shape)
+        rows, columns = (shape[0], 1) if len(shape) == 1 else (math.prod(shape[:-1]), shape[-1])
+        core = self._written_out(name, (min(rows, layouts.CORE), min(columns, layouts.CORE)))
+        follows, own, filler = self._written_out(f"{name} layout", (3,)).T
+        layout = np.where(follows < _COMMON_LAYOUT_SHARE, self._written_out("layout", ()), own)
+        choice = np.minimum(layout * layouts.COUNT, layouts.COUNT - 1).astype(int)
+        filler = np.where(
+            filler < _ZERO_FILLER_SHARE, layouts.MIDDLE, (filler - _ZERO_FILLER_SHARE) / (1 - _ZERO_FILLER_SHARE)
+        )
+        return layouts.filled(core, filler, choice, rows, columns).reshape(len(core), *shape)
+
+    def _written_out(self, name: str, shape: tuple[int, ...]) -> Floats:
         if name not in self.columns:
             start = max((part.stop for part in self.columns.values()), default=0)
-            self.columns[name] = slice(start, start + math.prod(shape))
+            self.columns[name], self.shapes[name] = slice(start, start + math.prod(shape)), shape
         return self.table[:, self.columns[name]].reshape(len(self.table), *shape)
 
     def choice(self, name: str, options: Sequence[float], *shape: int) -> Numbers:

@@ -22,6 +22,7 @@ Draw = Callable[[Genes, "Scope"], Numbers]  # how the search chooses a parameter
 RandomDraw = Callable[[np.random.Generator, "Scope"], Numbers]  # how chance does
 Sizes = Mapping[str, int]
 STEPS = "T"  # the size that counts the steps of a run
+MOST_ENTRIES, MOST_STEPS = 128, 10_000
 MAX_WORK = 3_000_000  # the product of an instance's sizes that ball arithmetic gets through in about a minute
 
 
@@ -32,7 +33,7 @@ class Size:
     meaning: str
     _: KW_ONLY
     least: int = 1
-    most: int = 100  # the search goes no further
+    most: int = 0  # the search goes no further; by default 128, or 10,000 for the steps T
     multiple_of: int = 1
     limit: int = MAX_WORK  # a witness with a larger one is refused
     index: str = ""  # "j" or "i", if formulas run along this axis

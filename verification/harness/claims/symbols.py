@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar, cast
 
 import numpy as np
@@ -36,7 +36,8 @@ class Symbol:
     reduces: str = ""
     cancelled: Callable[[Scope], Numbers] | None = None  # the size of the terms that may cancel inside it
     passes_on_error: bool = False  # a relative error in its value is at most the absolute error of its argument
-    costly: bool = False  # its cost grows steeply with the size of an instance
+    cost: float = 1.0  # how many times dearer it makes an instance
+    most: Mapping[str, int] = field(default_factory=dict)  # sizes beyond which it cannot be computed
     custom: bool = False  # defined by a user, so a witness needs their file
     before_draw: bool = False  # known before anything random is drawn
     is_count: bool = False  # a whole number >= 1 that says how large an instance is

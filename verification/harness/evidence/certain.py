@@ -15,20 +15,18 @@ from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.verdict import conclude, tabulate_mutants, verdict_of
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.harness.search.finding import Finding, Violation
-from lemmacheck.verification.harness.search.shapes import shapes
 from lemmacheck.verification.harness.witnesses import files
-from lemmacheck.verification.harness.witnesses.judge import judge
+from lemmacheck.verification.harness.witnesses.judge import judge, work
 
-_CONFIRMED_NUMBERS = 2000  # a tightest instance with more is not recomputed
+_CONFIRMED_NUMBERS, _CONFIRMED_WORK = 2000, 30_000  # a tightest instance with more is not recomputed
 
 
 def check_certain(job: Job, result: Result, on: Examples | None = None) -> None:
     mutants = job.mutations(job.goals)
-    search = job.search(job.goals, mutants)
-    findings = search.own_findings
     examples = on or job.reading.domain.ordinary
     full_size = require_instances(examples(job.seed, job.effort), "on=") if examples else []
-    job.run(search, shapes(job.goals, job.effort))
+    search = job.explore(job.goals, mutants)
+    findings = search.own_findings
     featured = run_examples(job, result, findings, full_size, required=on is not None)
     best = confirm_tightest(result, findings)
     conclude(result, findings)
@@ -52,7 +50,10 @@ def confirm_tightest(result: Result, findings: Sequence[Finding]) -> Finding | N
     best = None
     for finding in findings:
         values = finding.tightest
-        if values is None or finding.violation or sum(map(np.size, values.values())) > _CONFIRMED_NUMBERS:
+        if values is None or finding.violation:
+            continue
+        if sum(map(np.size, values.values())) > _CONFIRMED_NUMBERS or work(finding.goal, values) > _CONFIRMED_WORK:
+            best = best or finding
             continue
         ruling = judge(finding.goal, values)
         if ruling.outcome == "violated":

@@ -19,6 +19,8 @@ _OF_THE_CORE = (
     "tightness",
     "max_width",
     "networks",
+    "coverage",
+    "rising",
     "tightest",
     "featured",
     "tables",

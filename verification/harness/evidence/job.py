@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +18,9 @@ from lemmacheck.verification.harness.prover.calls import SECONDS
 from lemmacheck.verification.harness.result import Witness
 from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.finding import Violation
+from lemmacheck.verification.harness.search.growth import grow
 from lemmacheck.verification.harness.search.mutation import Mutation, mutations
+from lemmacheck.verification.harness.search.shapes import shapes
 from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.harness.witnesses import files
 from lemmacheck.verification.harness.witnesses.judge import Ruling, judge
@@ -35,6 +37,9 @@ BUDGET = 320_000
 EFFORTS = {"quick": Effort(0.08, 1), "default": Effort(1.0, 1), "deep": Effort(1.5, 12)}
 ERRATUM_ATTEMPTS = 20
 STEP_SHARE = 0.08  # of the budget, for a proof step: the result that it belongs to is searched in full
+_GROWTH_SHARE = 2  # times the budget, for larger instances
+_GROW_EVERY = 4  # of several searches
+_DROPPED_SHARE = 0.5  # of the budget, at most, for the claim without one hypothesis
 _STEP_MUTANTS = 3  # a proof step gets the first so many, and as many again from the rest
 
 
@@ -68,11 +73,43 @@ class Job:
         return kept[:_STEP_MUTANTS] + kept[_STEP_MUTANTS :: len(kept) // _STEP_MUTANTS + 1]
 
     def run(self, search: Search, spaces: Sequence[Space], share: float = 1.0) -> None:
-        """A declared erratum is searched again if need be: failing to refute it would fail the run."""
-        for _ in range(ERRATUM_ATTEMPTS if self.claim.erratum else EFFORTS[self.effort].searches):
+        """On these spaces alone."""
+        for _ in range(self._attempts):
             search.run(spaces, share * self.budget)
             if search.refuted:
                 return
+
+    def explore(
+        self, goals: Sequence[Goal], mutants: Sequence[Mutation], kind: type[Trial] = Trial, share: float = 1.0
+    ) -> Search:
+        """Small instances, then larger ones, and then the claim without each hypothesis that seemed idle."""
+        search, budget = self.search(goals, mutants, kind), share * self.budget
+        for attempt in range(self._attempts):
+            search.run(shapes(goals, self.effort), budget)
+            if attempt % _GROW_EVERY == 0:
+                grow(search, _GROWTH_SHARE * budget)
+            if search.refuted:
+                return search
+        dropping = (entry for entry in mutants if entry.dropped)
+        unrefuted = [entry for entry in dropping if not any(search.findings[goal].violation for goal in entry.goals)]
+        for mutation in unrefuted:
+            each = min(_DROPPED_SHARE, 1 / len(unrefuted)) * EFFORTS[self.effort].searches
+            self._search_alone(mutation, search, each * budget)
+        return search
+
+    def _search_alone(self, mutation: Mutation, beside: Search, budget: float) -> None:
+        """Beside the claim, a mutant was tried only at the sizes and bounds that the claim's own hypotheses suggest."""
+        goals = [replace(goal, change="") for goal in mutation.goals]
+        search = Search(goals, [], [self.seed, zlib.crc32(mutation.change.encode())], beside.kind)
+        search.run(shapes(goals, self.effort), budget / 2)
+        grow(search, budget / 2)
+        for mutant, finding in zip(mutation.goals, search.own_findings, strict=True):
+            beside.findings[mutant].violation = finding.violation
+
+    @property
+    def _attempts(self) -> int:
+        """A declared erratum is searched again if need be: failing to refute it would fail the run."""
+        return ERRATUM_ATTEMPTS if self.claim.erratum else EFFORTS[self.effort].searches
 
     def search(self, goals: Sequence[Goal], mutants: Sequence[Mutation], kind: type[Trial] = Trial) -> Search:
         """The stream of random numbers depends on the statement, and not on its id or on what ran before."""

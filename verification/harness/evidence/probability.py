@@ -63,9 +63,7 @@ def _jointly(goals: Sequence[Goal]) -> Goal:
 
 
 def _sampled(job: Job, goal: Goal, mutants: Sequence[Mutation]) -> Search:
-    search = job.search([goal], mutants, SampledTrial)
-    job.run(search, shapes([goal], job.effort), _SAMPLED_SHARE)
-    return search
+    return job.explore([goal], mutants, SampledTrial, _SAMPLED_SHARE)
 
 
 def _fresh_draws(job: Job) -> int:

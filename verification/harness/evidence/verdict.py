@@ -5,19 +5,23 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
 from lemmacheck.bounds.claim import Hypothesis
 from lemmacheck.bounds.printing import text
+from lemmacheck.verification.harness.claims.domain import Domain
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.premises import is_implication
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.describe import row_of, sides
 from lemmacheck.verification.harness.result import Mutant, Result, Witness
+from lemmacheck.verification.harness.search.coverage import joined
 from lemmacheck.verification.harness.search.finding import CONFIRMATIONS, Finding
 from lemmacheck.verification.harness.search.mutation import Mutation
 from lemmacheck.verification.harness.search.shrinking import simplest
+from lemmacheck.verification.harness.search.trend import Trend
 from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.harness.witnesses import files
 from lemmacheck.verification.harness.witnesses.judge import judge
@@ -34,7 +38,7 @@ def verdict_of(finding: Finding) -> str:
     if finding.doubt or finding.cleared["violation"] >= CONFIRMATIONS["violation"]:
         return "inconclusive"
     if finding.met:
-        return "inconclusive" if _by_chance(finding) or _premise_never_met(finding) else "holds"
+        return "inconclusive" if _by_chance(finding) or _premise_never_met(finding) or _overtaking(finding) else "holds"
     return "inconclusive" if finding.overflowed else "vacuous"
 
 
@@ -44,6 +48,11 @@ def _by_chance(finding: Finding) -> bool:
 
 def _premise_never_met(finding: Finding) -> bool:
     return bool(finding.met) and is_implication(finding.goal.show) and not finding.tested
+
+
+def _overtaking(finding: Finding) -> Trend | None:
+    """A ratio that heads past 1 at the limit of the search says that the claim may fail at a larger size."""
+    return next((trend for trend in finding.trends if trend.rising and trend.limit > 1), None)
 
 
 def blocked_by(goal: Goal, scope: Scope) -> str:
@@ -102,6 +111,13 @@ def _why_inconclusive(finding: Finding) -> str:
         return f"Not settled: {doubt.reason}{_at(doubt.values)}.{remedy if doubt.outcome == 'undefined' else ''}"
     if _by_chance(finding):
         return f"Only {finding.met.total():,} of {finding.evaluations:,} instances met the hypotheses."
+    if trend := _overtaking(finding):
+        ratios = ", ".join(f"{ratio:.3g} at {size:,}" for size, ratio in zip(trend.sizes, trend.worst, strict=True))
+        return (
+            f"No violation was found, but the ratio of the sides rises steadily with {' and '.join(trend.names)} "
+            f"({ratios}), and at that pace passes 1 beyond the search's reach. Look for a lost factor, or bound "
+            "that size by a hypothesis."
+        )
     if _premise_never_met(finding):
         return f"The premise of {text(finding.goal.show)} was true on no instance, so nothing was put to the test."
     if not finding.met:
@@ -128,7 +144,7 @@ def _explain(result: Result, finding: Finding) -> str:
             "This is evidence, not proof."
         )
     reason = _why_vacuous(finding) if result.verdict == "vacuous" else _why_inconclusive(finding)
-    if finding.goal.unsolved:
+    if finding.goal.unsolved and (_by_chance(finding) or not finding.met):
         reason += (
             f" The search cannot solve {' and '.join(map(text, finding.goal.unsolved))} for a parameter. "
             "Leave some room, as in 1.9 <= x <= 2 for x == 2."
@@ -156,6 +172,10 @@ def conclude(result: Result, findings: Sequence[Finding]) -> None:
     widths = [finding.max_width for finding in findings if finding.max_width]
     widths += [float(files.in_floats(files.exactly(each))[width][0]) for each in instances if width and width in each]
     result.max_width = max(widths, default=None)
+    coverage = reduce(joined, (finding.coverage for finding in findings))
+    result.coverage = {name: list(span) for name, span in coverage.items()}
+    rising = (name for finding in findings for trend in finding.trends if trend.rising for name in trend.names)
+    result.rising = list(dict.fromkeys(rising))
     result.summary = _explain(result, findings[verdicts.index(result.verdict)])
     if overflowed := max(finding.overflowed for finding in findings):
         result.remarks.append(
@@ -163,6 +183,21 @@ def conclude(result: Result, findings: Sequence[Finding]) -> None:
         )
     if cleared := sum(finding.cleared.total() - finding.cleared["not finite"] for finding in findings):
         result.remarks.append(f"{cleared} suspects were examined again and are no violations.")
+
+
+def state_coverage(result: Result, domain: Domain) -> None:
+    """Adds to a verdict that rests on instances the range of each size among them."""
+
+    def described(name: str, least: float, most: float) -> str:
+        size = domain.sizes.get(name)
+        low, high = (f"{value:,.0f}" if 1 <= value < 1e6 else f"{value:.2g}" for value in (least, most))
+        label = size.meaning if size and size.counted else name
+        return f"{label} {low}" if least == most else f"{label} from {low} to {high}"
+
+    if result.coverage and result.verdict == "holds":
+        result.summary += f" Covered: {'; '.join(described(name, *span) for name, span in result.coverage.items())}."
+    if result.rising and result.verdict == "holds":
+        result.summary += f" The ratio was still rising at the largest {' and '.join(result.rising)}."
 
 
 def withhold_refutation(result: Result, unchecked: Sequence[Hypothesis]) -> None:

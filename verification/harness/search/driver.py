@@ -7,6 +7,7 @@ with `make measure`; they affect power, and never a verdict's truth.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -31,6 +32,7 @@ _ALREADY_TIGHT = 1e-3  # a tightness this near to 1 is not climbed from
 _MUTANT_CHANCE_IN_SURVEY, _MUTANT_CHANCE = 0.25, 0.5  # that a new island aims at a mutant
 _TIGHTNESS_CHANCE = 0.4  # that it aims at the tightness, and not at the gap over one term
 _INHERIT_CHANCE = 0.4  # that it starts from the record, or failing that from the best of the batch
+_MOST_FORGOTTEN = 1 / 3  # of a record's genes, by one of its heirs
 _MUTANTS_EVERY = 6  # generations, after which every open mutant is tried on the batch
 _NEAR_QUANTILE, _NEAR_EXCESS = 0.01, 0.3  # a space is promising if this share of it comes this near the hypotheses
 _CLEARED_BEFORE_DISTRUST = 2  # suspects that came to nothing, after which a user's quantity is taken to cancel inside
@@ -72,63 +74,75 @@ def _jump_weights(columns: dict[str, slice]) -> Floats:
 class SpaceSearch:
     """The islands on one space, each with its own aim. Its first two generations are random."""
 
-    def __init__(self, search: Search, space: Space, budget: float) -> None:
-        self.search, self.space, self.columns = search, space, dict[str, slice]()
+    def __init__(self, search: Search, space: Space, layout: tuple[int, int], probe_space: Space | None = None) -> None:
+        """`probe_space` is a cheaper one with the same genes."""
+        self.search, self.space = search, space
+        self.columns, self.shapes = dict[str, slice](), dict[str, tuple[int, ...]]()
         rng, goals = search.rng, search.open_goals()
         self.seed = int(rng.integers(2**63))
-        probe = self.trial(goals, np.arange(len(goals)), rng.random((len(goals), _MAX_GENES)))
+        probe = self.trial(goals, np.arange(len(goals)), rng.random((len(goals), _MAX_GENES)), probe_space or space)
         for goal in goals:
             probe.outcome(goal)  # which gives each gene that matters its columns
-        self.islands = Islands(*_layout(budget, space.cost), _jump_weights(self.columns), rng)
+        search.sizes_read.update(probe.scope.domain.sizes_of(probe.scope.parameters))
+        self.islands = Islands(*layout, _jump_weights(self.columns), rng)
         self.aims = [search.aim() for _ in self.islands.idle]
         self.promising = True  # some random members meet the hypotheses, or nearly
         self.generations = 0
         self.arrivals: dict[int, Floats] = {}  # island -> the children that it gets in place of its own
 
-    def trial(self, goals: Sequence[Goal], owners: Indices, table: Floats) -> Trial:
+    @property
+    def batch_cost(self) -> float:
+        return len(self.aims) * self.islands.children * self.space.cost
+
+    def trial(self, goals: Sequence[Goal], owners: Indices, table: Floats, space: Space) -> Trial:
         search = self.search
-        trial = search.kind.drawn(goals, owners, self.space, Genes(table, self.columns), self.seed)
+        trial = search.kind.drawn(goals, owners, space, Genes(table, self.columns, self.shapes), self.seed)
         trial.distrustful = any(finding.cleared.total() > _CLEARED_BEFORE_DISTRUST for finding in search.own_findings)
         return trial
 
-    def step(self) -> float:
-        """One generation. Returns its cost."""
+    def step(self) -> None:
+        """One generation."""
         search, islands = self.search, self.islands
         children = islands.offspring()
         while self.arrivals:
             island, children[island] = self.arrivals.popitem()
-        table, owners = children.reshape(-1, children.shape[2]), [aim.goal for aim in self.aims]
-        trial = self.trial([search.goals[0], *owners], 1 + np.repeat(np.arange(len(owners)), islands.children), table)
-        self._examine(trial, owners)
-        if not self.generations:
-            excess = trial.excess(search.goals[0])
-            self.promising = bool(np.quantile(excess, _NEAR_QUANTILE) < _NEAR_EXCESS)
-            islands.admitted = table[excess == 0]
-        elif search.open_goals():
-            self._select(trial, children, table)
+        table, goals = children.reshape(-1, children.shape[2]), [search.goals[0], *(aim.goal for aim in self.aims)]
+        trial = self.trial(goals, 1 + np.repeat(np.arange(len(self.aims)), islands.children), table, self.space)
+        self.examine(trial, table)
+        if search.open_goals():
+            self.select(trial, children, table)
         self.generations += 1
         trial.release()
-        return len(table) * self.space.cost
 
-    def _examine(self, trial: Trial, owners: Sequence[Goal]) -> None:
-        search = self.search
+    def examine(self, trial: Trial, table: Floats) -> None:
+        search, aimed_at = self.search, [aim.goal for aim in self.aims]
         for goal in search.open_goals():
             if not goal.change:
                 search.findings[goal].record(trial, self.space.kind)
             elif search.refuted:
                 break
-            if not goal.change or goal in owners or self.generations % _MUTANTS_EVERY == 1:
+            if not goal.change or goal in aimed_at or self.generations % _MUTANTS_EVERY == 1:
                 search.findings[goal].examine(trial, self.space.kind, search.rng)
 
-    def _select(self, trial: Trial, children: Floats, table: Floats) -> None:
+    def select(self, trial: Trial, children: Floats, table: Floats) -> None:
         islands, still_open = self.islands, set(self.search.open_goals())
+        if not self.generations:
+            excess = trial.excess(self.search.goals[0])
+            self.promising = bool(np.quantile(excess, _NEAR_QUANTILE) < _NEAR_EXCESS)
+            islands.admitted = table[excess == 0]
+            return
         for island, aim in enumerate(self.aims):
             if aim.goal in still_open and islands.idle[island] < PATIENCE and self.generations > 1:
                 rows = slice(island * islands.children, (island + 1) * islands.children)
-                islands.select(island, children[island], _scores(trial, aim, rows))
-                self.search.note(aim, Record(islands.scores[island, 0], self, islands.genes[island, 0].copy()))
+                self.choose(island, aim, trial, children[island], rows)
             else:
                 self._restart(island, trial, table)
+
+    def choose(self, island: int, aim: Aim, trial: Trial, candidates: Floats, rows: slice) -> None:
+        """The island's next parents, from its present ones and these rows of the batch."""
+        islands = self.islands
+        islands.select(island, candidates, _scores(trial, aim, rows))
+        self.search.note(aim, Record(islands.scores[island, 0], self, islands.genes[island, 0].copy()))
 
     def _restart(self, island: int, trial: Trial, table: Floats) -> None:
         """With a new aim: from the best instance known for it in any space, from this batch's best, or from nothing."""
@@ -136,7 +150,7 @@ class SpaceSearch:
         aim = self.aims[island] = search.aim()
         self.islands.clear(island)
         if aim in search.records and search.rng.random() < _INHERIT_CHANCE:
-            self.arrivals[island] = self._heirs(search.records[aim])
+            self.arrivals[island] = self.heirs(search.records[aim])
         elif self.generations == 1 or search.rng.random() < _INHERIT_CHANCE:
             self.islands.select(island, table, _scores(trial, aim, slice(None)))
 
@@ -145,18 +159,26 @@ class SpaceSearch:
         for island in range(len(self.aims)):
             aim = self.aims[island] = aims[island % len(aims)]
             self.islands.clear(island)
-            self.arrivals[island] = self._heirs(self.search.records[aim])
+            self.arrivals[island] = self.heirs(self.search.records[aim])
 
-    def _heirs(self, record: Record) -> Floats:
-        """Children that inherit at least two thirds of a record's genes, by name, from an instance of any shape."""
+    def heirs(self, record: Record) -> Floats:
+        """Children that inherit a record's genes by name, from any shape: the first all, the others most of them."""
         rng = self.search.rng
         heirs = rng.random((self.islands.children, self.islands.genes.shape[2]))
-        kept = rng.random((len(heirs), len(self.columns))) > rng.random((len(heirs), 1)) ** 2 / 3
+        kept = rng.random((len(heirs), len(self.columns))) > _MOST_FORGOTTEN * rng.random((len(heirs), 1)) ** 2
+        kept[0] = True
         for rows, (name, part) in zip(kept.T, self.columns.items(), strict=True):
             inherited = record.genes[record.home.columns.get(name, slice(0))]
             if len(inherited):
-                heirs[rows, part] = np.resize(inherited, part.stop - part.start)
+                heirs[rows, part] = _tiled(inherited, record.home.shapes[name], self.shapes[name]).ravel()
         return heirs
+
+
+def _tiled(genes: Floats, old: tuple[int, ...], new: tuple[int, ...]) -> Floats:
+    """Repeated or cut along each axis. A vector and the one-column core of a longer one have the same first axis."""
+    axes = max(len(old), len(new), 1)
+    old, new = (shape + (1,) * (axes - len(shape)) for shape in (old, new))
+    return genes.reshape(old)[np.ix_(*(np.arange(length) % had for had, length in zip(old, new, strict=True)))]
 
 
 def _scores(trial: Trial, aim: Aim, rows: slice) -> Floats:
@@ -177,12 +199,21 @@ class Search:
         self.findings = {goal: Finding(goal) for group in (goals, *mutants) for goal in group}
         self.own_findings = [self.findings[goal] for goal in goals]
         self.records: dict[Aim, Record] = {}
+        self.homes: list[SpaceSearch] = []  # the small spaces that suit the hypotheses
+        self.sizes_read: set[str] = set()
         self._divisors: dict[Goal, list[Expression]] = {}
         self._mutant_chance = _MUTANT_CHANCE_IN_SURVEY
 
     @property
     def refuted(self) -> bool:
         return any(finding.violation for finding in self.own_findings)
+
+    def without_mutants(self) -> Search:
+        """It shares the findings and the random numbers, and starts from the same records."""
+        alone = copy(self)
+        alone.mutants = []
+        alone.records = {aim: record for aim, record in self.records.items() if not aim.goal.change}
+        return alone
 
     def _open_mutants(self) -> list[Sequence[Goal]]:
         if self.refuted:
@@ -216,7 +247,7 @@ class Search:
 
     def run(self, spaces: Sequence[Space], budget: float) -> None:
         with np.errstate(all="ignore"):
-            homes = self._survey(spaces, budget)
+            homes = self.homes = self._survey(spaces, budget)
             self._mutant_chance = _MUTANT_CHANCE
             self._follow_leaders(homes, _LEADERS_SHARE * budget)
             own = [aim for aim, record in self.records.items() if not aim.goal.change and record.score < UNSCORED]
@@ -231,11 +262,11 @@ class Search:
         homes = []
         for space in spaces:
             if self.open_goals():
-                homes.append(SpaceSearch(self, space, budget / len(spaces) ** 0.3))
-                self._spend(homes[-1], 1)
+                homes.append(SpaceSearch(self, space, _layout(budget / len(spaces) ** 0.3, space.cost)))
+                self.spend(homes[-1], 1)
         homes = [home for home in homes if home.promising] or homes
         for home in homes:
-            self._spend(home, _SURVEY_SHARE * budget / len(homes))
+            self.spend(home, _SURVEY_SHARE * budget / len(homes))
         return homes
 
     def _follow_leaders(self, homes: Sequence[SpaceSearch], budget: float) -> None:
@@ -243,7 +274,7 @@ class Search:
         while left > 0 and (still_open := set(self.open_goals())):
             leaders = [record.home for aim, record in self.records.items() if aim.goal in still_open]
             pool = leaders if len(leaders) > 2 and self.rng.random() < _LEADER_CHANCE else homes
-            left -= self._spend(self.pick(pool), budget / _LEADER_ROUNDS)
+            left -= self.spend(self.pick(pool), budget / _LEADER_ROUNDS)
 
     def _climb(self, aims: Sequence[Aim], also_in: Sequence[SpaceSearch], budget: float) -> None:
         """From these aims' records, each in the space that holds it."""
@@ -255,10 +286,11 @@ class Search:
         total_cost = sum(home.space.cost for home in residents)
         for home, its_aims in reversed(residents.items()):
             home.turn_to(its_aims)
-            self._spend(home, budget * home.space.cost / total_cost)
+            self.spend(home, budget * home.space.cost / total_cost)
 
-    def _spend(self, home: SpaceSearch, budget: float) -> float:
+    def spend(self, home: SpaceSearch, budget: float) -> float:
         spent = 0.0
         while spent < budget and self.open_goals():
-            spent += home.step()
+            home.step()
+            spent += home.batch_cost
         return spent

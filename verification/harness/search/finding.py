@@ -10,6 +10,8 @@ import numpy as np
 
 from lemmacheck.verification.harness.arrays import Floats, Values
 from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.search.coverage import Span, joined, spans
+from lemmacheck.verification.harness.search.trend import Trend
 from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling
 
@@ -41,9 +43,13 @@ class Finding:
     cleared: Counter[str] = field(default_factory=Counter)  # suspects that it did clear, by why floats flagged them
     overflowed: int = 0
     tightest_kind: str = ""
+    tightest_is_large: bool = False
+    coverage: dict[str, Span] = field(default_factory=dict)
+    trends: list[Trend] = field(default_factory=list)
     tested: bool = False  # whether some instance that passed had an index at which the bound was not excused
 
-    def record(self, trial: Trial, kind: str) -> None:
+    def record(self, trial: Trial, kind: str, large: bool = False) -> None:
+        """A `large` instance is slow in balls, so it is kept as the tightest only while no small one has passed."""
         goal, outcome = self.goal, trial.outcome(self.goal)
         self.evaluations += trial.evaluations
         self.overflowed += int(outcome.broken.sum())
@@ -60,8 +66,11 @@ class Finding:
             trial.mind_roundoff(goal)
             ratios = np.minimum(trial.tightness(goal, rows), 1)
         if self.tightest is None or ratios.max() > self.tightness:
-            self.tightness, self.tightest_kind = float(ratios.max()), kind
-            self.tightest = trial.values(rows[ratios.argmax()])
+            self.tightness = float(ratios.max())
+            if self.tightest is None or self.tightest_is_large or not large:
+                self.tightest, self.tightest_kind = trial.values(rows[ratios.argmax()]), kind
+                self.tightest_is_large = large
+        self.coverage = joined(self.coverage, spans(goal, trial.scope, rows))
         if (widths := trial.widths()) is not None:
             self._record_widths(widths[rows], ratios)
 
@@ -71,6 +80,11 @@ class Finding:
         np.maximum.at(best, np.log10(widths).astype(int), ratios)
         for decade in np.flatnonzero(best > 0).tolist():
             self.by_width[decade] = max(self.by_width.get(decade, 0), float(best[decade]))
+
+    @property
+    def may_confirm(self) -> bool:
+        """Whether it has not yet given up on suspects that come to nothing."""
+        return all(self.cleared[reason] < CONFIRMATIONS[reason] for reason in ("violation", "near tie", "tie"))
 
     def examine(self, trial: Trial, kind: str, rng: np.random.Generator) -> None:
         """Send the most promising suspects of a batch to the confirmer."""

@@ -9,9 +9,11 @@ import numpy as np
 
 from lemmacheck.verification.harness.arrays import Mask, Values
 from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.witnesses.judge import work
 
 DIGITS = (1, 2, 3, 4, 6, 9, 13)
 _ROUNDS = 60
+_MOST_WORK = 8000  # over all rounds, each of which confirms an instance in balls
 _PLAIN_NUMBERS = (0.0, 1.0, -1.0, 2.0)
 _TOWARDS_ONE = 0.7  # the power that takes a huge or tiny number part of the way to 1
 _DECADES_PER_DIGIT = 4  # so many powers of ten are as hard to read as one more digit
@@ -71,7 +73,7 @@ def simplest(
 ) -> Values:
     """Change one number at a time to a rounder one, for as long as the instance stays a confirmed violation."""
     refused = set()
-    for _ in range(_ROUNDS):
+    for _ in range(min(_ROUNDS, _MOST_WORK // work(goal, values))):
         edits = sorted(edit for edit in _edits(goal, values) if edit[1:] not in refused)
         candidates = [_applied(values, edit) for edit in edits]
         if not candidates or not (in_floats := violating(candidates)).any():

@@ -14,12 +14,13 @@ from lemmacheck.verification.harness.arrays import Floats, Indices, Mask, Number
 from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.genes import Genes
 from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.parameters import MAX_WORK
 from lemmacheck.verification.harness.claims.rewriting import lookahead, shared, terms
 from lemmacheck.verification.harness.claims.scope import Scope, without_last_steps
 from lemmacheck.verification.harness.search.roundoff import SMALLEST, roundoff
 from lemmacheck.verification.harness.search.shrinking import DIGITS, rounded
 from lemmacheck.verification.harness.search.variables import decoder
-from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling, judge
+from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling, judge, work
 
 TOLERANCE = 1e-9  # of the sum of the absolute values of a conclusion's terms
 _BOUNDARY = 1e-13  # the same for a hypothesis, which may be met with equality
@@ -86,6 +87,9 @@ class Trial:
     def confirm(self, goal: Goal, row: int) -> tuple[Values, Ruling]:
         """The confirmer's ruling on a suspect, with rounder numbers if they violate too."""
         values = self.values(row)
+        if work(goal, values) > MAX_WORK:
+            sizes = ", ".join(f"{name} = {size}" for name, size in goal.domain.sizes_of(values).items())
+            return values, Ruling("undecided", f"floats report a violation with {sizes}, too large to confirm")
         candidates = [rounded(values, digits, goal.setting.fixed) for digits in DIGITS]
         for candidate in list(compress(candidates, self.violating(goal, candidates)))[:2]:
             if (ruling := judge(goal, candidate, thorough=False)).outcome == "violated":

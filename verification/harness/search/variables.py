@@ -5,7 +5,6 @@ The knots and shares were tuned with `make measure`; they affect power, and neve
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -22,6 +21,7 @@ from lemmacheck.verification.harness.claims.scope import Circular, Scope, Supply
 _AROUND = (1e-60, 1e-8, 1e-2, 0.3, 0.8, BELOW, BELOW, ABOVE, ABOVE, 1.25, 3, 1e2, 1e8)  # a free variable's `near`
 _UNDER, _OVER = (0.03, 0.5, BELOW, BELOW, BELOW), (ABOVE, ABOVE, 2, 100)  # an upper bound, and a lower one
 _AT_BOUND_SHARE, _FREE_AT_BOUND_SHARE = 0.5, 0.7  # for the first bound; the k-th gets 1/k of that
+_EXACTLY, _EQUAL_SHARE = (1, 1), 0.95  # for a whole number that an equality fixes
 _DISTANCE = (0, 0, 1e-12, 1e-4, 0.01, 0.1, 0.5, 1, 1, 2, 2, 5, 20, 300, 1e5, 1e12, 1e30)  # from a real variable's bound
 _FRACTION = (0, 1e-300, 1e-30, 1e-9, 1e-4, 0.01, 0.1, 0.3, 0.5, 0.5, 0.7, 0.9, 0.99, 1 - 1e-6, 1, 1)  # between two
 _STRAY_SHARE = 0.05  # of real variables that ignore their bounds, for the mutants that drop those
@@ -64,26 +64,28 @@ def _near_bounds(goal: Goal, name: str, genes: Genes, scope: Scope, values: Numb
             edge = scope.value(bound).max((1, 2, 3)) * genes.spread(f"{name} room {index}", factors)
         except Circular:
             continue
-        chosen = genes.uniform(f"{name} at bound {index}") < share / (1 + index)
+        chosen = genes.uniform(f"{name} at bound {index}") < (
+            _EQUAL_SHARE if factors is _EXACTLY else share / (1 + index)
+        )
+        if unit := goal.parameters[name].multiple_of:
+            edge = unit * np.round(edge / unit)
         values = np.where(chosen & _is_positive(edge), edge, values)
     return values
-
-
-def _orderings(goal: Goal) -> Iterator[tuple[Expression, Expression]]:
-    return (part.sides for part in goal.comparisons if part.op not in ("==", "!="))
 
 
 @lru_cache(maxsize=256)
 def _bounds(goal: Goal, name: str) -> list[tuple[Expression, Knots]]:
     """Each bound on a positive parameter, with the factors that keep to it."""
     parameter, near = goal.parameters[name], goal.free.get(name)
-    if not (parameter.positive and parameter.solvable):
+    if not parameter.positive or parameter.axes or name in goal.domain.sizes:
         return []
     found: list[tuple[Expression, Knots]] = []
-    for small, great in _orderings(goal):
-        if Name(name) not in (small, great):
+    for part in goal.comparisons:
+        small, great = part.sides
+        if Name(name) not in (small, great) or part.op == "!=" or (part.op == "==" and parameter.solvable):
             continue
-        bound, factors = (great, _UNDER) if small == Name(name) else (small, _OVER)
+        bound = great if small == Name(name) else small
+        factors = _EXACTLY if part.op == "==" else _UNDER if small == Name(name) else _OVER
         used = set(names(bound))
         if near:
             usable = bound == goal.expand(near)

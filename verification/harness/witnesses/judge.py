@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypedDict
@@ -52,6 +53,11 @@ class Entry(NamedTuple):
     violated: bool
     settled: bool
     before_any_step: bool
+
+
+def work(goal: Goal, values: Values) -> int:
+    """The product of an instance's sizes, to which the time in balls is about proportional."""
+    return math.prod(goal.domain.sizes_of(values).values())
 
 
 def judge(goal: Goal, values: Values, thorough: bool = True) -> Ruling:

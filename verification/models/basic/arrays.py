@@ -31,7 +31,8 @@ def _space(sizes: Sizes, setting: Variant) -> Space:
     m, n = sizes["m"], sizes["n"]
     shapes = {"f": (m, n), "h": (m, n), "u": (m,), "c": (n,), "phi.corners": (2,)}
     tables = {name: spread(name, _ENTRY, *shape) for name, shape in shapes.items()}
-    return Space(sizes, tables | {"phi.slopes": spread("slopes", _SLOPE, 3)})
+    cost = max(1, m * n / 15, m * 2**n / 100 if n <= _MOST_COLUMNS else 0)  # fitted to timings of batches
+    return Space(sizes, tables | {"phi.slopes": spread("slopes", _SLOPE, 3)}, cost=cost)
 
 
 def _phi(scope: Scope, x: Numbers) -> Numbers:
@@ -50,11 +51,20 @@ def _phi(scope: Scope, x: Numbers) -> Numbers:
 
 def _average(latex: str, meaning: str, over_rows: Callable[[Numbers], Numbers]) -> Symbol:
     def measure(scope: Scope, values: Numbers) -> Numbers:
+        if scope.length("n") > _MOST_COLUMNS:
+            raise ValueError(f"An average over every sign pattern takes at most {_MOST_COLUMNS} columns.")
         table = values + 0 * scope["f"][:, None]
         signed_sums = table @ sign_patterns(scope.length("n")).T  # (batch, 1, j, pattern)
         return over_rows(signed_sums).mean(3, keepdims=True)
 
-    return Symbol(latex, meaning + ", averaged over every sign pattern", measure, arguments=1, reduces="ji")
+    return Symbol(
+        latex,
+        meaning + ", averaged over every sign pattern",
+        measure,
+        arguments=1,
+        reduces="ji",
+        most={"n": _MOST_COLUMNS},
+    )
 
 
 _AXIOMS = Axioms(domain="arrays", sums={"sum_j": "m", "sum_i": "n"}, positive=("m", "n"))
@@ -64,7 +74,7 @@ arrays = Domain(
     "tables of real numbers with m rows j and n columns i",
     sizes={
         "m": Size("number of rows", index="j", each="row"),
-        "n": Size("number of columns", index="i", each="column", most=_MOST_COLUMNS, limit=_MOST_COLUMNS),
+        "n": Size("number of columns", index="i", each="column"),
     },
     parameters={
         "f": Parameter("a table; as a class of functions, function j at point i", latex="f_{ji}", axes=["m", "n"]),

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from lemmacheck.network.optimisers import Optimiser, descend
-from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.arrays import Numbers, spectrum
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.basic.loss_floats import FloatLoss
 from lemmacheck.verification.models.lecture.map_state import Map, MapState, norm
@@ -40,8 +40,7 @@ class FloatMap(FloatLoss, Map):
         if min(n, p) == 1:
             first = last = norm(matrices.reshape(*matrices.shape[:-2], -1))
         else:
-            finite = np.expand_dims(np.isfinite(matrices).all((-1, -2)), -1)  # LAPACK raises on the others
-            values = np.where(finite, np.linalg.svdvals(np.where(finite[..., None], matrices, 0)), np.nan)
+            values = spectrum(np.linalg.svdvals, matrices)
             first, last = values[..., 0], values[..., -1]
         return first, last * (n <= p)
 

@@ -149,7 +149,7 @@ maps = Domain(
     sizes={
         "n": Size("number of distinct outputs"),
         "p": Size("number of parameters"),
-        "T": Size("number of steps", most=2000, limit=100_000),
+        "T": Size("number of steps", limit=100_000),
     },
     parameters={
         "eta": Parameter("step size", positive=True),

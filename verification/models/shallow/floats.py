@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from lemmacheck.network import descent
-from lemmacheck.network.layer import Layer, project_on
+from lemmacheck.network.layer import Layer
 from lemmacheck.verification.harness.arrays import Mask, Numbers
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.basic.loss_floats import FloatLoss
@@ -18,6 +18,7 @@ from lemmacheck.verification.models.shallow.state import Model, State
 _NEARLY_PARALLEL = (
     1 - 1e-12
 )  # a cosine cannot tell angles below 1e-8 from zero, so such inputs are compared entry by entry
+_PARALLEL = 1 - 2e-15  # the cosine of two equal directions, after round-off
 _SAME_DIRECTION = 1e-15  # the round-off of scaling a vector to length 1
 
 
@@ -85,7 +86,11 @@ class FloatModel(FloatLoss, Model):
         return same
 
     def _start(self, rows: Numbers, normals: Numbers, offsets: Numbers) -> Numbers:
-        return project_on(self.directions, rows, self.root, normals if normals.any() else None, offsets)
+        """sqrt(m) w_j . x_i. A row is exactly its offset from the kink of an input along its normal, at any width."""
+        columns = self.directions.mT
+        along = normals @ columns
+        across = (rows - (rows * normals).sum(-1, keepdims=True) * normals) @ columns
+        return self.root * np.where(abs(along) > _PARALLEL, 0, across) + offsets[..., None] * along
 
     @cached_property
     def layer(self) -> Layer:

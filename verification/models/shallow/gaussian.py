@@ -91,7 +91,8 @@ def space(sizes: Sizes, variant: Variant) -> Space:
     }
     draws = DRAWS if width < _NARROW else DRAWS // 2
     cost_of_a_draw = 0.3 + width * (n + d) / 250  # fitted to timings of batches
-    return Space(sizes, draw, "gaussian", draws * cost_of_a_draw, draws=draws)
+    run_cost = draws * sizes["T"] * (0.04 + width * (n + d) / 1600)
+    return Space(sizes, draw, "gaussian", draws * cost_of_a_draw + run_cost, run_cost, draws)
 
 
 def xor_space(sizes: Sizes, variant: Variant) -> Space:

@@ -5,10 +5,10 @@ from lemmacheck.verification.harness.claims.parameters import Parameter, Size
 from lemmacheck.verification.models.basic.loss_family import LOSS_PARAMETERS
 
 # The sizes of the arrays. A row of W1 stands for many equal neurons, and an input for many equal examples.
-PAIRS = Size("distinct pairs of twin neurons", index="j", each="neuron", counted=True, in_a_draw=False)
+PAIRS = Size("distinct pairs of neurons", index="j", each="neuron", counted=True, in_a_draw=False)
 INPUTS = Size("distinct examples", index="i", each="example", counted=True)
-DIMENSION = Size("input dimension", most=32, in_a_draw=False)
-STEPS = Size("number of steps", most=2000, limit=100_000, in_a_draw=False)
+DIMENSION = Size("input dimension", in_a_draw=False)
+STEPS = Size("number of steps", limit=100_000, in_a_draw=False)
 
 _LABELS = (-1, 1)
 _OF_EACH_ROW = ["2*pairs", "d"]  # the rows with a_j > 0, then their twins
@@ -31,6 +31,7 @@ PARAMETERS = {
     "net.pairs": Parameter(axes=["pairs - 1"], positive=True, multiple_of=1),
     "net.normals": Parameter(axes=["pairs", "d"]),
     "net.offsets": Parameter(axes=["pairs"]),
+    "n": Parameter(positive=True, multiple_of=1),  # the search's own: the sample size that it aims at
     "net.band": Parameter(positive=True),  # the search's own: the distance from a kink that it builds around
     "reach": Parameter(),
     "star.direction": Parameter(axes=_OF_EACH_ROW),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from lemmacheck.network.layer import lengths
-from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.arrays import Numbers, spectrum
 from lemmacheck.verification.models.shallow import cancelling
 from lemmacheck.verification.models.shallow.state import Quantity, State
 
@@ -80,7 +80,7 @@ AT_A_POINT = {
     "gram_min": Quantity(
         r"\lambda_{\min}(K(@))",
         "least eigenvalue of the Gram matrix of the distinct examples; 0 if an input has both labels",
-        lambda s: np.linalg.eigvalsh(s.distinct_gram)[..., 0],
+        lambda s: spectrum(np.linalg.eigvalsh, s.distinct_gram)[..., 0],
         cancelled=cancelling.in_gram,
     ),
     "distance": Quantity(

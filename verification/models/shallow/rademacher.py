@@ -70,7 +70,7 @@ RADEMACHER = {
         "a lower bound on the Rademacher complexity of the set (4.12), attained by members of it",
         _lower,
         arguments=1,
-        costly=True,
+        cost=2**MAX_POINTS / 2,
     ),
     "rademacher_upper": Symbol(
         r"\overline{\mathfrak{R}}_{S,n}(#1)", "an upper bound on that complexity", _upper, arguments=1

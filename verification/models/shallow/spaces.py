@@ -63,7 +63,8 @@ def _network(pairs: int, n: int, d: int, widest: float) -> dict[str, Draw]:
     """Row 0 holds the neurons that the others leave. Any row may sit at a set distance from one input's kink."""
 
     def width(genes: Genes, scope: Scope) -> Floats:
-        return 2 * np.round(genes.spread("m", (2 * pairs, 2 * pairs, *_WIDTH, widest, widest)) / 2)
+        knots = (2 * pairs, 2 * pairs, *(knot for knot in _WIDTH if knot > 2 * pairs), widest, widest)
+        return 2 * np.round(genes.spread("m", knots) / 2)
 
     def counts(genes: Genes, scope: Scope) -> Floats:
         m, others = scope["m"][:, None], pairs - 1
@@ -104,7 +105,8 @@ def _network(pairs: int, n: int, d: int, widest: float) -> dict[str, Draw]:
 def _costs(pairs: int, n: int, d: int, steps: int) -> tuple[float, float]:
     """Of one instance, and of its run alone: fitted to timings of batches."""
     run = (steps + 1) * (0.04 + pairs * (n + d) / 400)
-    return 1 + pairs * n * d / 24 + run, run
+    small, large = pairs * n * d / 24, 3 + (pairs * (n + d) + n * d) / 20 + pairs * n * d / 4000
+    return 1 + min(small, large) + run, run
 
 
 def space(sizes: Sizes, variant: Variant, widest: float = WIDEST) -> Space:

@@ -6,7 +6,7 @@ import numpy as np
 
 from lemmacheck.verification.harness.arrays import Floats, Numbers
 from lemmacheck.verification.harness.claims.draws import constant, nonzero, spread
-from lemmacheck.verification.harness.claims.genes import BELOW, Genes, signed
+from lemmacheck.verification.harness.claims.genes import BELOW, WRITTEN_OUT, Genes, signed
 from lemmacheck.verification.harness.claims.parameters import Draw
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.basic.loss_family import SHIFT, loss_in
@@ -15,6 +15,7 @@ from lemmacheck.verification.models.shallow.floats import unit
 
 COMPONENT = signed(0, 0.1, 0.5, 1, 1)  # of a vector
 _ON_AXES_SHARE = 0.15
+_POLYGON_SHARE, _HALF_TURNS = 0.1, (0.01, 0.5, 1, 1, 2, 2)  # many inputs may lie evenly on an arc
 _COPIES = (-1, 0, 0, 0, 1)  # an input is the opposite of the one before, its own, or the same
 _BLUR = (0, 0, 1e-4, 0.03, 0.7)  # how far such a copy strays
 _REPEATS, _NO_REPEATS_SHARE = (1, 1, 3, 30, 1e3, 1e6), 0.5
@@ -31,10 +32,14 @@ def helpful_direction(scope: Scope) -> Floats:
 
 
 def _inputs(genes: Genes, name: str, n: int, d: int, previous: Floats | None = None) -> Floats:
-    """Generic, along the axes, or equal, opposite or close to the input before."""
+    """Generic, along the axes or on an arc, or equal, opposite or close to the input before."""
     own = nonzero(genes.spread(name, COMPONENT, n, d))
     if previous is None:
         own = np.where(genes.uniform(f"{name} axes", 1, 1) < _ON_AXES_SHARE, np.eye(d)[np.arange(n) % d], own)
+    if n > WRITTEN_OUT and d > 1:
+        angles = np.arange(n) / n * np.pi * genes.spread(f"{name} half turns", _HALF_TURNS, 1)
+        polygon = np.stack([np.cos(angles), np.sin(angles)], -1) @ np.eye(2, d)
+        own = np.where(genes.uniform(f"{name} polygon", 1, 1) < _POLYGON_SHARE, polygon, own)
     copy = genes.choice(f"{name} copy", _COPIES, n, 1)
     blur = genes.spread(f"{name} blur", _BLUR, n, 1)
     for i in range(n):
@@ -47,9 +52,16 @@ def _inputs(genes: Genes, name: str, n: int, d: int, previous: Floats | None = N
 def task(n: int, d: int, steps: int, setting: Setting) -> dict[str, Draw]:
     """For n distinct inputs in dimension d."""
 
-    def counts(genes: Genes, scope: Scope) -> Floats:
+    def repeats(genes: Genes) -> Floats:
         repeated = np.round(genes.spread("counts", _REPEATS, n))
         return np.where(genes.uniform("repeats", 1) < _NO_REPEATS_SHARE, 1.0, repeated)
+
+    def counts(genes: Genes, scope: Scope) -> Floats:
+        """In the proportions drawn, and adding up to the sample size, which a hypothesis may have moved."""
+        drawn, size = repeats(genes), np.maximum(scope["n"], n)[:, None]
+        total = drawn.sum(1, keepdims=True)
+        scaled = 1 + np.diff(np.round(drawn.cumsum(1) / total * (size - n)), prepend=0)
+        return np.where(total == size, drawn, scaled)
 
     def shift(genes: Genes, scope: Scope) -> Floats:
         """At times the loss bends about where a run of full steps would end."""
@@ -63,6 +75,7 @@ def task(n: int, d: int, steps: int, setting: Setting) -> dict[str, Draw]:
     draw: dict[str, Draw] = {
         "sample.inputs": lambda genes, scope: _inputs(genes, "inputs", n, d),
         "sample.labels": lambda genes, scope: genes.choice("labels", (-1, 1), n),
+        "n": lambda genes, scope: repeats(genes).sum(1),
         "sample.counts": counts,
         "sample.batches": batches,
         "unseen.inputs": lambda genes, scope: _inputs(genes, "unseen", 1, d, scope["sample.inputs"][:, 0]),

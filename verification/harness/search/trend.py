@@ -1,0 +1,43 @@
+"""What the tightest ratios at growing sizes say about the sizes beyond them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+RISE = 0.02  # of the last ratio: a smaller gain from one size to the next is the search's own noise
+
+
+def is_rising(ratios: Sequence[float]) -> bool:
+    return len(ratios) >= 2 and ratios[-1] > 0 and ratios[-1] - ratios[-2] > RISE * ratios[-1]
+
+
+def projected(ratios: Sequence[float]) -> float:
+    """Where ratios at evenly multiplied sizes end, if their gains go on shrinking as the last two did."""
+    if len(ratios) < 3 or not is_rising(ratios) or not ratios[-2] - max(ratios[-3], 0) > RISE * ratios[-1]:
+        return ratios[-1]
+    earlier, later = ratios[-2] - max(ratios[-3], 0), ratios[-1] - ratios[-2]
+    return math.inf if later >= earlier else ratios[-1] + later * later / (earlier - later)
+
+
+@dataclass(frozen=True)
+class Trend:
+    """The tightness of one goal as some sizes grow together."""
+
+    names: tuple[str, ...]
+    sizes: Sequence[int]  # the largest of them, at each rung
+    worst: Sequence[float]  # the largest ratio found at that rung or below
+    of_the_tightest: Sequence[float]  # the last rung's tightest instance, rebuilt at the last rungs; only if rising
+    at_limit: bool  # whether the search ended there, and not the hypotheses
+
+    @property
+    def rising(self) -> bool:
+        return self.at_limit and is_rising(self.worst)
+
+    @property
+    def limit(self) -> float:
+        """The ratio that it is heading for. A lucky find at the last rung alone makes no trend."""
+        if not (self.rising and self.of_the_tightest):
+            return self.worst[-1]
+        return min(projected(self.worst), projected(self.of_the_tightest))
