@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 
 from lemmacheck.bounds import Claim, assumption_2
-from lemmacheck.bounds.formula import parse, parse_expression
+from lemmacheck.bounds.formula import parse, parse_expression, substitute
+from lemmacheck.bounds.paper import model, theorem_12, theorem_14
+from lemmacheck.bounds.proof import Induction, Line
+from lemmacheck.verification.extensions import test_momentum, test_sgd
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.proofs.citing import statement_of
 from lemmacheck.verification.harness.proofs.reading import Reader
@@ -19,7 +22,14 @@ STEPS = 4
 SETTINGS = [(), ("momentum=0.5",), ("batch_size=2",), ("activation=leaky-relu:0.25",)]
 POINTWISE = {
     **{"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "**": np.power, "neg": np.negative},
-    **{"sqrt": np.sqrt, "abs": np.abs, "step": lambda x: 1.0 * (x >= 0), "max": np.maximum, "min": np.minimum},
+    **{
+        "sqrt": np.sqrt,
+        "abs": np.abs,
+        "log": np.log,
+        "step": lambda x: 1.0 * (x >= 0),
+        "max": np.maximum,
+        "min": np.minimum,
+    },
     **dict.fromkeys(("defined", "same"), lambda x: x),
 }
 
@@ -32,7 +42,7 @@ def on_axes(values, axes):
 class Network:
     """One instance, both as the engine holds it and with every neuron and example written out."""
 
-    def __init__(self, domain, under, seed):
+    def __init__(self, domain, under, seed, **changes):
         rng = np.random.default_rng(seed)
         inputs, labels, rows = rng.standard_normal((5, 3)), np.array([1, -1, -1, 1, -1]), rng.normal(0, 0.3, (3, 3))
         instance = {
@@ -44,6 +54,7 @@ class Network:
             **{f"{point}.direction": rng.standard_normal((6, 3)) for point in ("star", "first", "prime")},
             **{"reach": 1.5, "first.reach": 2.5, "prime.reach": 3.5, "sample.batches": rng.integers(4, size=(5, 2))},
         }
+        instance |= changes
         reading = understand(Claim("any", over=domain, show="m >= 0", under=under, without=[assumption_2]))
         self.goal, self.statement = reading.goals[0], statement_of(reading)
         self.reader = Reader(self.statement)
@@ -89,6 +100,8 @@ class Network:
             ).reshape(args[0].shape)
         if term.op == "symbol":
             return self.coordinates[term.label] if term.label in self.coordinates else self.engine(term.label)
+        if term.op == "sum_before":
+            return np.cumsum(args[0], 0) - args[0]
         if term.op in POINTWISE:
             return reduce(POINTWISE[term.op], args) if len(args) > 1 else POINTWISE[term.op](*args)
         kind, index = term.label.split("_")
@@ -120,6 +133,32 @@ def test_each_definition_is_the_engines_quantity(network):
         for formula in [f"{name}({value})" for value in (0.2, 0.9)] if symbols[name].arguments else [name]:
             agree(network.kernel(formula), network.engine(formula), formula)
     assert len(measured) > 60
+
+
+def lines_of(proof):
+    for step in proof:
+        yield from lines_of(step.step) if isinstance(step, Induction) else ()
+        yield from parse(step.formula) if isinstance(step, Line | Induction) else ()
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        *(model.row_gradient, theorem_12.eq_5_19, theorem_14.eq_5_26_repaired, theorem_14.eq_5_26_logistic),
+        *(test_momentum.repaired, test_sgd.repaired),
+    ],
+    ids=lambda claim: claim.id,
+)
+def test_the_lines_with_coordinates_hold_index_by_index(claim):
+    """The search cannot evaluate these lines."""
+    network = Network(claim.over, tuple(claim.under), 0, x_norm=1, loss_scale=1, loss_shift=0, loss_steepness=1)
+    least = {"b_star": "loss_sup_star", "g": "D"}
+    for comparison in lines_of(claim.proof):
+        sides = (
+            substitute(side, {name: parse_expression(least[name]) for name in claim.free}) for side in comparison.sides
+        )
+        small, great = (network.by_index(network.reader.term(side)) for side in sides)
+        assert (small <= great + 1e-12).all(), comparison
 
 
 def test_no_coordinate_hides_a_symbol(network):

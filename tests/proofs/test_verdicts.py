@@ -7,10 +7,11 @@ import pytest
 from lemmacheck.bounds.catalogue import STATEMENTS
 from lemmacheck.bounds.paper import facts, lemma_9, lemma_21, lemma_24, model, theorem_3
 from lemmacheck.network import Optimiser, softplus
-from lemmacheck.verification import Apply, Claim, Induction, Line, Setting, Therefore, Use, check
+from lemmacheck.verification import Apply, Claim, Induction, Line, Setting, Therefore, Use, check, measured
 from lemmacheck.verification.harness.proofs import citing
 from lemmacheck.verification.harness.proofs.kernel import Outcome
 from lemmacheck.verification.models.checking import understand
+from lemmacheck.verification.models.shallow import measured as registry
 
 
 def quick(claim, **evidence):
@@ -102,6 +103,23 @@ def test_a_kernel_that_accepts_what_the_search_refutes_is_an_error(monkeypatch, 
     monkeypatch.setattr(citing, "check_proof", lambda *arguments: Outcome())
     with pytest.raises(RuntimeError, match="disagree"):
         quick(Claim("faulty", show=show, proof=[line]))
+
+
+def test_a_users_quantity_neither_breaks_a_proof_nor_stands_for_a_coordinate(monkeypatch):
+    monkeypatch.setattr(registry, "_MEASUREMENTS", {})  # or the quantity would reach other tests
+
+    @measured
+    def gradient(s):
+        return 0 * s.risk
+
+    assert quick(lemma_21.lemma).verdict == "proved"
+    confused = Claim("confused", show="row_grad_norm**2 <= d*gradient**2", proof=[Therefore("row_grad_norm")])
+    assert citing.Audit(20).check(understand(confused)).gap
+
+
+def test_a_domain_that_is_made_from_another_does_not_inherit_its_axioms():
+    mine = replace(understand(lemma_21.lemma).domain, name="mine")
+    assert citing.Audit(20).check(understand(replace(model.eq_3_4, over=mine))).gap
 
 
 def test_bare_formulas_prove_a_claim_over_scalars():

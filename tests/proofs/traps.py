@@ -24,6 +24,7 @@ positive = trap("positive", "c > 0", over="pairs", free={"c": "1"})
 in_words = Claim("in-words", show="risk <= 1", given=[Hypothesis("Small risk", words="The risk is at most 1.")])
 nonnegative_square = trap("nonnegative-square", "a**2 >= 0", over="scalars")
 singular_at_rest = Claim("singular-at-rest", over="pairs", given=["gram_min <= 0"], show="distance <= 0")
+whole = Claim("whole", over="scalars", integers=["k"], given=["k > 0"], show="k >= 1")
 AT_REST = {"first": ["distance", "move"]}
 
 TRAPS = [
@@ -152,6 +153,7 @@ TRAPS = [
     trap(
         "a-likely-claim-is-certain", "risk <= 1", Therefore(Claim("likely", show="risk <= 1", probability="1 - delta"))
     ),
+    trap("a-whole-number-is-any-number", "eta >= 1", Therefore(Use(whole, k="eta"))),
     trap("an-erratum-is-cited", "0 <= 1", Therefore(theorem_12.last_step)),
     trap(
         "a-claim-calls-itself-trusted",

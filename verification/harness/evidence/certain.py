@@ -15,6 +15,7 @@ from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.verdict import conclude, tabulate_mutants, verdict_of
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.harness.search.finding import Finding, Violation
+from lemmacheck.verification.harness.search.shapes import shapes
 from lemmacheck.verification.harness.witnesses import files
 from lemmacheck.verification.harness.witnesses.judge import judge, work
 
@@ -37,9 +38,9 @@ def check_certain(job: Job, result: Result, on: Examples | None = None) -> None:
 
 
 def look_for_violations(job: Job, result: Result, on: Examples | None = None) -> None:
-    """The verdict alone, with no mutants, tightness or plots."""
+    """The verdict on small instances and full-size ones, with no mutants, tightness or plots."""
     search = job.search(job.goals, [])
-    job.run(search, shapes(job.goals, job.effort))
+    search.run(shapes(job.goals, job.effort), job.budget)
     examples = on or job.reading.domain.ordinary
     run_examples(job, result, search.own_findings, examples(job.seed, job.effort) if examples else [], required=False)
     conclude(result, search.own_findings)

@@ -10,12 +10,12 @@ from lemmacheck.bounds.formula import Call, Comparison, FormulaError, Name, pars
 from lemmacheck.bounds.printing import latex
 from lemmacheck.bounds.proof import Induction, Line, Step
 from lemmacheck.verification.harness.claims.domain import Examples
-from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.reading import Reading
 from lemmacheck.verification.harness.evidence.algebra import check_algebra
 from lemmacheck.verification.harness.evidence.certain import check_certain, look_for_violations
 from lemmacheck.verification.harness.evidence.describe import restate, written_in_latex
 from lemmacheck.verification.harness.evidence.job import Job
-from lemmacheck.verification.harness.proofs.citing import Audit
+from lemmacheck.verification.harness.proofs.citing import Audit, symbols_in_proof
 from lemmacheck.verification.harness.proofs.kernel import CONCLUSION, Outcome
 from lemmacheck.verification.harness.proofs.terms import POINTWISE
 from lemmacheck.verification.harness.result import ProofLine, Result
@@ -56,6 +56,7 @@ def check_proof(job: Job, result: Result, on: Examples | None, run: Callable[[Jo
         _report_gap(job, result, outcome, on)
     else:
         result.trusted = [f"{claim.id}: {claim.title}" for claim in audit.trusted]
+        result.trusted += [] if reading.domain.is_algebra else [f"The definitions and facts of {reading.domain.name}"]
         result.trusted += dict.fromkeys([*audit.prover_facts, *(fact for other in cited for fact in other.trusted)])
         _report_proof(job, result, searched, on)
 
@@ -119,13 +120,14 @@ def _written(steps: Sequence[Step], end: str = CONCLUSION) -> Iterator[_Written]
     yield _Written(end, "", reasons)
 
 
-def _measurable(goal: Goal, formula: str) -> tuple[Comparison, ...]:
+def _measurable(reading: Reading, formula: str) -> tuple[Comparison, ...]:
     """Its comparisons, or none if it has a name that only proofs know."""
     try:
         comparisons = parse(formula)
     except FormulaError:
         return ()
-    arities = {name: symbol.arguments for name, symbol in goal.domain.symbols.items()} | dict.fromkeys(goal.free, 0)
+    goal, symbols = reading.goals[0], symbols_in_proof(reading)
+    arities = {name: symbol.arguments for name, symbol in symbols.items()} | dict.fromkeys(goal.free, 0)
     sides = [substitute(side, goal.where) for part in comparisons for side in (part.left, part.right)]
     for part in (part for side in sides for part in walk(side)):
         if isinstance(part, Name) and part.name != "pi" and arities.get(part.name) != 0:
@@ -141,7 +143,7 @@ def _search(job: Job, lines: Sequence[_Written], on: Examples | None) -> Result 
     goals = [
         replace(first, show=part, name=line.name, error=None)
         for line in lines
-        for part in _measurable(first, line.formula)
+        for part in _measurable(job.reading, line.formula)
     ]
     if not goals:
         return None
@@ -151,6 +153,6 @@ def _search(job: Job, lines: Sequence[_Written], on: Examples | None) -> Result 
 
 
 def _row(job: Job, line: _Written, status: str) -> ProofLine:
-    parts = _measurable(job.goals[0], line.formula)
+    parts = _measurable(job.reading, line.formula)
     written: Mapping[str, str] = written_in_latex(job.reading)
     return ProofLine(line.name, line.formula, [latex(part, written) for part in parts], line.reasons, status)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, fields
 
 from lemmacheck.bounds.claim import Claim
 from lemmacheck.bounds.proof import citations
-from lemmacheck.verification.harness.claims.axioms import NO_AXIOMS
+from lemmacheck.verification.harness.claims.axioms import NO_AXIOMS, Axioms
 from lemmacheck.verification.harness.claims.reading import Reading
+from lemmacheck.verification.harness.claims.symbols import Symbol
 from lemmacheck.verification.harness.proofs.kernel import Outcome, check_proof
 from lemmacheck.verification.harness.proofs.reading import Statement
 
@@ -18,15 +19,27 @@ _CITABLE = (
 )
 
 
+def _axioms(reading: Reading) -> Axioms:
+    axioms = reading.domain.axioms(reading.setting) if reading.domain.axioms else NO_AXIOMS
+    return axioms if axioms.domain == reading.domain.name else NO_AXIOMS
+
+
+def symbols_in_proof(reading: Reading) -> dict[str, Symbol]:
+    """A user's quantity with a name that proofs know, such as `gradient`, is meant only if the statement uses it."""
+    axioms = _axioms(reading)
+    stated = {name for goal in reading.goals for name in goal.symbols}
+    hidden = {*axioms.coordinates, *axioms.meanings} - stated
+    return {name: symbol for name, symbol in reading.domain.symbols.items() if not (symbol.custom and name in hidden)}
+
+
 def statement_of(reading: Reading) -> Statement:
     domain, first = reading.domain, reading.goals[0]
-    axioms = domain.axioms(reading.setting) if domain.axioms else NO_AXIOMS
-    plain = {name: symbol for name, symbol in domain.symbols.items() if not symbol.reduces}
+    plain = {name: symbol for name, symbol in symbols_in_proof(reading).items() if not symbol.reduces}
     added = [name for name, symbol in plain.items() if symbol.custom and not symbol.arguments]
     return Statement(
         reading.claim.id,
         domain.name,
-        axioms if axioms.domain == domain.name else NO_AXIOMS,
+        _axioms(reading),
         symbols=tuple((name, symbol.per, symbol.arguments) for name, symbol in plain.items() if not symbol.custom),
         variables=tuple((name, near is not None) for name, near in first.free.items()),
         where=tuple(first.where.items()),
@@ -81,7 +94,8 @@ def _why_not_citable(other: Reading, reading: Reading) -> str:
     claim = other.claim
     if changed := [each.name for each in fields(claim) if each.name not in _CITABLE and getattr(claim, each.name)]:
         return f"has `{changed[0]}`, and so does not simply hold for every instance. Make its conclusion a hypothesis"
-    if other.domain is not reading.domain and (other.domain.custom or other.domain.name == reading.domain.name):
+    is_built_in = isinstance(claim.over, str)  # the kernel tells domains apart by their names alone
+    if claim.over != reading.claim.over and (not is_built_in or other.domain.name == reading.domain.name):
         return "is over another domain"
     if claim.under and (
         other.setting.options != reading.setting.options or reading.setting.fixed or other.setting.fixed
