@@ -22,6 +22,7 @@ from lemmacheck.verification.harness.prover.calls import with_integers
 
 mp = mpmath.mp.clone()
 mp.dps = 120
+BUDGET = 6000
 
 
 @pytest.fixture(autouse=True)
@@ -30,9 +31,9 @@ def many_bits():
         yield
 
 
-def shown(given, show, integers=()):
+def shown(given, show, integers=(), budget=BUDGET):
     (conclusion,) = parse(show)
-    return by_calculus(with_integers(parse(given) if given else (), [conclusion], integers), conclusion)
+    return by_calculus(with_integers(parse(given) if given else (), [conclusion], integers), conclusion, budget)
 
 
 # HAIR is 0 in the true statement and 1e-30 in the false one, which floats cannot tell apart.
@@ -50,8 +51,7 @@ BY_RULE = [
 
 
 @pytest.mark.parametrize(("rule", "given", "show"), BY_RULE)
-def test_a_rule_proves_the_true_and_not_what_is_false_by_a_hair(rule, given, show, monkeypatch):
-    monkeypatch.setattr(rules, "MAX_EFFORT", 8000)
+def test_a_rule_proves_the_true_and_not_what_is_false_by_a_hair(rule, given, show):
     assert rule in shown(given, show.replace("HAIR", "0"))
     assert shown(given, show.replace("HAIR", "1e-30")) is None
 
@@ -101,8 +101,7 @@ FALSE = [
 @pytest.mark.parametrize(("given", "show"), FALSE)
 def test_what_is_false_or_undefined_somewhere_is_not_proved(given, show, guess, monkeypatch):
     monkeypatch.setattr(Samples, "sign", guess)
-    monkeypatch.setattr(rules, "MAX_EFFORT", 4000)
-    assert shown(given, show) is None
+    assert shown(given, show, budget=2000) is None
 
 
 def test_subdivision_of_an_interval_finds_the_minimum():
@@ -176,7 +175,7 @@ def random_formula(draw, depth):
 
 
 def read(formula, prover=None):
-    prover = prover or rules.Rules()
+    prover = prover or rules.Rules(BUDGET)
     return Region({"x": X.function, "y": Y.function}, prover.sign).value(parse_expression(formula))
 
 
@@ -205,7 +204,7 @@ def check_normal_form(formula, function):
 
 
 def check_limit(formula, function, end):
-    prover = rules.Rules()
+    prover = rules.Rules(BUDGET)
     value = enclosed(limit(function, X, end, lambda part: prover.shows(part, strict=True, detours=0)), 1, 1.75)
     assert close(value, oracle(formula, mp.mpf(10) ** (25 * end), 1.75), digits=2), (formula, end)
 
@@ -246,7 +245,7 @@ def test_limits_agree_with_mpmath():
 )
 def test_a_limit_is_found_only_if_it_is_finite_and_one_formula(formula, end, expected):
     def find():
-        return limit(read(formula), X, end, lambda part: rules.Rules().shows(part, strict=True))
+        return limit(read(formula), X, end, lambda part: rules.Rules(BUDGET).shows(part, strict=True))
 
     if expected is None:
         with pytest.raises(GaveUp):

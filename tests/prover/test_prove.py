@@ -147,6 +147,18 @@ def test_a_single_witness_is_also_the_worst():
     assert not any("worst" in line for line in proof.certificate)
 
 
+@pytest.mark.parametrize(
+    ("given", "show", "verdict"),
+    [
+        ("x > 1", "x**1e400 > 1", "proved"),
+        ("x > 1e500", "x**x > 2**x", "proved"),
+        ("x > 1e500", "x**x < 2**x", "refuted"),
+    ],
+)
+def test_numbers_beyond_the_range_of_floats(given, show, verdict):
+    assert ask(given, show).verdict == verdict
+
+
 def test_a_jump_is_not_taken_for_a_root():
     assert ask("step(exp(x) - 2) + x*exp(x) == 2", "x > 100").verdict in ("vacuous", "inconclusive")
 

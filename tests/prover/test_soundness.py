@@ -22,6 +22,7 @@ SHAPES = (
     *("(-{})", "({})**2", "({})**3", "({})**-1", "sqrt({})", "({})**(1/3)", "({})**(-3/2)", "({})**({})", "2**({})"),
     *("exp({})", "log({})") * 2,
     *("log(1 + exp({}))", "abs({})", "min({}, {})", "max({}, {})", "step({})", "erf({})"),
+    *("floor({})", "ceil({})", "arccos({})"),
 )
 # Each is true wherever it is defined, for any terms in place of {0} and {1}.
 THEOREMS = (
@@ -83,10 +84,21 @@ def erf(value):
     return mp.erf(value)
 
 
+def floor(value):
+    return mp.nint(value) if sign(value - mp.nint(value)) == 0 else mp.floor(value)
+
+
+def arccos(value):
+    if (side := sign(abs(value) - 1)) > 0:
+        raise Undefined
+    return mp.acos(value if side else mp.sign(value))
+
+
 OPERATIONS = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": lambda a, b: a * power(b, -1), "neg": operator.neg,
     "**": power, "sqrt": lambda a: power(a, mp.mpf(0.5)), "exp": lambda a: power(+mp.e, a), "log": log, "abs": abs,
     "min": min, "max": max, "step": lambda a: mp.mpf(sign(a) >= 0), "erf": erf,
+    "floor": floor, "ceil": lambda a: -floor(-a), "arccos": arccos,
 }  # fmt: skip
 
 

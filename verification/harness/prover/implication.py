@@ -27,8 +27,11 @@ Z3 = f"z3 {z3.get_version_string()}"
 # z3 does not count its work on the irrational numbers of a model, which has no end in sight for some false statements
 # with this many irrational terms. So those are sampled first.
 MANY_IRRATIONALS = 3
-FEW_GENERATIONS = 12
+HIGH_POWER = 16  # calculus goes first where an exponent is higher, or is no number: z3 is slow on those
+FEW_GENERATIONS = 24
 GENERATIONS = 80
+SMALL_BUDGET = 5000  # of calculus, in terms looked at
+BUDGET = 20_000
 CLEARLY_WORSE = 1.001  # a witness is shown as the worst if its violation is this many times the simplest one's
 
 Reasons = list[str]  # the lines of a certificate
@@ -51,9 +54,11 @@ class Implication:
             return [f"{text(self.conclusion)}: evaluated exactly or in ball arithmetic."]
         if self._irrational_terms() >= MANY_IRRATIONALS and (witness := self._sampled(FEW_GENERATIONS)):
             return witness
+        if self._has_hard_power() and (reasons := self._by_calculus(SMALL_BUDGET)):
+            return reasons
         with suppress(Unsettled):
             return self._by_algebra(USUAL)
-        if outcome := self._sampled(GENERATIONS) or self._by_subdivision() or self._by_calculus():
+        if outcome := self._sampled(GENERATIONS) or self._by_subdivision() or self._by_calculus(BUDGET):
             return outcome
         try:
             return self._by_algebra(FULL)
@@ -86,6 +91,10 @@ class Implication:
 
         return len({part for each in (*self.given, self.conclusion) for part in walk(each) if irrational(part)})
 
+    def _has_hard_power(self) -> bool:
+        exponents = (part.args[1] for part in walk(self.conclusion) if isinstance(part, Call) and part.op == "**")
+        return any(names(each) or abs(Point({}).rational(each) or Fraction(0)) > HIGH_POWER for each in exponents)
+
     def _samples(self, start: Mapping[str, Fraction], generations: int) -> Iterator[dict[str, Fraction]]:
         # NumPy is slow to import, and a true polynomial statement does without it.
         from lemmacheck.verification.harness.prover.sampling import ever_better_points
@@ -104,10 +113,10 @@ class Implication:
             f"{text(self.conclusion)}: defined and true on {pieces:,} boxes that cover its range (ball arithmetic)."
         ]
 
-    def _by_calculus(self) -> Reasons | None:
+    def _by_calculus(self, budget: int) -> Reasons | None:
         from lemmacheck.verification.harness.prover.calculus import by_calculus  # it imports NumPy too
 
-        rules = by_calculus(self.given, self.conclusion)
+        rules = by_calculus(self.given, self.conclusion, budget)
         if rules is None:
             return None
         self.reasoner.trusted += rules

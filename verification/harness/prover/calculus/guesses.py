@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lemmacheck.verification.harness.prover.calculus.functions import Atom, Function
+from lemmacheck.verification.harness.prover.point import LARGEST
 
 Floats = NDArray[np.float64]
 
@@ -52,7 +53,7 @@ class Samples:
             row += math.log(abs(int(number.p))) - math.log(int(number.q))
             for atom, power in monomial:
                 if atom.is_positive:
-                    row += float(power) * self._atom(atom)
+                    row += float(max(-LARGEST, min(LARGEST, power))) * self._atom(atom)
             np.exp(row, out=row)
             row *= 1 if number > 0 else -1
             for atom, power in monomial:

@@ -25,12 +25,12 @@ from lemmacheck.verification.harness.prover.polynomials import SIGNS
 # Tuned on tests/prover/statements.toml. They affect what is proved, never whether a proof is right.
 MAX_CUTS = 6  # in a row, for one comparison
 MAX_BRANCHES = 8  # between whole numbers
-REGION_EFFORT = 30  # of rules.MAX_EFFORT
+REGION_EFFORT = 30  # what a region takes from the budget
 
 NORMAL_FORM = "the laws of exp, log and powers, and the derivatives and limits of elementary functions"
 
 
-def by_calculus(given: Sequence[Comparison], conclusion: Comparison) -> list[str] | None:
+def by_calculus(given: Sequence[Comparison], conclusion: Comparison, budget: int) -> list[str] | None:
     """The rules by which the conclusion is defined and true wherever the hypotheses hold, if that is shown."""
     integers = integers_of(given)
     given, conclusion = _without_rounding(
@@ -40,7 +40,7 @@ def by_calculus(given: Sequence[Comparison], conclusion: Comparison) -> list[str
     symbols = names(*hypotheses, conclusion)
     # The order of the names decides whether p < q makes q a multiple of p, or p a share of q.
     for order, logarithms_first in ((symbols[::-1], True), (symbols, False)):
-        rules = Rules(logarithms_first)
+        rules = Rules(budget, logarithms_first)
         everything = Region({name: real_variable(index).function for index, name in enumerate(order)}, rules.sign)
         with suppress(Exhausted, GaveUp):
             if _Cover(rules, conclusion, integers).covers(everything, hypotheses):

@@ -23,7 +23,6 @@ from lemmacheck.verification.harness.prover.calculus.subdivision import positive
 from lemmacheck.verification.harness.prover.polynomials import SIGNS
 
 # Tuned on tests/prover/statements.toml. They affect what is proved, never whether a proof is right.
-MAX_EFFORT = 20_000  # terms of the functions that are looked at, for one conclusion
 MAX_TERMS = 150  # of one function
 MAX_DETOURS = 4  # steps in a row that lead to nothing simpler
 SIDE_DETOURS = 1  # for the sign of a coefficient or of a limit
@@ -40,7 +39,7 @@ SUBDIVISION = "Taylor's formula on small intervals, in ball arithmetic"
 
 
 class Exhausted(Exception):
-    """The effort for this conclusion is spent."""
+    """The budget is spent."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +64,7 @@ class Slope(NamedTuple):
 class Rules:
     """The rules, and what they have shown so far."""
 
+    budget: int  # how many terms of functions may be looked at
     logarithms_first: bool = True
     hints: Sequence[choices.Place] = ()  # where the statement may be tight
     samples: Samples = field(default_factory=Samples)
@@ -89,7 +89,7 @@ class Rules:
 
     def spend(self, effort: int) -> None:
         self.effort += effort
-        if self.effort > MAX_EFFORT:
+        if self.effort > self.budget:
             raise Exhausted
 
     def _is_positive(self, function: Function) -> bool:
@@ -155,10 +155,9 @@ class Rules:
         function = goal.function
         for first, second in choices.sides(function, self.samples):
             if self._follows(goal, first, strict=True) and self._follows(goal, second, strict=True):
+                assert is_zero(first - second - function)
                 cost = 0 if len(choices.powers(function)) == 2 else None  # then no exponential is left
-                if is_zero(first - second - function) and self._follows(
-                    goal, log(first) - log(second), goal.strict, cost
-                ):
+                if self._follows(goal, log(first) - log(second), goal.strict, cost):
                     return self._use(LOGARITHM)
         if (scale := choices.scale_of_logarithms(function)) is not None:
             divisor = scale.scaled(self.sign(scale))
@@ -189,17 +188,18 @@ class Rules:
                 self.spend(TOO_LARGE_EFFORT)
         return self._known_slopes[key]
 
-    def _at_end(self, goal: Goal, scaled: Function, variable: Atom, end: int, strict: bool) -> bool:
+    def _at_ends(self, goal: Goal, scaled: Function, variable: Atom, ends: Sequence[int], strict: bool) -> bool:
         with suppress(GaveUp):
-            return self._follows(goal, limit(scaled, variable, end, self._is_positive), strict, cost=0)
+            limits = (limit(scaled, variable, end, self._is_positive) for end in ends)
+            return all(self._follows(goal, each, strict, cost=0) for each in limits)
         return False
 
     def _by_monotonicity(self, goal: Goal) -> bool:
         for variable, scaled, slope, _ in self._slopes(goal):
             way = self.samples.sign(slope)
-            if way and self._at_end(goal, scaled, variable, -way, strict=False):
+            if way and self._at_ends(goal, scaled, variable, [-way], strict=False):
                 # The value exceeds 0 if the limit does, or if it has strictly risen from there.
-                strictly = goal.strict and not self._at_end(goal, scaled, variable, -way, strict=True)
+                strictly = goal.strict and not self._at_ends(goal, scaled, variable, [-way], strict=True)
                 if self._follows(goal, slope.scaled(way), strictly):
                     return self._use(MONOTONE)
         return False
@@ -226,9 +226,9 @@ class Rules:
     def _by_concavity(self, goal: Goal) -> bool:
         """If the derivative over a positive function falls, it changes sign at most once, from + to -."""
         for variable, scaled, slope, _ in self._slopes(goal):
-            if self.samples.sign(slope) or not all(self._at_end(goal, scaled, variable, end, False) for end in (-1, 1)):
+            if self.samples.sign(slope) or not self._at_ends(goal, scaled, variable, (-1, 1), strict=False):
                 continue
-            strictly = goal.strict and not all(self._at_end(goal, scaled, variable, end, True) for end in (-1, 1))
+            strictly = goal.strict and not self._at_ends(goal, scaled, variable, (-1, 1), strict=True)
             for _, _, curvature, _ in self._slopes(replace(goal, function=cleared(slope)[1]), [variable]):
                 if self._follows(goal, -curvature, strictly):
                     return self._use(CONCAVE)
@@ -259,10 +259,8 @@ class Rules:
         function, (variable,) = goal.function, goal.function.variables
         slopes = [slope.derivative for slope in self._slopes(goal)]
         for low, high in choices.intervals(slopes, variable):
-            tails = (
-                Cut(variable, constant(low), True).below(function),
-                Cut(variable, constant(high), True).above(function),
-            )
+            below, above = (Cut(variable, constant(end), positive=end > 0) for end in (low, high))
+            tails = (below.below(function), above.above(function))
             if all(self._follows(goal, tail, goal.strict, cost=1) for tail in tails):
                 self.spend(SUBDIVISION_EFFORT * len(function.terms))
                 if positive_between(function, variable, low, high):
