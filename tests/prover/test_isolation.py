@@ -7,6 +7,8 @@ from lemmacheck.bounds.formula import parse
 from lemmacheck.verification.harness.prover import prove
 from lemmacheck.verification.harness.prover.isolation import isolated
 
+TOO_LARGE = parse("(a + b + c + d)**20*(e + f + g + h)**20*(i + j + k)**20 >= 1")  # to multiply out
+
 
 def test_stops_native_code_that_never_yields():
     with pytest.raises(TimeoutError):
@@ -15,14 +17,14 @@ def test_stops_native_code_that_never_yields():
 
 
 def test_running_out_of_time_is_inconclusive():
-    proof = prove((), parse("(a + b + c + d)**20*(e + f + g + h)**20*(i + j + k)**20 >= 0"), seconds=0.01)
+    proof = prove(TOO_LARGE, parse("a > 0"), seconds=0.01)
     assert proof.verdict == "inconclusive"
     assert "time limit ran out" in proof.reason
 
 
 def test_the_memory_limit_covers_more_than_z3(monkeypatch):
     monkeypatch.setattr("lemmacheck.verification.harness.prover.isolation.MAX_BYTES", 2**27)
-    proof = prove((), parse("(a + b + c + d)**20*(e + f + g + h)**20*(i + j + k)**20 >= 0"))
+    proof = prove(TOO_LARGE, parse("a > 0"))
     assert (proof.verdict, proof.reason) == ("inconclusive", "The memory limit was reached. Try a smaller statement.")
 
 

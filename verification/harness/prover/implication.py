@@ -18,7 +18,7 @@ from lemmacheck.verification.harness.prover.extremes import extreme_points
 from lemmacheck.verification.harness.prover.generalisation import holds_in_general
 from lemmacheck.verification.harness.prover.integers import integers_of, is_whole
 from lemmacheck.verification.harness.prover.point import Point
-from lemmacheck.verification.harness.prover.reasoner import FULL, USUAL, Effort, Reasoner
+from lemmacheck.verification.harness.prover.reasoner import BRIEF, FULL, USUAL, Effort, Reasoner
 from lemmacheck.verification.harness.prover.solver import Unsettled
 from lemmacheck.verification.harness.prover.witness import Target
 
@@ -58,8 +58,10 @@ class Implication:
             return reasons
         with suppress(Unsettled):
             return self._by_algebra(USUAL)
-        if outcome := self._sampled(GENERATIONS) or self._by_subdivision() or self._by_calculus(BUDGET):
-            return outcome
+        if witness := self._sampled(GENERATIONS):
+            return witness
+        if not self._seen_undefined() and (reasons := self._by_subdivision() or self._by_calculus(BUDGET)):
+            return reasons
         try:
             return self._by_algebra(FULL)
         except Unsettled:
@@ -145,6 +147,13 @@ class Implication:
         presupposed = {term for hypothesis in self.given for term in defined_terms(hypothesis)}
         found = requirements(self.conclusion, integers_of(self.given))
         return [each for each in found if each.term not in presupposed and each.needs not in self.given]
+
+    def _seen_undefined(self) -> bool:
+        """Whether a point is found at which a requirement fails, so that no method can prove the conclusion."""
+        failures = [failure for requirement in self._requirements for failure in requirement.failures]
+        with suppress(Unsettled):
+            return not self.conclusion.is_logical and any(self._where(*failure).find(BRIEF) for failure in failures)
+        return False
 
     def _doubt(self, effort: Effort) -> str:
         """Why the conclusion may be undefined, or nothing if it is shown to be defined."""
