@@ -86,6 +86,7 @@ class Claim:
     under: Sequence[str] = ()  # a setting that is part of the statement, such as ["activation=softplus"]
 
     probability: str = ""  # "1 - delta": the conclusions hold with at least this probability
+    random: Sequence[str] = ()  # what a probability or E(...) is over: any of "init", "sample" and "batches"
     law: Binomial | None = None
     halves: Sequence[Claim] = ()  # the deterministic core, then the claims that bound its events' probability
     up_to: str = ""  # the logarithmic factor hidden beside a constant; "1" for a constant alone

@@ -10,7 +10,7 @@ from lemmacheck.bounds import Claim
 from lemmacheck.bounds.formula import parse_expression
 from lemmacheck.verification.harness.balls.ball import precision
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.evidence.sampling import redrawn
+from lemmacheck.verification.harness.search.chance import redrawn
 from lemmacheck.verification.models.checking import read
 
 (GOAL,) = read(Claim("probe", show="eps <= 1", probability="1 - delta", over="tangents"))

@@ -54,16 +54,23 @@ def _lines(stored: Witness, ruling: Ruling) -> Iterator[str]:
     yield from (f"  {'met' if met else 'NOT MET':<13}{formula}" for formula, met in ruling.hypotheses)
     yield from (f"  not reached  {formula}" for formula in stored["given"][len(ruling.hypotheses) :])
     yield f"Conclusion: {stored['show']}"
-    if ruling.sampling:
+    counted = bool(ruling.sampling and "method" not in ruling.sampling)
+    if ruling.sampling and not counted and ruling.outcome == "violated":
+        yield f"  {ruling.reason}"
+    if ruling.sampling and counted:
         budget = ruling.values["allowed failure probability"]
         yield "  fails on {failures} of {draws} draws".format(**ruling.sampling) + f"; a share of {budget} may"
     if ruling.sides:
-        yield from ["  on the first draw that fails:"] * bool(ruling.sampling)
+        yield from ["  on the first draw that fails:"] * counted
         left, right = ruling.sides
         yield from (f"  left  = {left.digits(17)}", f"  right = {right.digits(17)}")
         yield f"  left - right is in {(left - right).enclosure.str(6, more=True)}"
         yield "  at " + (", ".join(f"{name} = {value}" for name, value in ruling.values.items()) or "no variable")
     if ruling.outcome == "violated":
-        yield "Confirmed: the hypotheses hold and the conclusion fails" + " too often" * bool(ruling.sampling) + "."
+        yield (
+            "Confirmed: the hypotheses hold and the conclusion fails"
+            + " too often" * bool(ruling.sampling and stored.get("failure_probability"))
+            + "."
+        )
     else:
         yield f"Not confirmed: {(ruling.reason or 'the conclusion holds on this instance').rstrip('.')}."

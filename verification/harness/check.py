@@ -12,10 +12,12 @@ from threadpoolctl import threadpool_limits
 
 from lemmacheck.bounds.euler import EULER, require_one_reading
 from lemmacheck.verification.harness.claims.domain import Examples
+from lemmacheck.verification.harness.claims.expectation import expectations
 from lemmacheck.verification.harness.claims.reading import Reading, read
 from lemmacheck.verification.harness.evidence.algebra import check_algebra
 from lemmacheck.verification.harness.evidence.certain import check_certain
 from lemmacheck.verification.harness.evidence.describe import restate
+from lemmacheck.verification.harness.evidence.expectations import check_expectation
 from lemmacheck.verification.harness.evidence.families import Family, check_family
 from lemmacheck.verification.harness.evidence.halves import join_halves, require_implied
 from lemmacheck.verification.harness.evidence.job import EFFORTS, Job
@@ -83,9 +85,11 @@ def _run(
         check_proof(job, result, on, lambda cited: _run(cited, None))
     elif domain.is_algebra:
         check_algebra(job, result, certificate, on)
+    elif domain.is_random and any(expectations(goal.conclusion) for goal in job.goals):
+        check_expectation(job, result, on)
     elif domain.is_random:
         certain = f" For any instance, use over={domain.within!r}." if domain.within else ""
-        raise ValueError(f"A claim over {domain.name} needs probability='1 - delta'.{certain}")
+        raise ValueError(f"A claim over {domain.name} needs probability='1 - delta', or E(...).{certain}")
     else:
         check_certain(job, result, on)
     if result.verdict == "refuted" and domain.open and "e" not in (*claim.free, *claim.where):

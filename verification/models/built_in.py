@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from lemmacheck.verification.harness.claims.domain import Domain
 from lemmacheck.verification.harness.claims.reals import REALS
@@ -11,13 +11,38 @@ from lemmacheck.verification.models.basic.losses import losses
 from lemmacheck.verification.models.lecture.maps import maps, projected_maps
 from lemmacheck.verification.models.lecture.tangents import tangents
 from lemmacheck.verification.models.shallow import domains as shallow
+from lemmacheck.verification.models.shallow.chance import SOURCES, with_sources
 from lemmacheck.verification.models.shallow.measured import with_measured
 
 DOMAINS = {domain.name: domain for domain in (*shallow.DOMAINS, losses, REALS, arrays, maps, projected_maps, tangents)}
 
 
-def find(over: object, own: Iterable[Domain] = ()) -> Domain:
-    """What a claim's `over` stands for. A name may also be that of one of the user's `own` domains."""
+def find(over: object, own: Iterable[Domain] = (), random: Sequence[str] = ()) -> Domain:
+    """What a claim's `over` and `random` stand for. A name may also be that of one of the user's `own` domains.
+
+    A name such as "runs+sample", which a witness stores, carries the random parts with it.
+    """
+    if isinstance(over, str) and "+" in over and over.split("+")[0] in DOMAINS:
+        over, *carried = over.split("+")
+        random = [*random, *DOMAINS[over].chance.sources, *carried]
+    domain = _named(over, own)
+    if not random:
+        return domain
+    if unknown := [source for source in random if source not in SOURCES]:
+        raise ValueError(f"`random` holds {unknown[0]!r:.60}. Choose from {', '.join(SOURCES)}.")
+    if domain.name not in (shallow.runs.name, shallow.initialisations.name, shallow.xor.name):
+        raise ValueError(
+            f"`random` is for runs of the network. Over {domain.name}, the domain says what is random. Remove it."
+        )
+    if "init" in random and not domain.is_random:
+        domain = with_measured(shallow.initialisations)
+    if "init" not in random and domain.is_random:
+        raise ValueError(f"Over {domain.name} W1 is random. Add 'init' to `random`, or use over='runs'.")
+    added = {*random} - {"init"}
+    return with_sources(domain, added) if added else domain
+
+
+def _named(over: object, own: Iterable[Domain]) -> Domain:
     if isinstance(over, Domain):
         if DOMAINS.get(over.name, over) is not over:
             raise ValueError(f"Your domain has the name of the built-in {over.name!r}. Give it one of its own.")

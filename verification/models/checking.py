@@ -22,6 +22,7 @@ from lemmacheck.verification.harness.witnesses import files
 from lemmacheck.verification.harness.witnesses.schema import require_instance
 from lemmacheck.verification.models.built_in import find
 from lemmacheck.verification.models.setting import PAPER, Setting
+from lemmacheck.verification.models.shallow.chance import require_batches, require_stated_sources
 from lemmacheck.verification.models.shallow.probing import needed_hypotheses
 
 
@@ -65,9 +66,12 @@ def setting_of(claim: Claim, asked: Setting | None = None) -> Setting:
 
 def understand(claim: Claim, asked: Setting | None = None) -> Reading:
     """With its halves, and with any hypothesis that a measured quantity calls for."""
-    setting, domain = setting_of(claim, asked), find(claim.over)
+    claim = tidied(claim)
+    drawn = () if claim.up_to else claim.random  # the instances of a rate make their own draws
+    setting, domain = setting_of(claim, asked), find(claim.over, random=drawn)
     _require_taken(setting, domain)
     found = reading.read(claim, domain, setting)
+    require_stated_sources(found.claim, found.goals)
     if needed := needed_hypotheses(found.goals):
         found = reading.read(replace(claim, given=[*found.claim.given, *needed]), domain, setting)
     return replace(
@@ -94,3 +98,4 @@ def _require_taken(setting: Setting, domain: Domain) -> None:
         raise ValueError(
             f"The domain {domain.name} has its own loss and algorithm, and cannot take {setting}. Remove it."
         )
+    require_batches(domain, setting)

@@ -9,7 +9,7 @@ from lemmacheck.verification.harness.claims.parameters import Parameter
 from lemmacheck.verification.harness.claims.symbols import Symbol
 
 LOG_INV_DELTA = "log_inv_delta"
-_SAMPLED = (0.01, 0.3, 1, 2.3, 4.6)  # down to delta = 0.01: rarer failures are beyond sampling
+_SAMPLED = (0.01, 0.3, 0.7, 1.4, 2.3, 4.6, 34.5)  # mostly delta >= 0.01, since a few draws tell nothing of less
 
 CONFIDENCE = Parameter(
     "log(1/delta)",

@@ -12,6 +12,7 @@ from lemmacheck.bounds.printing import latex_name
 from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.axioms import Axioms
 from lemmacheck.verification.harness.claims.confidence import CONFIDENCE, DELTA, LOG_INV_DELTA
+from lemmacheck.verification.harness.claims.expectation import EXPECTATION, E
 from lemmacheck.verification.harness.claims.parameters import (
     MOST_ENTRIES,
     MOST_STEPS,
@@ -80,6 +81,18 @@ class Laws:
     assumed: Sequence[Hypothesis] = ()  # with the standing ones, the hypotheses that a law may rest on
 
 
+@dataclass(frozen=True)
+class Chance:
+    """What a domain knows about its random parameters, beyond how to draw them."""
+
+    sources: Sequence[str] = ()  # the words for them in Claim(random=...)
+    unordered: str = ""  # an index, j or i, whose entries are different ones in each draw
+    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # that no draw takes a symbol out of
+    # The width is made of independent, identical groups of so many entries, and these symbols see one entry each.
+    group: int = 1
+    of_one_entry: Sequence[str] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Domain:
     """The witness schema, legality, redrawing and shrinking all follow from `parameters` and `sizes`.
@@ -107,6 +120,7 @@ class Domain:
     ordinary: Examples | None = None  # full-size instances for a checker that passes none
     describe: Callable[[Scope], Mapping[str, str]] | None = None  # what a witness shows beside the claim's own symbols
     laws: Laws | None = None
+    chance: Chance = Chance()
     within: str = ""  # the name of a domain that has every instance of this one
     axioms: Callable[[Variant], Axioms] | None = None  # what proofs may use, under a setting
     takes_settings: bool = False
@@ -183,6 +197,7 @@ class Domain:
                 symbol = parameter_symbol(name, entry.latex, entry.meaning, per)
                 is_count = name in self.sizes or entry.is_width
                 implied[name] = replace(symbol, before_draw=not entry.random, is_count=is_count)
+        implied |= {E: EXPECTATION} if self.is_random else {}
         implied |= {"delta": DELTA} if LOG_INV_DELTA in self.parameters else {}
         return implied | (in_time(self.first_step) if STEPS in self.sizes else {})
 

@@ -42,6 +42,9 @@ def _gaps(goals: Sequence[Goal], core: Sequence[Goal], events: Sequence[Sequence
     for half in halves:
         if (half.domain.within or half.domain.name) != (claim.domain.within or claim.domain.name):
             yield f"it is over {claim.domain.name}, and a half over {half.domain.name}"
+        drawn, stated = half.domain.chance.sources, claim.domain.chance.sources
+        if stated and not {*drawn} <= {*stated}:
+            yield f"a half's probability is over {' and '.join(drawn)}, and its own over {' and '.join(stated)}"
         if half.setting.options != claim.setting.options:
             yield "a half is `under` another setting"
     for goal in goals:
@@ -55,8 +58,8 @@ def _gaps(goals: Sequence[Goal], core: Sequence[Goal], events: Sequence[Sequence
                 yield f"a half assumes {text(written.comparison)}, which the claim and its events do not give"
     spent = _total([half.expand(half.budget) for half in halves if half.budget])
     if spent != (allowed := claim.expand(claim.budget or ZERO)) and not _within(spent, allowed, claim):
-        failures, stated = text(_total([half.budget for half in halves if half.budget])), text(claim.budget or ZERO)
-        yield f"they may fail with probability {failures}, which is not shown to be at most {stated}"
+        failures, claimed = text(_total([half.budget for half in halves if half.budget])), text(claim.budget or ZERO)
+        yield f"they may fail with probability {failures}, which is not shown to be at most {claimed}"
 
 
 def _choices(core: Goal, goals: Sequence[Goal]) -> list[Comparison]:

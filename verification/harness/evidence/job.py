@@ -8,12 +8,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from lemmacheck.bounds.claim import Claim
 from lemmacheck.verification.harness.claims.domain import Space
+from lemmacheck.verification.harness.claims.expectation import expectations
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.reading import Reading
 from lemmacheck.verification.harness.claims.scope import MissingParameter
-from lemmacheck.verification.harness.evidence import sampling
+from lemmacheck.verification.harness.evidence import means, sampling, splitting
 from lemmacheck.verification.harness.prover.calls import SECONDS
 from lemmacheck.verification.harness.result import Witness
 from lemmacheck.verification.harness.search.driver import Search
@@ -136,11 +139,14 @@ class Job:
 
 def replay(goal: Goal, stored: Witness) -> Ruling:
     values, draws = files.exactly(stored["instance"]), stored.get("sampling")
-    if goal.budget is None:
+    averaged = bool(expectations(goal.conclusion, *goal.comparisons))
+    if goal.budget is None and not averaged:
         return judge(goal, values)
     if not draws:
         return Ruling("outside", "it has no draws")
-    return sampling.test(goal, files.in_floats(values), draws["seed"], draws["draws"])
+    with np.errstate(all="ignore"):
+        test = means.replayed if averaged else splitting.replayed if "levels" in draws else sampling.test
+        return test(goal, files.in_floats(values), draws)
 
 
 def _retry(goal: Goal, stored: Witness) -> Ruling | None:

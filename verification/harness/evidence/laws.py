@@ -12,7 +12,8 @@ from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.domain import Laws
 from lemmacheck.verification.harness.claims.goal import Condition, Goal
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.evidence.sampling import LEVEL, fresh_trials
+from lemmacheck.verification.harness.evidence.sampling import LEVEL
+from lemmacheck.verification.harness.search.chance import given, redrawn
 
 DRAWS = 2000  # that a law is compared with
 _JUST_ABOVE = 1e-9  # so that round-off puts no level below the value that it was taken from
@@ -76,8 +77,8 @@ def require_agreement(goal: Goal, law: Binomial, support: Laws, seed: int) -> fl
 
 def _distance(goal: Goal, law: Binomial, values: Values, seed: int) -> float:
     """The largest difference between the declared chance of exceeding a level and the share of draws that do."""
-    (trial,) = fresh_trials(goal, values, DRAWS, seed)
-    seen = np.sort(trial.scope.value(goal.expand(parse_expression(law.symbol))).reshape(DRAWS, -1).max(1))
+    scope = redrawn(*given(goal, values), DRAWS, [seed, 0])
+    seen = np.sort(scope.value(goal.expand(parse_expression(law.symbol))).reshape(DRAWS, -1).max(1))
     levels = seen + _JUST_ABOVE
     at_levels = {**{name: entries.repeat(DRAWS, 0) for name, entries in values.items()}, _LEVEL.name: levels}
     declared = Scope.of(goal, at_levels).value(goal.expand(_failure(law, _LEVEL, upper=True))).ravel()

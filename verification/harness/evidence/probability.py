@@ -10,19 +10,23 @@ import numpy as np
 
 from lemmacheck.bounds.claim import Binomial
 from lemmacheck.bounds.formula import Call, Comparison
+from lemmacheck.bounds.logic import asserted, truth_value
 from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.domain import Examples, Laws, TableCell
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.claims.rewriting import ZERO
-from lemmacheck.verification.harness.evidence import laws, plots, sampling
+from lemmacheck.verification.harness.claims.rewriting import ONE, ZERO
+from lemmacheck.verification.harness.evidence import groups, laws, plots, sampling, tails
 from lemmacheck.verification.harness.evidence.certain import confirm_tightest, illustrate
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
 from lemmacheck.verification.harness.evidence.full_size import require_instances
-from lemmacheck.verification.harness.evidence.job import Job
+from lemmacheck.verification.harness.evidence.job import EFFORTS, Job
 from lemmacheck.verification.harness.evidence.sampling import SampledTrial
+from lemmacheck.verification.harness.evidence.splitting import Pilot
 from lemmacheck.verification.harness.evidence.verdict import conclude, kinds_and_width, tabulate_mutants
 from lemmacheck.verification.harness.result import Plot, Result, Table
+from lemmacheck.verification.harness.search.chance import given, redrawn
+from lemmacheck.verification.harness.search.coverage import DELTA
 from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.mutation import Mutation
@@ -31,8 +35,13 @@ from lemmacheck.verification.harness.search.trial import Trial
 
 # Shares of the search's budget.
 _SAMPLED_SHARE, _LAW_SHARE, _BESIDE_A_LAW_SHARE = 0.75, 1 / 5, 0.15
+_TAILS_SHARE, _GROUPS_SHARE = 0.8, 0.2
 _PLOTTED_DELTAS, _PLOTTED_DRAWS = np.array([0.01, 0.03, 0.1, 0.3, 0.6, 0.9]), 100
 _BY_LAW = "by the exact law"  # the kind of an instance on which nothing is drawn
+_ONE_GROUP = "by one group"
+_GROUPS_EXPLAINED = (
+    f"Its neurons fail in independent groups, and at a width of {groups.GROUPS} such groups, one fails too often."
+)
 
 
 def check_probability(job: Job, result: Result, on: Examples | None = None) -> None:
@@ -45,8 +54,8 @@ def check_probability(job: Job, result: Result, on: Examples | None = None) -> N
         _on_draws(job, result, on)
     else:
         raise ValueError(
-            f"{job.claim.id} holds with a probability, but nothing is random over {domain.name}. Use a domain with "
-            "random parameters, which `lemmacheck symbols` lists, or declare its `law` over scalars, or its `halves`."
+            f"{job.claim.id} holds with a probability, but nothing is random over {domain.name}. "
+            "Pass `random`, use a domain with random parameters, or declare its `law` over scalars, or its `halves`."
         )
     for conclusion in result.conclusions:
         conclusion.verdict, conclusion.tightness = result.verdict, result.tightness
@@ -56,34 +65,95 @@ def _jointly(goals: Sequence[Goal]) -> Goal:
     """Several conclusions share one allowance of failure."""
     if len(goals) == 1:
         return goals[0]
-    if any(goal.show.op not in ("<=", ">=") for goal in goals):
-        raise ValueError("A probability claim with several conclusions must write each with <= or >=.")
-    worst = Call("max", tuple(Call("-", goal.show.sides) for goal in goals))
-    return replace(goals[0], name="", show=Comparison("<=", worst, ZERO))
+    if all(goal.show.op in ("<=", ">=") for goal in goals):
+        worst = Call("max", tuple(Call("-", goal.show.sides) for goal in goals))
+        return replace(goals[0], name="", show=Comparison("<=", worst, ZERO))
+    # A goal ends in one plain bound, so this one ends in a false one, which is excused where all conclusions hold.
+    every = Call("and", tuple(truth_value(goal.show) for goal in goals))
+    (show,) = asserted(Call("or", (every, Call("<=", (ONE, ZERO)))))
+    return replace(goals[0], name="", show=show)
 
 
 def _sampled(job: Job, goal: Goal, mutants: Sequence[Mutation]) -> Search:
     return job.explore([goal], mutants, SampledTrial, _SAMPLED_SHARE)
 
 
-def _fresh_draws(job: Job) -> int:
-    return sampling.FRESH_DRAWS[-1 if job.effort == "deep" else 0]
+def _at_each_delta(goal: Goal, values: Values) -> list[Values]:
+    """The same parameters at some moderate deltas. None if the claim has no delta, or so many draws cost too much."""
+    cost = sampling.cost_of_a_draw(goal, values) * _PLOTTED_DRAWS * len(_PLOTTED_DELTAS)
+    if LOG_INV_DELTA not in values or cost > sampling.AFFORDABLE[False]:
+        return []
+    return [{**values, LOG_INV_DELTA: np.array([-np.log(delta)])} for delta in _PLOTTED_DELTAS]
 
 
-def _retest(job: Job, result: Result, finding: Finding) -> None:
-    """The most suspect parameters get fresh draws, which also says how small an excess could have been seen."""
+def _at_the_tightest_delta(goal: Goal, values: Values, seed: int) -> Values:
+    """The search's choice of delta owes much to the luck of its few draws."""
+    few = sampling.plan(goal, values, seed, _PLOTTED_DRAWS)
+    options = _at_each_delta(goal, values)
+    return max([values, *options], key=lambda each: sampling.test(goal, each, few).quantile) if options else values
+
+
+def _retest(job: Job, result: Result, finding: Finding) -> Values | None:
+    """The most suspect parameters get fresh draws. Gives them if those could resolve the allowed probability."""
+    sampling.excuse_chance(finding)
     if finding.violation or finding.tightest is None:
-        return
-    ruling = sampling.test(finding.goal, finding.tightest, job.seed, _fresh_draws(job))
+        return None
+    finding.tightest = _at_the_tightest_delta(finding.goal, finding.tightest, job.seed)
+    ruling = sampling.drawn_on(finding.goal, finding.tightest, job.seed)
     if ruling.outcome != "satisfied" or ruling.sampling is None:
         finding.settle(finding.tightest, ruling, finding.tightest_kind)
-        return
-    detectable = sampling.detectable(float(ruling.values[sampling.ALLOWED]), _fresh_draws(job))
+        return None
+    budget, draws = float(ruling.values[sampling.ALLOWED]), ruling.sampling["draws"]
     result.remarks.append(
         f"On the most suspect parameters {ruling.reason}. That test detects a failure probability of "
-        f"{detectable:.2g} nine times in ten; smaller excesses, and any at delta < 0.01, escape sampling."
+        f"{sampling.detectable(budget, draws):.2g} nine times in ten."
     )
-    finding.tightness = min(ruling.quantile, 1)
+    finding.tightness = min(ruling.quantile, 1)  # it is above 1 only by an excess too small to tell from none
+    return finding.tightest if budget * draws >= 1 else None
+
+
+def _in_the_tails(job: Job, finding: Finding, share: float) -> list[Pilot]:
+    if finding.violation:
+        return []
+    spaces = list({tuple(space.sizes.items()): space for space in shapes([finding.goal], job.effort)}.values())
+    rng = np.random.default_rng([job.seed, 1])
+    return tails.examine(finding, spaces, share * job.budget * np.sqrt(EFFORTS[job.effort].searches), rng)
+
+
+def _by_groups(job: Job, goal: Goal) -> tuple[list[Finding], list[Pilot]]:
+    """At widths that cannot be drawn, if the claim is about each neuron alone."""
+    if (one := groups.of_one_group(goal)) is None:
+        return [], []
+    (finding,) = job.search([one], []).own_findings
+    pilots = _in_the_tails(job, finding, _GROUPS_SHARE)
+    finding.met[_ONE_GROUP], finding.evaluations, finding.tested = len(pilots), len(pilots), True
+    return [finding] if pilots or finding.violation else [], pilots
+
+
+def _report_tails(result: Result, pilots: Sequence[Pilot], by_groups: Sequence[Pilot], plain: Values | None) -> None:
+    """A pass covers only the parameters at which draws could have shown more failures than are allowed."""
+    resolved = [pilot for pilot in (*pilots, *by_groups) if pilot.reached <= pilot.allowed]
+    tested = [pilot.values for pilot in resolved] + ([] if plain is None else [plain])
+    if not tested:
+        result.verdict = "inconclusive"
+        result.summary = (
+            "Not settled: neither draws nor splitting reached a probability as small as the claim allows. "
+            "Declare its `law`, or let delta be larger."
+        )
+    elif deltas := [float(np.exp(-each[LOG_INV_DELTA].item())) for each in tested if LOG_INV_DELTA in each]:
+        result.coverage[DELTA] = [min(deltas), max(deltas + result.coverage.get(DELTA, []))]
+    if not resolved:
+        return
+    least, worst = min(pilot.allowed for pilot in resolved), max(resolved, key=lambda pilot: pilot.ratio)
+    result.remarks.append(
+        f"Splitting measured the tail at {len(resolved)} choices of the parameters, down to an allowed probability of "
+        f"{least:.2g}. Nothing smaller was tested. "
+        + (f"At worst it saw {worst.estimate:.2g} where {worst.allowed:.2g} is allowed." if worst.ratio else "")
+    )
+    if counts := [pilot.values[groups.GROUPS].item() for pilot in by_groups if pilot.reached <= pilot.allowed]:
+        result.remarks.append(
+            f"The neurons fail in independent groups, so the tail of one group tested up to {max(counts):.2g} of them."
+        )
 
 
 def _test_examples(job: Job, result: Result, finding: Finding, on: Examples) -> None:
@@ -95,7 +165,7 @@ def _test_examples(job: Job, result: Result, finding: Finding, on: Examples) -> 
         trial = Trial(example.scope(goal, job.seed))
         trial.outcome(goal)
         sampling.allowed(goal, trial.scope)
-        ruling = sampling.test(goal, values := trial.values(0), job.seed, _fresh_draws(job))
+        ruling = sampling.drawn_on(goal, values := trial.values(0), job.seed)
         if ruling.outcome != "satisfied":
             finding.settle(values, ruling, example.kind)
         rows.append([example.label, ruling.reason or ruling.outcome])
@@ -103,12 +173,11 @@ def _test_examples(job: Job, result: Result, finding: Finding, on: Examples) -> 
 
 
 def _frequencies(goal: Goal, values: Values, seed: int) -> list[Plot]:
-    if LOG_INV_DELTA not in values:
+    if not (options := _at_each_delta(goal, values)):
         return []
     seen, allowed = [], []
-    for delta in _PLOTTED_DELTAS:
-        at_delta = {**values, LOG_INV_DELTA: np.array([-np.log(delta)])}
-        trials = list(sampling.fresh_trials(goal, at_delta, _PLOTTED_DRAWS, seed))
+    for at_delta in options:
+        trials = list(sampling.fresh_trials(goal, at_delta, sampling.plan(goal, values, seed, _PLOTTED_DRAWS)))
         inside = any((trial.excess(goal) == 0).any() for trial in trials)
         seen.append(np.concatenate([trial.outcome(goal).violated for trial in trials]).mean() if inside else np.nan)
         allowed.append(sampling.allowed(goal, trials[0].scope)[0])
@@ -124,10 +193,16 @@ def _on_draws(job: Job, result: Result, on: Examples | None) -> None:
     mutants = [replace(entry, goals=entry.goals[:1]) for entry in job.mutations([goal])]
     search = _sampled(job, goal, mutants)
     finding = search.findings[goal]
-    _retest(job, result, finding)
+    plain = _retest(job, result, finding)
     if on:
         _test_examples(job, result, finding, on)
-    conclude(result, [finding])
+    pilots = _in_the_tails(job, finding, _TAILS_SHARE)
+    wide, wide_pilots = ([], []) if finding.violation else _by_groups(job, goal)
+    reached = finding.met or finding.violation or finding.doubt or not wide
+    conclude(result, [finding, *wide] if reached else wide)
+    if any(each.violation for each in wide):
+        result.summary = f"{_GROUPS_EXPLAINED} {result.summary}"
+        return
     if result.verdict == "holds":
         result.tightness = finding.tightness if finding.tightness > 0 else None
         result.summary = (
@@ -135,9 +210,10 @@ def _on_draws(job: Job, result: Result, on: Examples | None) -> None:
             f"hypothesis{kinds_and_width(result)}. The search reuses its draws. This is evidence, not proof."
         )
         tabulate_mutants(result, mutants, search.findings)
+        _report_tails(result, pilots, wide_pilots, plain)
     if (values := finding.violation.values if finding.violation else finding.tightest) is not None:
-        (trial,) = sampling.fresh_trials(goal, values, 1, job.seed)
-        measure_hypotheses(result, goal, trial.scope, "one draw at the most suspect parameters")
+        scope = redrawn(*given(goal, values), 1, [job.seed, 0])
+        measure_hypotheses(result, goal, scope, "one draw at the most suspect parameters")
         result.plots += _frequencies(goal, values, job.seed)
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lemmacheck.bounds.formula import Expression
 from lemmacheck.verification.harness.arrays import Floats, Indices, Mask, Numbers, Rows, Values
@@ -16,36 +17,62 @@ from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.genes import Genes
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.search.chance import with_chance
+from lemmacheck.verification.harness.search.chance import before_the_draw, given, redrawn, with_chance
+from lemmacheck.verification.harness.search.finding import Finding
+from lemmacheck.verification.harness.search.shapes import space_at
 from lemmacheck.verification.harness.search.shrinking import rounded
 from lemmacheck.verification.harness.search.trial import UNSCORED, Outcome, Trial, in_any
 from lemmacheck.verification.harness.search.variables import decoder
-from lemmacheck.verification.harness.witnesses.judge import Ruling, judge
+from lemmacheck.verification.harness.witnesses.judge import Ruling, Sampling, judge
+from lemmacheck.verification.harness.witnesses.schema import MAX_DRAWS
 
 LEVEL = 1e-9  # the chance that one test refutes a true claim
-FRESH_DRAWS = (400, 4000)  # the second only for a suspect that the first leaves in doubt
+FIRST_DRAWS, GROWTH = 400, 4  # of a test, and the factor by which they grow while it is in doubt
+CLEAR = 1.5  # standard errors below the allowance, at which it is no longer in doubt
+AFFORDABLE = {False: 20_000, True: 600_000}  # the most that one test may cost, by whether the last saw an excess
+_AGREEING_ERRORS, _AGREEING_SHARE = 3, 0.03  # an exactly tight claim is above its allowance half of the time
 ALLOWED = "allowed failure probability"  # its key among a ruling's values
 POWER = 0.9  # with which `detectable` failure probabilities are refuted
 _CHUNK = 2**19  # entries of the draws that are held at once
+_COST_AT_ONCE = 8000  # and their cost, in tiny instances: some hundred megabytes
 _SHORT_DIGITS = 3
 _TAIL_BITS = 128
 
 # How a candidate's few draws are scored; tuned with `make measure`.
-_SUSPECT_SHARE = 0.75  # a suspect's squared excess in standard deviations is at least this share of its draws
+_SUSPECT_SHARE = 0.75  # a mutant's suspect has a squared excess in standard errors of this share of its draws
 _EXTREME, _RARE = 1e-3, 0.1  # an allowance is taken to be this far from 0 and 1, and its variance at least that of 0.1
 _EXCESS_WEIGHT = 0.1
+_SECOND_LOOK, _SUSPECT_ERRORS = 96, 2.5  # draws, and the excess on them that makes a suspect
 
 
-def _is_fixed(name: str, goal: Goal) -> bool:
-    return not goal.parameters[name].random
+class Share(NamedTuple):
+    """An estimate of a failure probability."""
+
+    seen: float
+    error: float  # its standard error
+    allowed: float
+
+    def is_worth(self, cost: float) -> bool:
+        """Whether to draw on at this cost."""
+        return self.seen + CLEAR * self.error > self.allowed and cost <= AFFORDABLE[self.seen > self.allowed]
+
+    def at_the_end(self, ruling: Ruling) -> Ruling:
+        """An excess that is not significant still does not pass, unless the two agree as closely as can be told."""
+        if self.seen <= self.allowed + min(_AGREEING_ERRORS * self.error, _AGREEING_SHARE * self.allowed):
+            return ruling
+        return replace(ruling, outcome="undecided", reason=f"{ruling.reason}, an excess too small to refute it")
 
 
-def redrawn(
-    goals: Sequence[Goal], owners: ArrayLike, fixed: Callable[[str], Numbers], draws: int, seed: int | Sequence[int]
-) -> Scope:
-    """Each set of `fixed` parameters, under `draws` independent draws of the random ones."""
-    supply = with_chance(lambda name, scope: np.repeat(fixed(name), draws, axis=0), np.random.default_rng(seed))
-    return Scope(goals, supply, np.repeat(owners, draws))
+def cost_of_a_draw(goal: Goal, values: Values) -> float:
+    least = {name: size.choices[0] for name, size in goal.domain.sizes.items()}
+    space = space_at(goal, least | goal.domain.sizes_of(values))
+    has_a_run = any("t" in symbol.per for symbol in goal.measured.values())
+    return (space.cost if has_a_run else space.cost - space.run_cost) / space.draws
+
+
+def excuse_chance(finding: Finding) -> None:
+    """Suspects that fresh draws have cleared were chance, and no sign of a fault."""
+    finding.cleared["chance"] += finding.cleared.pop("violation", 0)
 
 
 def allowed(goal: Goal, scope: Scope) -> Floats:
@@ -54,15 +81,30 @@ def allowed(goal: Goal, scope: Scope) -> Floats:
     return np.broadcast_to(scope.value(goal.expand(goal.budget))[:, 0, 0, 0], scope.size)
 
 
-def fresh_trials(goal: Goal, values: Values, draws: int, seed: int) -> Iterator[Trial]:
-    """So many draws at one set of fixed parameters, some at a time."""
-    domain, given = goal.domain, Scope.of(goal, {name: entries.astype(float) for name, entries in values.items()})
+def _by_size(goal: Goal, values: Values) -> int:
+    domain = goal.domain
     entries = math.prod(size for name, size in domain.sizes_of(values).items() if domain.sizes[name].in_a_draw)
-    at_once = max(1, _CHUNK // entries)
+    return max(1, _CHUNK // entries)
+
+
+def draws_at_once(goal: Goal, values: Values) -> int:
+    """How many fit in memory. Each portion has a seed of its own, so a witness stores this."""
+    return min(_by_size(goal, values), max(1, int(_COST_AT_ONCE / cost_of_a_draw(goal, values))))
+
+
+def portion(goal: Goal, values: Values, sampling: Sampling) -> int:
+    return min(sampling.get("at_once", _CHUNK), _by_size(goal, values))
+
+
+def plan(goal: Goal, values: Values, seed: int, draws: int) -> Sampling:
+    return {"seed": seed % 2**32, "draws": draws, "at_once": draws_at_once(goal, values), "failures": 0}
+
+
+def fresh_trials(goal: Goal, values: Values, sampling: Sampling) -> Iterator[Trial]:
+    """The draws at one set of fixed parameters, some at a time."""
+    draws, at_once = sampling["draws"], portion(goal, values, sampling)
     for done in range(0, draws, at_once):
-        yield Trial(
-            redrawn([goal], [0], lambda name: given.supply(name, given), min(at_once, draws - done), [seed, done])
-        )
+        yield Trial(redrawn(*given(goal, values), min(at_once, draws - done), [sampling["seed"], done]))
 
 
 def _is_significant(failures: int, draws: int, budget: float) -> bool:
@@ -71,11 +113,11 @@ def _is_significant(failures: int, draws: int, budget: float) -> bool:
         return budget < 1 and tails.above(Ball(failures - 1), Ball(draws), Ball(max(budget, 0))).enclosure < LEVEL
 
 
-def test(goal: Goal, values: Values, seed: int, draws: int) -> Ruling:
+def test(goal: Goal, values: Values, sampling: Sampling) -> Ruling:
     """Violated if significantly many draws meet the hypotheses and fail, and ball arithmetic confirms the first."""
-    failures, first, ratios = 0, None, []
+    draws, failures, first, ratios = sampling["draws"], 0, None, []
     with np.errstate(all="ignore"):
-        for trial in fresh_trials(goal, values, draws, seed):
+        for trial in fresh_trials(goal, values, sampling):
             _, violated, broken = trial.outcome(goal)
             failures += int(violated.sum())
             budget, read = float(allowed(goal, trial.scope)[0]), list(trial.scope.parameters)
@@ -84,21 +126,30 @@ def test(goal: Goal, values: Values, seed: int, draws: int) -> Ruling:
             if first is None and violated.any():
                 first = trial.values(int(violated.argmax()))
             ratios.append(np.where(trial.excess(goal) == 0, trial.tightness(goal), -np.inf))
+            trial.release()
     ruling = Ruling("satisfied", f"{failures} of {draws} draws fail, and a share of {budget:.4g} may")
     if first is not None and _is_significant(failures, draws, budget):
         ruling = judge(goal, first)
-    ruling.read = [name for name in read if _is_fixed(name, goal) and name not in goal.solutions]
-    ruling.sampling = {"seed": seed, "draws": draws, "failures": failures}
+    ruling.read = [name for name in read if not goal.parameters[name].random and name not in goal.solutions]
+    ruling.sampling = {**sampling, "failures": failures}
     ruling.values[ALLOWED] = f"{budget:.6g}"
     ruling.quantile = float(-np.sort(-np.concatenate(ratios))[int(np.clip(budget * draws, 0, draws - 1))])
     return ruling
 
 
-def failure_ratio(ruling: Ruling) -> float:
-    """The observed frequency of failure over the allowed probability."""
-    assert ruling.sampling is not None
-    frequency = ruling.sampling["failures"] / ruling.sampling["draws"]
-    return frequency / max(float(ruling.values[ALLOWED]), np.finfo(float).tiny)
+def drawn_on(goal: Goal, values: Values, seed: int) -> Ruling:
+    """Tests with ever more draws, for as long as the failures may exceed their allowance. A mutant gets one test."""
+    draws = FIRST_DRAWS
+    while True:
+        ruling = test(goal, values, plan(goal, values, seed + draws, draws))
+        if ruling.outcome != "satisfied" or ruling.sampling is None or goal.change:
+            return ruling
+        seen = ruling.sampling["failures"] / draws
+        share = Share(seen, math.sqrt(seen * (1 - seen) / draws), float(ruling.values[ALLOWED]))
+        more = min(GROWTH * draws, MAX_DRAWS)
+        if more == draws or not share.is_worth(more * cost_of_a_draw(goal, values)):
+            return share.at_the_end(ruling)
+        draws = more
 
 
 def detectable(budget: float, draws: int) -> float:
@@ -107,6 +158,12 @@ def detectable(budget: float, draws: int) -> float:
 
     needed = next((k for k in range(1, draws + 1) if bdtrc(k - 1, draws, budget) < LEVEL), None)
     return 1.0 if needed is None else float(betaincinv(needed, draws - needed + 1, POWER))
+
+
+def _standard_errors(budget: Floats, failed: Mask, least: float = _RARE) -> Floats:
+    """By which the failures (candidates, draws) stay below their allowance, taken to vary as one of `least` would."""
+    budget = budget.clip(_EXTREME, 1 - _EXTREME)
+    return (budget - failed.mean(1)) / np.sqrt(np.maximum(budget, least) * (1 - budget) / failed.shape[1])
 
 
 class SampledTrial(Trial):
@@ -141,19 +198,14 @@ class SampledTrial(Trial):
         return np.take_along_axis(np.sort(self._by_candidate(values)[rows]), rank[:, None], 1)[:, 0]
 
     def values(self, row: int) -> Values:
-        first_draw = self.each.values(row * self.draws)
-        return {name: entries for name, entries in first_draw.items() if _is_fixed(name, self.scope.goals[0])}
+        return before_the_draw(self.scope.goals[0], self.each.values(row * self.draws))
 
     def confirm(self, goal: Goal, row: int) -> tuple[Values, Ruling]:
         values = self.values(row)
-        for draws in FRESH_DRAWS[:1] if goal.change else FRESH_DRAWS:
-            seed = (self.seed + row + draws) % 2**32
-            ruling = test(goal, values, seed, draws)
-            if ruling.outcome != "satisfied" or failure_ratio(ruling) <= 1:
-                break
-        if ruling.outcome == "violated" and not goal.change:
+        ruling = drawn_on(goal, values, self.seed + row)
+        if ruling.outcome == "violated" and ruling.sampling and not goal.change:
             simpler = rounded(values, _SHORT_DIGITS, goal.setting.fixed)
-            if (again := test(goal, simpler, seed, draws)).outcome == "violated":
+            if (again := test(goal, simpler, ruling.sampling)).outcome == "violated":
                 return simpler, again
         return values, ruling
 
@@ -177,14 +229,26 @@ class SampledTrial(Trial):
 
     def slack(self, goal: Goal) -> Floats:
         """Minus the number of standard deviations by which the failures exceed their allowance."""
-        budget = self._allowed(goal).clip(_EXTREME, 1 - _EXTREME)
-        failures = self._by_candidate(self.each.outcome(goal).violated).mean(1)
-        return (budget - failures) / np.sqrt(np.maximum(budget, _RARE) * (1 - budget) / self.draws)
+        return _standard_errors(self._allowed(goal), self._by_candidate(self.each.outcome(goal).violated))
 
     def outcome(self, goal: Goal) -> Outcome:
-        passed, _, broken = (in_any(self._by_candidate(part)) for part in self.each.outcome(goal))
-        suspect = self.slack(goal) < -np.sqrt(_SUSPECT_SHARE * self.draws)
-        return Outcome(passed & ~suspect & ~broken, suspect, broken)
+        if goal not in self._outcomes:
+            passed, failed, broken = (in_any(self._by_candidate(part)) for part in self.each.outcome(goal))
+            plain = self.slack(goal) < -np.sqrt(_SUSPECT_SHARE * self.draws)
+            suspect = plain if goal.change else self._second_look(goal)
+            self._outcomes[goal] = Outcome((passed | failed) & ~suspect & ~broken, suspect, broken)
+        return self._outcomes[goal]
+
+    def _second_look(self, goal: Goal) -> Mask:
+        """A few draws often fail too much by chance, so the worst candidates get more before they are suspects."""
+        slack, suspect = self.slack(goal), np.zeros(self.scope.size, bool)
+        rows = np.argsort(slack, kind="stable")[: max(1, self.evaluations // (GROWTH * _SECOND_LOOK))]
+        if len(rows := rows[slack[rows] < 0]):
+            scope, seed = self.scope, [self.seed, *rows]
+            more = Trial(redrawn(scope.goals, scope.owners[rows], lambda name: scope[name][rows], _SECOND_LOOK, seed))
+            failed = more.outcome(goal).violated.reshape(len(rows), -1)
+            suspect[rows] = _standard_errors(self._allowed(goal)[rows], failed, _EXTREME) < -_SUSPECT_ERRORS
+        return suspect
 
     def tightness(self, goal: Goal, rows: Rows = slice(None)) -> Floats:
         ratios = np.where(self.each.excess(goal) == 0, self.each.tightness(goal), -np.inf)

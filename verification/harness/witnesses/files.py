@@ -36,7 +36,9 @@ def _definitions_used(goal: Goal) -> list[str]:
 def written(claim_id: str, goal: Goal, values: Values, ruling: Ruling) -> Witness:
     left, right = (side.digits(_SIDE_DIGITS) for side in ruling.sides or ())
     how = "Confirmed in ball arithmetic."
-    if ruling.sampling:
+    if ruling.sampling and "method" in ruling.sampling:
+        how = ruling.reason
+    elif ruling.sampling:
         how = (
             "{failures} of {draws} fresh random draws fail, which puts the failure probability above the "
             "stated one at level 1e-9. The first of them is shown, confirmed in ball arithmetic."

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
@@ -29,6 +29,10 @@ class Sampling(TypedDict):
     seed: int
     draws: int
     failures: int
+    at_once: NotRequired[int]  # the draws are made in portions of at most so many
+    method: NotRequired[str]  # unless it counts the plain draws that fail
+    levels: NotRequired[list[float]]  # of splitting, with the length of the nudges at each
+    steps: NotRequired[list[float]]
 
 
 @dataclass
@@ -57,16 +61,18 @@ class Entry(NamedTuple):
 
 def work(goal: Goal, values: Values) -> int:
     """The product of an instance's sizes, to which the time in balls is about proportional."""
-    return math.prod(goal.domain.sizes_of(values).values())
+    return math.prod(size for name, size in goal.domain.sizes_of(values).items() if not goal.domain.sizes[name].is_free)
 
 
-def judge(goal: Goal, values: Values, thorough: bool = True) -> Ruling:
+def judge(
+    goal: Goal, values: Values, thorough: bool = True, seen_through: Callable[[Scope], Scope] = lambda scope: scope
+) -> Ruling:
     """The last attempt takes overlapping balls to be equal. That is a guess, so it can only clear an instance."""
     attempts = [(_FIRST_BITS, False), (_MOST_BITS, False), (_MOST_BITS, True)]
     for bits, assume_ties in attempts if thorough else attempts[:1]:
         try:
             with precision(bits, assume_ties), np.errstate(all="ignore"):
-                ruling = _rule(goal, Scope.of(goal, values, exact=True), bits)
+                ruling = _rule(goal, seen_through(Scope.of(goal, values, exact=True)), bits)
         except Undecided:
             continue
         except IllegalInstance as error:

@@ -18,6 +18,8 @@ from lemmacheck.verification.harness.witnesses.judge import Sampling
 
 FORMAT = 1
 MAX_DRAWS = 100_000
+MAX_LEVELS = 150  # of splitting, each of which keeps about a sixth of the probability
+POPULATION = 160  # draws at each of those levels
 MAX_SAMPLED = 2_000_000_000  # the draws times the sizes of one, in floats: about a minute
 _REQUIRED = {"claim": str, "domain": str, "show": str, "given": list, "where": dict, "instance": dict, "setting": list}
 _OPTIONAL: dict[str, type | UnionType] = {
@@ -48,10 +50,18 @@ def as_witness(content: object) -> Witness:
     for name, values in content["instance"].items():
         _shape(name, values)
     if (sampling := content.get("sampling")) is not None:
-        for key, least in (("seed", 0), ("draws", 1)):
-            if type(sampling.get(key)) is not int or sampling[key] < least:
+        for key, least in (("seed", 0), ("draws", 1), ("at_once", 1)):
+            if type(number := ({"at_once": 1} | sampling).get(key)) is not int or number < least:
                 raise ValueError(f"'sampling' needs a whole number {key!r} >= {least}")
+        _require_levels(sampling.get("levels", []), sampling.get("steps", []))
     return content
+
+
+def _require_levels(levels: object, steps: object) -> None:
+    if not (isinstance(levels, list) and isinstance(steps, list) and len(levels) == len(steps) <= MAX_LEVELS):
+        raise ValueError(f"'sampling' needs lists 'levels' and 'steps' of one length, at most {MAX_LEVELS}")
+    if not all(type(number) in (int, float) for number in levels + steps) or not all(0 <= step <= 1 for step in steps):
+        raise ValueError("'levels' must be numbers, and 'steps' numbers from 0 to 1")
 
 
 def require_instance(witness: Witness, domain: Domain) -> None:
@@ -60,6 +70,7 @@ def require_instance(witness: Witness, domain: Domain) -> None:
     sizes: dict[str, float | Fraction] = {**axis_lengths(instance, domain)}
     numbers = {name: Fraction(str(instance[name])) for name in domain.sizes if name in instance}
     sizes = {name: value for name, value in (sizes | numbers).items() if name in domain.sizes}
+    sizes = {name: value for name, value in sizes.items() if not domain.sizes[name].is_free}
     if sampling:
         _require_drawable(sampling, numbers, domain)
     else:
@@ -69,7 +80,8 @@ def require_instance(witness: Witness, domain: Domain) -> None:
     if sampling:
         in_a_draw = {name: value for name, value in sizes.items() if domain.sizes[name].in_a_draw}
         limits["the number of draws"] = (sampling["draws"], MAX_DRAWS)
-        limits[" x ".join(["draws", *in_a_draw])] = (sampling["draws"] * math.prod(in_a_draw.values()), MAX_SAMPLED)
+        draws = sampling["draws"] * (POPULATION * (1 + len(sampling["levels"])) if "levels" in sampling else 1)
+        limits[" x ".join(["draws", *in_a_draw])] = (draws * math.prod(in_a_draw.values()), MAX_SAMPLED)
     for what, (value, limit) in limits.items():
         if value > limit:
             raise ValueError(f"{what.strip()} is over {limit:,}, the limit for a witness")

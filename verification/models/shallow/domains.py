@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from lemmacheck.bounds import notation
 from lemmacheck.verification.harness.claims.binomial import BINOMIAL
-from lemmacheck.verification.harness.claims.domain import Domain
+from lemmacheck.verification.harness.claims.domain import Chance, Domain
 from lemmacheck.verification.harness.claims.parameters import Parameter, Sizes
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.witnesses.judge import numbers_read
@@ -18,6 +18,7 @@ from lemmacheck.verification.models.shallow.balls import BallModel
 from lemmacheck.verification.models.shallow.examples import ordinary
 from lemmacheck.verification.models.shallow.floats import FloatModel
 from lemmacheck.verification.models.shallow.parameters import DIMENSION, INPUTS, PAIRS, PARAMETERS, REACH, STEPS
+from lemmacheck.verification.models.shallow.ranges import RANGES
 from lemmacheck.verification.models.shallow.symbols import LINEAR_MARGIN, OF_PAIRS, OF_RUNS
 
 _STANDING = (notation.symmetric_initialisation, notation.assumption_1, notation.assumption_2)
@@ -59,6 +60,7 @@ runs = Domain(
     ordinary=ordinary,
     describe=_describe,
     axioms=axioms.of_runs,
+    chance=Chance(ranges=RANGES),
     takes_settings=True,
     custom=False,
 )
@@ -95,6 +97,7 @@ initialisations = replace(
     instances=gaussian.space,
     ordinary=None,
     laws=gaussian.LAWS,
+    chance=gaussian.CHANCE,
     within=runs.name,
 )
 

@@ -14,7 +14,7 @@ from lemmacheck.bounds import one_input
 from lemmacheck.bounds.formula import names
 from lemmacheck.network import Sample, noisy_xor
 from lemmacheck.verification.harness.arrays import Floats, Values
-from lemmacheck.verification.harness.claims.domain import Laws, Space
+from lemmacheck.verification.harness.claims.domain import Chance, Laws, Space
 from lemmacheck.verification.harness.claims.draws import nonzero, spread
 from lemmacheck.verification.harness.claims.genes import Genes, signed
 from lemmacheck.verification.harness.claims.goal import Goal
@@ -28,6 +28,7 @@ from lemmacheck.verification.models.setting import as_setting
 from lemmacheck.verification.models.shallow import spaces
 from lemmacheck.verification.models.shallow.floats import unit
 from lemmacheck.verification.models.shallow.parameters import PARAMETERS, REACH
+from lemmacheck.verification.models.shallow.ranges import RANGES
 from lemmacheck.verification.models.shallow.tasks import helpful_direction, task
 
 WIDTH = Size("width", least=2, most=20_000, multiple_of=2)
@@ -90,7 +91,7 @@ def space(sizes: Sizes, variant: Variant) -> Space:
         "R1": spread("R1", _RADIUS),
     }
     draws = DRAWS if width < _NARROW else DRAWS // 2
-    cost_of_a_draw = 0.3 + width * (n + d) / 250  # fitted to timings of batches
+    cost_of_a_draw = 0.3 + (width * (n + d) + n * d) / 250  # fitted to timings of batches
     run_cost = draws * sizes["T"] * (0.04 + width * (n + d) / 1600)
     return Space(sizes, draw, "gaussian", draws * cost_of_a_draw + run_cost, run_cost, draws)
 
@@ -120,4 +121,5 @@ def _probes(goal: Goal) -> Mapping[str, Values]:
     return probes
 
 
+CHANCE = Chance(["init"], ranges=RANGES, group=2, of_one_entry=["row_norm_1", "preactivation_1", "active_1"])
 LAWS = Laws(lambda setting: spaces.space({"pairs": 1, "inputs": 1, "d": 1}, setting, _WIDEST_LAW), _probes, [one_input])

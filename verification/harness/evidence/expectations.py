@@ -1,0 +1,204 @@
+"""Claims about expectations: the search moves the parameters that are fixed before the draw."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from lemmacheck.verification.harness.arrays import Floats, Indices, Mask, Values
+from lemmacheck.verification.harness.claims.domain import Examples, Space
+from lemmacheck.verification.harness.claims.genes import Genes
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.scope import Scope, Supply
+from lemmacheck.verification.harness.evidence import means, sampling
+from lemmacheck.verification.harness.evidence.certain import record_conclusions
+from lemmacheck.verification.harness.evidence.full_size import require_instances
+from lemmacheck.verification.harness.evidence.job import Job
+from lemmacheck.verification.harness.evidence.verdict import conclude, kinds_and_width, tabulate_mutants
+from lemmacheck.verification.harness.result import Result
+from lemmacheck.verification.harness.search.chance import any_candidates, before_the_draw, draw_all, with_chance
+from lemmacheck.verification.harness.search.finding import Finding
+from lemmacheck.verification.harness.search.shapes import shapes
+from lemmacheck.verification.harness.search.shrinking import rounded
+from lemmacheck.verification.harness.search.trial import Outcome, Trial
+from lemmacheck.verification.harness.search.variables import decoder
+from lemmacheck.verification.harness.witnesses.judge import Ruling
+from lemmacheck.verification.harness.witnesses.schema import MAX_DRAWS
+
+# These affect power alone. Standard errors are negative where the means fail.
+_SEARCH_SHARE, _SURVEY_SHARE = 0.6, 0.3  # of the budget
+_EXACT_OVERDRAFT = 3  # the search sums exactly if that takes at most so many times its draws
+_SECOND_LOOK, _FIRST_DRAWS, _MUTANT_DRAWS = 128, 512, 2048
+_SUSPECT, _UNEXPLAINED = -3.5, -6.0  # standard errors: to be tested, and too many to pass
+_AGREEING = (
+    1.05  # the most that the ratio of the means may be by chance; an exactly tight claim is above 1 half the time
+)
+_MOST_NUMBERS = 2**24  # of the draws that one test keeps
+_SHORT_DIGITS = (1, 2, 4)
+
+
+def _on_draws(goal: Goal, values: Values, seed: int) -> Ruling:
+    """Draws on while the means may fail. If they plainly do and no bound can show it, nothing is settled."""
+    cost, draws = sampling.cost_of_a_draw(goal, values), _FIRST_DRAWS
+    numbers = sum(
+        entries[0, 0].size for entries in means.fresh(goal, values, sampling.plan(goal, values, seed, 1)).values()
+    )
+    most = _MUTANT_DRAWS if goal.change else min(MAX_DRAWS, _MOST_NUMBERS // numbers)
+    while True:
+        ruling, errors = means.sampled_test(goal, values, sampling.plan(goal, values, seed + draws, draws))
+        draws *= sampling.GROWTH
+        exceeds = errors < _UNEXPLAINED or (errors < 0 and ruling.quantile > _AGREEING)
+        affordable = sampling.AFFORDABLE[exceeds or errors < _SUSPECT]
+        if ruling.outcome != "satisfied" or errors > sampling.CLEAR or draws > most or draws * cost > affordable:
+            break
+    if ruling.outcome != "satisfied" or not exceeds:
+        return ruling
+    shown = {name: f"{values[name].item():.4g}" for name in goal.symbols if name in values and values[name].ndim == 1}
+    return Ruling(
+        "undecided",
+        f"{ruling.reason}. That refutes nothing, since values too rare to be drawn could make up for it. To bound "
+        "them, cap the quantity inside E with min(..., c) or max(..., c). This was seen",
+        values=shown | {name: str(size) for name, size in goal.domain.sizes_of(values).items()},
+    )
+
+
+def _second_look(goal: Goal, values: Values, seed: int) -> Floats:
+    """By how many standard errors each candidate holds."""
+    return means.standing(goal, values, means.fresh(goal, values, sampling.plan(goal, values, seed, _SECOND_LOOK)))[1]
+
+
+def decide(goal: Goal, values: Values, seed: int) -> Ruling:
+    return means.exact_test(goal, values, sampling.plan(goal, values, 0, 1)) or _on_draws(goal, values, seed)
+
+
+class AveragedTrial(Trial):
+    """A candidate is a set of fixed parameters. Its expectations are exact sums where those are short, else means."""
+
+    exact = False
+
+    def __init__(self, goals: Sequence[Goal], supply: Supply, owners: Indices, count: int, seed: int) -> None:
+        super().__init__(means.Averaging(goals, supply, owners, lambda node: self.draws.mean(node)))
+        self.count_of_draws, self.seed = count, seed
+        self._screened: dict[Goal, Outcome] = {}
+
+    @classmethod
+    def drawn(cls, goals: Sequence[Goal], owners: Indices, space: Space, genes: Genes, seed: int) -> Trial:
+        supply = with_chance(decoder(goals[0], space, genes), np.random.default_rng([seed, 1]))
+        return cls(goals, supply, owners, space.draws, seed)
+
+    @cached_property
+    def draws(self) -> means.Draws:
+        candidates = self.scope.goals, self.scope.owners, self.scope.__getitem__
+        exact = means.every_outcome(*candidates, _EXACT_OVERDRAFT * self.count_of_draws)
+        draw_all(self.scope)
+        return exact or means.sampled(*candidates, self.count_of_draws, self.seed)
+
+    def release(self) -> None:
+        self.draws.scope.release()
+        super().release()
+
+    def values(self, row: int) -> Values:
+        return before_the_draw(self.scope.goals[0], super().values(row))
+
+    def outcome(self, goal: Goal) -> Outcome:
+        """Means of a few draws often fail by chance, so some that do get a second look, and the rest pass for now."""
+        passed, violated, broken = plain = super().outcome(goal)
+        if self.draws.is_exact or not violated.any():
+            return plain
+        if goal not in self._screened:
+            suspect = self._suspects(goal, np.flatnonzero(violated))
+            self._screened[goal] = Outcome((passed | violated) & ~suspect, suspect, broken)
+        return self._screened[goal]
+
+    def _suspects(self, goal: Goal, rows: Indices) -> Mask:
+        suspect = np.zeros(self.scope.size, bool)
+        affordable = self.draws.weights.size // (sampling.GROWTH * _SECOND_LOOK)
+        rows = np.random.default_rng(self.seed).permutation(rows)[: 0 if goal.change else max(1, affordable)]
+        if len(rows):
+            values = before_the_draw(goal, self.scope.parameters, rows)
+            suspect[rows] = _second_look(goal, values, self.seed) < _SUSPECT
+        return suspect
+
+    def confirm(self, goal: Goal, row: int) -> tuple[Values, Ruling]:
+        values = self.values(row)
+        if self.draws.is_exact:
+            for digits in _SHORT_DIGITS:
+                simpler = rounded(values, digits, goal.setting.fixed)
+                if (ruling := decide(goal, simpler, self.seed)).outcome == "violated":
+                    return simpler, ruling
+        return values, decide(goal, values, self.seed + row)
+
+
+def _read(goal: Goal, scope: Scope) -> Values:
+    """The fixed parameters that the goal and the draws need."""
+    Trial(means.Averaging(scope.goals, lambda name, _: scope[name], scope.owners, scope.value)).outcome(goal)
+    draw_all(scope)
+    return before_the_draw(goal, scope.parameters)
+
+
+def _candidates(goal: Goal, space: Space, count: int, rng: np.random.Generator) -> Values:
+    return any_candidates(goal, space, count, rng, lambda scope: _read(goal, scope))
+
+
+def _most_suspect(goal: Goal, space: Space, budget: float, rng: np.random.Generator) -> Values | None:
+    """The search follows the noise of its few draws, so each space also gets a look with many."""
+    count = int(budget * space.draws / (space.cost * _SECOND_LOOK))
+    if not count:
+        return None
+    values = _candidates(goal, space, count, rng)
+    errors = _second_look(goal, values, int(rng.integers(2**32)))
+    return before_the_draw(goal, values, errors.argmin(keepdims=True)) if errors.min() < sampling.CLEAR else None
+
+
+def _retest(job: Job, finding: Finding, spaces: Sequence[Space], on: Examples | None) -> str:
+    """Fresh draws for the tightest parameters, for each space's most suspect, and for the checker's own instances."""
+    goal, rng = finding.goal, np.random.default_rng(job.seed)
+    share = _SURVEY_SHARE * job.budget / (len(spaces) * len(job.goals))
+
+    def suspects() -> Iterator[Values | None]:
+        yield finding.tightest
+        yield from (_most_suspect(goal, space, share, rng) for space in spaces)
+        for example in require_instances(on(job.seed, job.effort), "on=") if on else ():
+            if example.suits(goal):
+                yield _read(goal, example.scope(goal, job.seed))
+
+    rulings = []
+    for values in suspects():
+        if finding.violation:
+            break
+        if values is not None:
+            rulings.append(ruling := decide(goal, values, int(rng.integers(2**32))))
+            if ruling.outcome not in ("satisfied", "outside"):
+                finding.settle(values, ruling, finding.tightest_kind)
+    passed = max(
+        (each for each in rulings if each.outcome == "satisfied"), key=lambda each: each.quantile, default=None
+    )
+    finding.tightness = min(passed.quantile, 1) if passed else -np.inf
+    return f"On the tightest parameters, {passed.reason}." if passed else ""
+
+
+def check_expectation(job: Job, result: Result, on: Examples | None = None) -> None:
+    spaces = shapes(job.goals, job.effort)
+    for goal in job.goals:
+        means.require_meaning(goal, _candidates(goal, spaces[0], 1, np.random.default_rng(0)))
+    mutants = job.mutations(job.goals)
+    search = job.explore(job.goals, mutants, AveragedTrial, _SEARCH_SHARE)
+    findings = search.own_findings
+    remarks = [_retest(job, finding, spaces, on) for finding in findings if not search.refuted]
+    for finding in findings:
+        sampling.excuse_chance(finding)
+    conclude(result, findings)
+    record_conclusions(result, findings)
+    if result.verdict == "holds":
+        result.summary = (
+            f"No violation on {result.instances:,} choices of the parameters that met every hypothesis"
+            f"{kinds_and_width(result)}. This is evidence, not proof."
+        )
+        result.remarks += [
+            *filter(None, remarks),
+            "An expectation is an exact sum where the draws are discrete and few, and a sample mean elsewhere. "
+            "Means miss a violation within their standard error, and one that rests on very rare draws.",
+        ]
+        tabulate_mutants(result, mutants, search.findings)

@@ -1,0 +1,191 @@
+"""Failure probabilities far below one in the number of draws, by multilevel splitting.
+
+A population of draws is cut to those nearest to failing, and refilled by nudging the survivors in a way that keeps
+their conditional law. The product of the surviving shares estimates the probability. Once the levels and step lengths
+are fixed, that estimate is unbiased (Dau and Chopin's waste-free sequential Monte Carlo), however badly the nudges mix.
+So a pilot chooses them, and independent runs on fresh draws then make a test at LEVEL.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lemmacheck.verification.harness.arrays import Floats, Indices, Values
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.evidence.sampling import ALLOWED, LEVEL, allowed, portion
+from lemmacheck.verification.harness.search.chance import before_the_draw, given, redrawn
+from lemmacheck.verification.harness.search.generators import FromNormals, Shape
+from lemmacheck.verification.harness.search.trial import UNSCORED, Trial
+from lemmacheck.verification.harness.witnesses.judge import Ruling, Sampling, judge
+from lemmacheck.verification.harness.witnesses.schema import MAX_LEVELS, POPULATION
+
+METHOD = "splitting"
+ESTIMATED = "estimated failure probability"  # its key among a ruling's values
+CHAINS = 20  # a witness replays with this and with POPULATION, so they must not change
+CHAIN_LENGTH = POPULATION // CHAINS
+
+# These affect power alone.
+KEPT = 0.15  # the share of a population that a pilot keeps at each level
+_BEYOND = 0.3  # a pilot goes on to this share of the allowed probability
+_FIRST_STEP, _ACCEPTED, _ADAPTATION = 0.6, 0.35, 2.0  # a step grows by exp(2 (accepted share - 0.35)) after each nudge
+# A count is flat between its jumps. There the more extreme draws are kept, which are likelier to jump.
+_TIE_BREAK, _PROGRESS = 1e-8, 1e-6  # in the score
+_PATIENCE = 5  # levels in a row with no progress, after which a pilot gives up
+_BETS = np.array([0.03, 0.1, 0.3, 0.6, 0.9])  # shares of its wealth that the test stakes on each run
+_HELD = 2**21  # normal numbers that are held at once
+_FAILS, _WORST = -np.inf, 1e6  # the scores of a failure, and of a draw that is not finite
+_PROBE = 7  # draws; a number that few other axes have
+
+
+def normals_used(goal: Goal, values: Values) -> dict[Shape, slice]:
+    """Which columns of a table of normal numbers each random call of an instance takes."""
+    columns: dict[Shape, slice] = {}
+    source = FromNormals(np.random.default_rng(0), _PROBE, columns, None)
+    Trial(redrawn(*given(goal, before_the_draw(goal, values, slice(1))), _PROBE, source)).outcome(goal)
+    return columns
+
+
+def width_of(columns: dict[Shape, slice]) -> int:
+    return max((part.stop for part in columns.values()), default=0)
+
+
+def _nearness(trial: Trial, goal: Goal) -> Floats:
+    """Lower is nearer to failing. Where the sides have no ratio, their difference orders the draws."""
+    score = trial.score(goal, None, slice(None))
+    gap = trial.scope.gap(goal.bound).reshape(len(score), -1)
+    least = np.where(gap > 0, gap, np.inf).min(1, initial=np.inf)
+    score = np.where(score == UNSCORED, UNSCORED - 1 / (1 + np.arcsinh(least)), score)
+    return np.where(trial.outcome(goal).violated, _FAILS, np.nan_to_num(score, nan=_WORST))
+
+
+class Populations:
+    """One for each set of fixed parameters. `mass` estimates the probability of the level that each has reached."""
+
+    def __init__(self, goal: Goal, values: Values, columns: dict[Shape, slice], rng: np.random.Generator) -> None:
+        self.goal, self.values, self.columns, self.rng = goal, values, columns, rng
+        count = len(next(iter(values.values()), [0]))
+        self.first_failure: Values | None = None
+        self.mass = np.ones(count)
+        self.normals = rng.standard_normal((count, POPULATION, width_of(columns)))
+        self.scores = self._scored(np.arange(count), self.normals)
+
+    @property
+    def estimates(self) -> Floats:
+        return self.mass * (self.scores == _FAILS).mean(1)
+
+    def _scored(self, groups: Indices, normals: Floats) -> Floats:
+        draws = normals.shape[1]
+        table = normals.reshape(len(groups) * draws, -1 if normals.size else 0)
+        goals, _, fixed = given(self.goal, before_the_draw(self.goal, self.values, groups))
+        source = FromNormals(self.rng, len(table), self.columns, table)
+        trial = Trial(redrawn(goals, 0 * groups, fixed, draws, source))
+        scores = _nearness(trial, self.goal) - _TIE_BREAK * (table**2).sum(1) / max(table.shape[1], 1)
+        if self.first_failure is None and (scores == _FAILS).any():
+            self.first_failure = trial.values(int(scores.argmin()))
+        trial.release()
+        return scores.reshape(len(groups), draws)
+
+    def advance(self, groups: Indices, levels: Floats, steps: Floats, adapt: bool = False) -> Floats:
+        """Conditions these populations on a score of at most their level. Returns the steps, adapted if asked."""
+        inside = self.scores[groups] <= levels[:, None]
+        self.mass[groups] *= inside.mean(1)
+        ranks = (self.rng.random((len(groups), CHAINS)) * inside.sum(1, keepdims=True)).astype(int)
+        parents = np.take_along_axis(np.argsort(~inside, axis=1, kind="stable"), ranks, 1)
+        normals, scores = [self.normals[groups[:, None], parents]], [self.scores[groups[:, None], parents]]
+        for _ in range(CHAIN_LENGTH - 1):
+            # A Crank-Nicolson step leaves the standard normal law as it is, in any dimension.
+            step = steps[:, None, None]
+            nudged = np.sqrt(1 - step**2) * normals[-1] + step * self.rng.standard_normal(normals[-1].shape)
+            score = self._scored(groups, nudged)
+            accepted = score <= levels[:, None]
+            normals.append(np.where(accepted[..., None], nudged, normals[-1]))
+            scores.append(np.where(accepted, score, scores[-1]))
+            if adapt:
+                steps = np.minimum(steps * np.exp(_ADAPTATION * (accepted.mean(1) - _ACCEPTED)), 1)
+        self.normals[groups], self.scores[groups] = np.concatenate(normals, 1), np.concatenate(scores, 1)
+        return steps
+
+
+@dataclass(eq=False)
+class Pilot:
+    """A first, adaptive run at one set of fixed parameters."""
+
+    values: Values
+    allowed: float
+    levels: list[float] = field(default_factory=list)
+    steps: list[float] = field(default_factory=list)
+    estimate: float = 0.0
+    reached: float = 1.0  # the least probability of a failure that it would have seen
+
+    @property
+    def ratio(self) -> float:
+        return self.estimate / max(self.allowed, np.finfo(float).tiny)
+
+
+def pilots(goal: Goal, values: Values, rng: np.random.Generator) -> list[Pilot]:
+    """One for each set of fixed parameters in the batch."""
+    populations = Populations(goal, values, normals_used(goal, values), rng)
+    budgets = allowed(goal, redrawn(*given(goal, values), 1, rng))
+    found = [Pilot(before_the_draw(goal, values, slice(k, k + 1)), float(each)) for k, each in enumerate(budgets)]
+    steps, stalls = np.full(len(found), _FIRST_STEP), np.zeros(len(found), int)
+    best, reached = np.full(len(found), np.inf), np.ones(len(found))
+    for _ in range(MAX_LEVELS):
+        levels = np.sort(populations.scores)[:, int(KEPT * POPULATION)].clip(-_WORST, _WORST)
+        stalls = np.where(levels < best - _PROGRESS, 0, stalls + 1)
+        best, reached = np.where(stalls, best, levels), np.where(stalls, reached, populations.mass / CHAINS)
+        rare = ((populations.scores == _FAILS).mean(1) < KEPT) & (populations.mass * KEPT > _BEYOND * budgets)
+        groups = np.flatnonzero(rare & (stalls <= _PATIENCE))
+        if not len(groups):
+            break
+        steps[groups] = populations.advance(groups, levels[groups], steps[groups], adapt=True)
+        for group in groups:
+            found[group].levels.append(float(levels[group]))
+            found[group].steps.append(float(steps[group]))
+    for pilot, estimate, least in zip(found, populations.estimates, reached, strict=True):
+        pilot.estimate, pilot.reached = float(estimate), float(least)
+    return found
+
+
+def _is_significant(estimates: Floats, budget: float) -> bool:
+    """Bets on each run that it is above the budget. If their mean is not, Markov's inequality bounds the winnings."""
+    ratios = estimates / max(budget, np.finfo(float).tiny)
+    log_wealth = np.log1p(_BETS[:, None] * (ratios - 1)).sum(1)
+    return bool(np.logaddexp.reduce(log_wealth) - np.log(len(_BETS)) > -np.log(LEVEL))
+
+
+def replayed(goal: Goal, values: Values, sampling: Sampling) -> Ruling:
+    return test(goal, values, sampling)[0]
+
+
+def test(goal: Goal, values: Values, sampling: Sampling) -> tuple[Ruling, Floats]:
+    """Violated if the runs' estimates are significantly above the allowed probability, and balls confirm a failure."""
+    runs, levels, steps = sampling["draws"], sampling["levels"], sampling.get("steps", [])
+    rng, columns = np.random.default_rng(sampling["seed"]), normals_used(goal, values)
+    held = _HELD // (width_of(columns) + POPULATION)
+    at_once, estimates, failure = max(1, min(held, portion(goal, values, sampling)) // POPULATION), np.zeros(0), None
+    while (count := min(at_once, runs - len(estimates))) > 0:
+        populations = Populations(goal, before_the_draw(goal, values, np.zeros(count, int)), columns, rng)
+        for level, step in zip(levels, steps, strict=True):
+            if len(alive := np.flatnonzero(populations.mass)):
+                populations.advance(alive, np.full(len(alive), level), np.full(len(alive), step))
+        estimates, failure = np.append(estimates, populations.estimates), failure or populations.first_failure
+    one = Trial(redrawn(*given(goal, values), 1, rng))
+    one.outcome(goal)
+    budget = float(allowed(goal, one.scope)[0])
+    reason = (
+        f"{runs} runs of splitting put the failure probability at {estimates.mean():.3g}, and {budget:.3g} may fail"
+    )
+    ruling = Ruling("satisfied", reason)
+    if failure and _is_significant(estimates, budget):
+        ruling = judge(goal, failure)
+        if ruling.outcome == "violated":
+            ruling.reason = (
+                f"{reason}. That excess is significant at level {LEVEL:.0e}. "
+                "A draw that fails is shown, confirmed in ball arithmetic."
+            )
+    ruling.read = [name for name in before_the_draw(goal, one.scope.parameters) if name not in goal.solutions]
+    ruling.sampling = {**sampling, "failures": int((estimates > 0).sum()), "method": METHOD}
+    ruling.values |= {ALLOWED: f"{budget:.6g}", ESTIMATED: f"{estimates.mean():.3g}"}
+    return ruling, estimates

@@ -1,0 +1,144 @@
+"""Looks for an excess of failures where few may fail: picks suspect parameters, and settles each by splitting."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+import numpy as np
+
+from lemmacheck.verification.harness.arrays import Floats, Indices, Values
+from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
+from lemmacheck.verification.harness.claims.domain import Space
+from lemmacheck.verification.harness.claims.draws import spread
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.evidence import sampling, splitting
+from lemmacheck.verification.harness.evidence.splitting import KEPT, POPULATION, Pilot
+from lemmacheck.verification.harness.search.chance import any_candidates, before_the_draw, given, redrawn
+from lemmacheck.verification.harness.search.finding import Finding
+from lemmacheck.verification.harness.search.generators import FromNormals
+from lemmacheck.verification.harness.search.trial import Trial
+from lemmacheck.verification.harness.witnesses.judge import Ruling
+
+# All of these affect power alone.
+_DEEPEST = 34.54  # log(1/delta) at delta = 1e-15
+_LOG_INV_DELTA = (0.1, 1, 4, 10, 20, _DEEPEST, _DEEPEST, _DEEPEST)
+_COSTLY_DEPTH = 40
+_BANDS = (
+    3.5,
+    10,
+    22,
+    34,
+    _COSTLY_DEPTH,
+    65,
+    92,
+)  # of log(1/allowed). Each gets its suspects, and none is beyond the last: 1e-40.
+_BAND_ORDER = (4, 1, 3, 2, 0, 5, 6)
+_HOPELESS = -10  # a costly pilot is not run if the Gaussian tail is this many e-folds below the allowed one
+_CHOOSING_SHARE, _CANDIDATES, _DRAWS = 0.2, (12, 400), 24  # for choosing the suspects of one space
+_MOST_PILOTS = 18  # in one space
+_OVERDRAFT = 3  # a space's first pilot may cost so many times its share
+_DOUBTFUL = 0.4  # a pilot's estimate is rough, so one above this share of the allowed probability is tested
+_GLARING = 30  # and one above this, before any more pilots are run
+_MOST_TESTS = 3
+_FIRST_RUNS, _MOST_RUNS = 8, 512
+
+
+def _distances(trial: Trial, goal: Goal) -> Floats:
+    """How many standard deviations the mean draw of each candidate is from failing, at its worst step."""
+    gap = trial.scope.gap(goal.bound).min((2, 3))
+    gap = gap.reshape(-1, _DRAWS, gap.shape[1])
+    return np.fmin.reduce(gap.mean(1) / gap.std(1), axis=1, initial=np.inf)
+
+
+def _by_suspicion(goal: Goal, values: Values, rng: np.random.Generator) -> Iterator[tuple[int, float]]:
+    """Candidates with their log(1/allowed): from each band in turn, the one whose Gaussian tail would be heaviest."""
+    goals, owners, fixed = given(goal, values)
+    columns = splitting.normals_used(goal, values)
+    alike = np.tile(rng.standard_normal((_DRAWS, splitting.width_of(columns))), (np.size(owners), 1))
+    trial = Trial(redrawn(goals, owners, fixed, _DRAWS, FromNormals(rng, len(alike), columns, alike)))
+    depths = -np.log(sampling.allowed(goal, trial.scope)[::_DRAWS])
+    admitted = (trial.excess(goal) == 0).reshape(-1, _DRAWS).any(1) & (depths > 0)
+    distances = _distances(trial, goal)
+    excess = depths - np.sign(distances) * distances**2 / 2  # the logarithm of that tail over the allowed one
+    if (admitted & (depths < _COSTLY_DEPTH)).any():
+        admitted &= (depths < _COSTLY_DEPTH) | (excess > _HOPELESS)
+    order = np.argsort(-excess, kind="stable")
+    bands: list[Indices] = [order[(admitted & (np.digitize(depths, _BANDS) == band))[order]] for band in _BAND_ORDER]
+    return ((int(row), float(depths[row])) for rows in zip_longest(*bands) for row in rows if row is not None)
+
+
+def _pilots(goal: Goal, values: Values, cost_of_a_draw: float, budget: float, rng: np.random.Generator) -> list[Pilot]:
+    chosen, spent = list[int](), 0.0
+    for row, depth in _by_suspicion(goal, values, rng):
+        cost = cost_of_a_draw * POPULATION * (1 + depth / -np.log(KEPT))
+        if spent + cost <= budget * (1 if chosen else _OVERDRAFT) and len(chosen) < _MOST_PILOTS:
+            chosen.append(row)
+            spent += cost
+    return splitting.pilots(goal, before_the_draw(goal, values, np.array(chosen)), rng) if chosen else []
+
+
+def _in_space(goal: Goal, space: Space, budget: float, rng: np.random.Generator) -> list[Pilot]:
+    def measure(scope: Scope) -> None:
+        Trial(scope).outcome(goal)
+        sampling.allowed(goal, scope)
+
+    cost_of_a_draw = space.cost / space.draws
+    count = int(np.clip(_CHOOSING_SHARE * budget / (_DRAWS * cost_of_a_draw), *_CANDIDATES))
+    if cost_of_a_draw * POPULATION > _OVERDRAFT * budget:
+        return []
+    deep = replace(space, draw={**space.draw, LOG_INV_DELTA: spread(LOG_INV_DELTA, _LOG_INV_DELTA)})
+    values = any_candidates(goal, deep, count, rng, measure)
+    return _pilots(goal, values, cost_of_a_draw, (1 - _CHOOSING_SHARE) * budget, rng)
+
+
+def _at_each_delta(values: Values) -> Values:
+    if LOG_INV_DELTA not in values:
+        return values
+    depths = np.unique([*_LOG_INV_DELTA, *values[LOG_INV_DELTA]])
+    return {name: entries.repeat(len(depths), 0) for name, entries in values.items()} | {LOG_INV_DELTA: depths}
+
+
+def _settled(goal: Goal, pilot: Pilot, rng: np.random.Generator) -> tuple[Ruling, float]:
+    """More runs, for as long as their mean may be above the allowed probability. Also gives that mean."""
+    cost_of_a_run = sampling.cost_of_a_draw(goal, pilot.values) * POPULATION * (1 + len(pilot.levels))
+    runs = _FIRST_RUNS
+    while True:
+        plan = sampling.plan(goal, pilot.values, int(rng.integers(2**32)), runs)
+        ruling, estimates = splitting.test(goal, pilot.values, {**plan, "levels": pilot.levels, "steps": pilot.steps})
+        share = sampling.Share(float(estimates.mean()), float(estimates.std() / np.sqrt(runs - 1)), pilot.allowed)
+        runs *= sampling.GROWTH
+        if ruling.outcome != "satisfied":
+            return ruling, share.seen
+        if runs > _MOST_RUNS or not share.is_worth(runs * cost_of_a_run):
+            return share.at_the_end(ruling), share.seen
+
+
+def examine(finding: Finding, spaces: Sequence[Space], budget: float, rng: np.random.Generator) -> list[Pilot]:
+    """Tries the search's tightest parameters at each delta, and suspects from each space. Gives what it measured."""
+    goal, share, found, tested = finding.goal, budget / (len(spaces) + 1), list[Pilot](), list[Pilot]()
+
+    def test_those_above(ratio: float) -> None:
+        doubtful = [pilot for pilot in found if pilot.ratio > ratio and pilot not in tested]
+        for pilot in sorted(doubtful, key=_quickest_to_refute)[:_MOST_TESTS]:
+            if not finding.violation:
+                tested.append(pilot)
+                ruling, pilot.estimate = _settled(goal, pilot, rng)
+                if ruling.outcome != "satisfied":
+                    finding.settle(pilot.values, ruling, spaces[0].kind)
+
+    if finding.tightest is not None:
+        cost = sampling.cost_of_a_draw(goal, finding.tightest)
+        found += _pilots(goal, _at_each_delta(finding.tightest), cost, share, rng)
+    for space in spaces:
+        test_those_above(_GLARING)
+        found += [] if finding.violation else _in_space(goal, space, share, rng)
+    test_those_above(_DOUBTFUL)
+    return found
+
+
+def _quickest_to_refute(pilot: Pilot) -> float:
+    """A run wins about log(ratio), and its error grows with its levels."""
+    return -float(np.log(pilot.ratio / _DOUBTFUL)) / np.sqrt(1 + len(pilot.levels))
