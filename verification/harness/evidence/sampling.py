@@ -19,7 +19,7 @@ from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.search.chance import before_the_draw, given, redrawn, with_chance
 from lemmacheck.verification.harness.search.finding import Finding
-from lemmacheck.verification.harness.search.shapes import space_at
+from lemmacheck.verification.harness.search.shapes import priced_space
 from lemmacheck.verification.harness.search.shrinking import rounded
 from lemmacheck.verification.harness.search.trial import UNSCORED, Outcome, Trial, in_any
 from lemmacheck.verification.harness.search.variables import decoder
@@ -65,9 +65,8 @@ class Share(NamedTuple):
 
 def cost_of_a_draw(goal: Goal, values: Values) -> float:
     least = {name: size.choices[0] for name, size in goal.domain.sizes.items()}
-    space = space_at(goal, least | goal.domain.sizes_of(values))
-    has_a_run = any("t" in symbol.per for symbol in goal.measured.values())
-    return (space.cost if has_a_run else space.cost - space.run_cost) / space.draws
+    space = priced_space([goal], least | goal.domain.sizes_of(values))
+    return space.cost / space.draws
 
 
 def excuse_chance(finding: Finding) -> None:

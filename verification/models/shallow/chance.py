@@ -30,7 +30,7 @@ from lemmacheck.verification.models.shallow.floats import FloatModel
 from lemmacheck.verification.models.shallow.state import Model, model_in
 
 SOURCES = ("init", "sample", "batches")
-SAMPLE_SIZE = Size("sample size", most=10**6, in_a_draw=False, is_free=True)
+SAMPLE_SIZE = Size("sample size", most=10**5, in_a_draw=False, is_free=True)
 _WEIGHT, _UNIFORM_SHARE = (1e-3, 0.05, 0.3, 1, 1), 0.4  # of a point of the support; tuned for power alone
 _RAREST = 0.03  # an example of a fixed sample, against the commonest; batches would hardly ever hold a rarer one
 _LISTING_COST = 0.5  # of writing a draw out as a run, relative to the run
@@ -43,7 +43,7 @@ _SHAPES = (
     (4, 3, 3, 4, 3),
     (2, 2, 2, 2, 30),
     (2, 2, 2, 1, 1000),
-    (2, 2, 1, 1, 10**6),
+    (2, 2, 1, 1, 10**5),
     (2, 12, 12, 2, 4),
     (2, 64, 64, 1, 16),
 )
