@@ -18,7 +18,7 @@ from lemmacheck.verification.models.checking import read
 
 def drawn(width, radius, inputs=((1.0,),), draws=1):
     fixed = {"m": width, "R": radius, "sample.inputs": inputs}
-    return redrawn([GOAL], [0], lambda name: np.array([fixed[name]]), draws, seed=width)
+    return redrawn([GOAL], [0], lambda name: np.array([fixed[name]]), draws, width)
 
 
 def measure(scope, formula):

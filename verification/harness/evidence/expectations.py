@@ -149,7 +149,7 @@ def _most_suspect(goal: Goal, space: Space, budget: float, rng: np.random.Genera
         return None
     values = _candidates(goal, space, count, rng)
     errors = _second_look(goal, values, int(rng.integers(2**32)))
-    return before_the_draw(goal, values, errors.argmin(keepdims=True)) if errors.min() < sampling.CLEAR else None
+    return before_the_draw(goal, values, errors.argmin(0, keepdims=True)) if errors.min() < sampling.CLEAR else None
 
 
 def _retest(job: Job, finding: Finding, spaces: Sequence[Space], on: Examples | None) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lemmacheck.bounds.formula import Call, Expression, Name
-from lemmacheck.verification.harness.arrays import Floats
+from lemmacheck.verification.harness.arrays import Floats, Mask
 from lemmacheck.verification.harness.claims.rewriting import lookahead
 from lemmacheck.verification.harness.claims.scope import FLOATS, Scope, without_last_steps
 
@@ -66,7 +66,7 @@ def _size(x: Interval) -> Interval:
     return Interval(np.maximum(np.maximum(x.low, -x.high), 0), np.maximum(-x.low, x.high))
 
 
-def _only_where(defined: Floats, x: Interval) -> Interval:
+def _only_where(defined: Mask, x: Interval) -> Interval:
     return Interval(np.where(defined, x.low, -np.inf), np.where(defined, x.high, np.inf))
 
 

@@ -195,7 +195,7 @@ def _space(plain: Callable[[Sizes, Variant], Space], sizes: Sizes, variant: Vari
     draw = {name: way for name, way in space.draw.items() if name != LOG_INV_DELTA}
     draw |= {"n": constant(sizes["n"])} if "n" in sizes else {}
     draw |= (
-        {"support.weights": constant(data.counts * 1.0)}
+        {"support.weights": constant(data.counts.astype(float))}
         if data
         else {"support.weights": weights, "sample.counts": counts}
     )
