@@ -63,10 +63,12 @@ FALSE = [
     ("0 <= x <= 1", "erf(x) > erf(1)*x"),
     ("x > 0 and y > 0", "x**x*y**y > x**y*y**x"),
     ("x > 0", "(log(x) - 1)**2 != 0"),
+    ("x > 0 and y > 0", "(y - 1)**2 + x*log(y)**2 > 0"),
     ("", "step(x) + step(-x) == 1"),
     # False only far away, very near an end, or in a narrow dip.
     ("x > 1", "x**1e-9 < 1 + log(x)"),
     ("x > 0", "log(x) > -1e30"),
+    ("x > 0", "x - 1 - log(x) >= 1e-30*(x - 1)**4"),
     ("x > 0", "x*exp(-1e-30*x) > log(x)"),
     ("x > 0", "1 - 2*exp(-1e30*(x - 1.2345)**2) > 0"),
     ("x > 0", "log(1 + x)/x > 1e-30"),
