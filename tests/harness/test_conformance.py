@@ -184,6 +184,9 @@ def vectors(function, **fields):
         (lambda values: values["v"].sum(-1) - values["v"].mean(), "mixes several instances"),
         (lambda values: values["v"].astype(float).sum(-1), "rounded floats"),
         (lambda values: values["w"], "declares no parameter 'w'"),
+        (lambda values: values["v"][:, 9], "q cannot be measured: index 9"),
+        (lambda values: np.negative(values["v"], out=values["v"]).sum(-1), "read-only"),
+        (lambda values: values["v"].sum(-1) + np.random.default_rng().random(), "differs between two calls"),
     ],
 )
 def test_an_unsound_quantity_gets_no_verdict(function, cause):
@@ -200,12 +203,43 @@ def test_an_unsound_quantity_gets_no_verdict(function, cause):
         ({"parameters": {"v": Parameter(axes="d")}}, "Write a list"),
         ({"parameters": {"v": Parameter("a matrix", axes=["d", "d"])}}, "leave the meaning out"),
         ({"parameters": {"log": Parameter("a number")}}, "Choose another name"),
+        ({"parameters": {"q": Parameter("a number")}}, "'q' two meanings"),
+        ({"parameters": {"d": Parameter("a number")}}, "'d' two meanings"),
+        ({"sizes": {"d": Size("length"), "T": Size("steps")}, "parameters": {"t": Parameter("time")}}, "'t' two"),
+        ({"parameters": {"v": Parameter(random=True)}}, "needs a function"),
         ({"sizes": {"d": Size("dimension", least=5, most=2)}}, "no value"),
     ],
 )
 def test_a_faulty_declaration_names_the_remedy(fields, cause):
     with pytest.raises(ValueError, match=cause):
         vectors(quantity(abs), **fields)
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"random": lambda rng, values: np.full(values.shape("g"), rng.normal())}, "shares a draw"),
+        ({"random": lambda rng, values: rng.normal(size=values.shape("g")) + rng.normal()}, "shares a draw"),
+        ({"random": lambda rng, values: rng.normal(size=values.shape("g")), "least": 0}, "must be at least 0"),
+    ],
+)
+def test_an_unsound_draw_gets_no_verdict(fields, cause):
+    domain = Domain("draws", "single draws", parameters={"g": Parameter("a draw", **fields)})
+    with pytest.raises(ValueError, match=cause):
+        check(Claim("mine", over=domain, show="g <= 2", probability=0.9))
+
+
+@pytest.mark.parametrize(
+    ("function", "show", "verdict"),
+    [
+        (lambda values: (values["v"] > 0).mean(-1), "q <= 1", "holds"),
+        (lambda values: (values["v"] > 0).mean(-1), "q != 1/3", "refuted"),
+        (lambda values: (values["v"] ** 2).mean(-1) - values["v"].mean(-1) ** 2, "q >= 0", "holds"),
+        (lambda values: (values["v"] ** 2).mean(-1) - values["v"].mean(-1) ** 2, "q <= 1e40", "refuted"),
+    ],
+)
+def test_shares_cancellation_and_extremes_in_a_quantity(function, show, verdict):
+    assert check(Claim("mine", over=vectors(quantity(function)), show=show), effort="quick").verdict == verdict
 
 
 def test_a_domain_cannot_take_a_built_in_name_or_a_setting():

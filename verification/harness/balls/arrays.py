@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from lemmacheck.verification.harness.balls.ball import Ball, maximum, minimum, o
 
 _LAPACK_ERROR = 1e-13  # a generous bound on its backward error, as a share of the entries' absolute sum
 _SMALLEST = 1e-300  # allowed for in each entry, against underflow
+_LARGEST_COUNT = 100_000
 
 
 def _exactly(value: object) -> Ball:
@@ -92,14 +94,22 @@ def balls(values: object) -> Numbers:
     return entrywise(_exactly, values)
 
 
+def _simple_fraction(value: float) -> Ball:
+    """Floats are exact enough for a share of a count, such as (x > 0).mean(), and for nothing else."""
+    fraction = Fraction(value).limit_denominator(_LARGEST_COUNT) if np.isfinite(value) else None
+    if fraction is None or float(fraction) != value:
+        raise TypeError("it returns rounded floats")
+    return Ball(fraction)
+
+
 def from_user(name: str, compute: Callable[[], Numbers], exact: bool) -> Numbers:
     """What a user's function gives, as floats, or as balls if `exact`."""
     if not exact:
         return np.asarray(compute(), float)
     try:
         values = np.asanyarray(compute())
-        if values.dtype.kind == "f" and (values % 1).any():
-            raise TypeError("it returns rounded floats")
+        if values.dtype.kind == "f":
+            values = entrywise(_simple_fraction, values)
     except TypeError as error:
         raise ValueError(
             f"{name} cannot be confirmed in ball arithmetic: {error}. "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Protocol
@@ -216,8 +217,21 @@ class Domain:
         for name in named:
             if not name.isidentifier() or name in (*FUNCTIONS, "pi"):
                 yield f"cannot use {name!r} in formulas. Choose another name."
+        yield from (f"gives the name {name!r} two meanings. Rename one." for name in self._clashes())
         yield from self._problems_of_sizes()
         yield from self._problems_of_parameters()
+
+    def _clashes(self) -> list[str]:
+        brought = [*(in_time(self.first_step) if STEPS in self.sizes else ()), *(["delta"] if self.is_random else ())]
+        brought += [name for size in self.sizes.values() if size.index for name in over_index(size.index, "")]
+        parameters = [
+            name
+            for name, entry in self.parameters.items()
+            if entry.meaning and entry != self._implied_parameters().get(name)
+        ]
+        quantities = [name for name, symbol in self.symbols.items() if symbol.custom]
+        named = Counter([*brought, *self.sizes, *parameters, *quantities, *self.definitions] if self.custom else ())
+        return [name for name, count in named.items() if count > 1]
 
     def _problems_of_sizes(self) -> Iterator[str]:
         for name, size in self.sizes.items():
@@ -242,7 +256,10 @@ class Domain:
             if entry.meaning and indices not in ("", "j", "i", "ji"):
                 yield (
                     f"gives {name} a meaning, which makes it a symbol, and so its axes must be the sizes with the "
-                    "indices j and i, in this order. Give the sizes an index, or leave the meaning out."
+                    "indices j and i, in this order. Give the sizes an index, or leave the meaning out and name what "
+                    "you need of it with a quantity."
                 )
+            if not all(way is None or callable(way) for way in (entry.random, entry.draw)):
+                yield f"needs a function as `random` or `draw` of {name}."
             if entry.least is not None and entry.most is not None and entry.least > entry.most:
                 yield f"leaves {name} no value. Pass least <= most."

@@ -17,7 +17,7 @@ from lemmacheck.verification.harness.claims.parameters import Draw, Parameter
 if TYPE_CHECKING:
     from lemmacheck.verification.harness.claims.scope import Scope
 
-_MAGNITUDE = (0, 0, 1e-6, 1e-2, 0.3, 1, 1, 3, 30, 1e3, 1e6)  # of a parameter with no upper bound
+_MAGNITUDE = (0, 0, 1e-30, 1e-6, 1e-2, 0.3, 1, 1, 3, 30, 1e3, 1e6, 1e30)  # of a parameter with no upper bound
 _FRACTION = (0, 0, 1e-6, 0.01, 0.1, 0.5, 0.5, 0.9, 0.99, 1, 1)  # of the way between two bounds
 _ALIKE_SHARE = 0.25  # of the arrays whose entries are all equal, which is where many bounds are tight
 

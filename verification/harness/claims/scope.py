@@ -120,6 +120,9 @@ class Scope:
                 self.parameters[name] = self._parameter(name)
             finally:
                 self._pending.pop()
+            if self.domain.custom:  # a user's function must not change the instance that a witness stores
+                self.parameters[name] = self.parameters[name].view()
+                self.parameters[name].flags.writeable = False
         return self.parameters[name]
 
     def _parameter(self, name: str) -> Numbers:

@@ -87,4 +87,10 @@ def quantity(function: Callable[[View], Numbers], *, per: str = "", latex: str =
         return on_axes(values if "t" in per else values[:, np.newaxis], per)
 
     described = meaning or (inspect.getdoc(function) or "a measured quantity").splitlines()[0]
-    return Symbol(latex, described, measure, per, custom=True)
+    return Symbol(latex, described, measure, per, cancelled=_largest_input, custom=True)
+
+
+def _largest_input(scope: Scope) -> Numbers:
+    """A guess at the size of the terms inside a user's function: the square of its largest parameter, or 1."""
+    largest = [abs(1.0 * values).reshape(scope.size, -1).max(1, initial=1) for values in scope.parameters.values()]
+    return np.max([np.ones(scope.size), *largest], axis=0).reshape(-1, 1, 1, 1) ** 2
