@@ -54,6 +54,7 @@ class Job:
     witnesses: Sequence[Path] = ()
     prover_seconds: float = SECONDS
     share: float = 1.0  # of the budget, where the search is not the main evidence
+    is_proved: bool = False  # for every size, so that small instances are enough of a second opinion
 
     @property
     def claim(self) -> Claim:
@@ -89,7 +90,7 @@ class Job:
         search, budget = self.search(goals, mutants, kind), share * self.budget
         for attempt in range(self._attempts):
             search.run(shapes(goals, self.effort), budget)
-            if attempt % _GROW_EVERY == 0:
+            if attempt % _GROW_EVERY == 0 and not self.is_proved:
                 grow(search, _GROWTH_SHARE * budget)
             if search.refuted:
                 return search

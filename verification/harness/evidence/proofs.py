@@ -37,7 +37,7 @@ def check_proof(job: Job, result: Result, on: Examples | None, run: Callable[[Jo
     if outcome.gap and reading.domain.is_algebra:
         check_algebra(job, result, on=on)
     else:
-        check_certain(job, result, on)
+        check_certain(replace(job, is_proved=not (outcome.gap or audit.unproved)), result, on)
     cited = [] if outcome.gap else [run(replace(job, reading=other, witnesses=())) for other in audit.unproved]
     if failed := next((other for other in cited if other.verdict not in ("proved", "holds")), None):
         outcome = Outcome(f"It cites {failed.id}, which is {failed.verdict}: {failed.summary}")

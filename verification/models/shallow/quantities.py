@@ -93,8 +93,12 @@ AT_A_POINT = {
         recorded="drift",
     ),
     "move": Quantity(r"\|(@ - W_1)_j\|_2", "how far a neuron has moved", lambda s: lengths(s.moves), "j"),
-    "weight_norm": Quantity(r"\|@\|_2", "norm of the weights", lambda s: s.norm(s.weights)),
-    "row_norm": Quantity(r"\|(@)_j\|_2", "norm of one neuron", lambda s: lengths(s.weights), "j"),
+    "weight_norm": Quantity(
+        r"\|@\|_2", "norm of the weights", lambda s: s.norm(s.weights), cancelled=cancelling.in_moves
+    ),
+    "row_norm": Quantity(
+        r"\|(@)_j\|_2", "norm of one neuron", lambda s: lengths(s.weights), "j", cancelled=cancelling.in_rows
+    ),
     "preactivation": Quantity(
         r"x_i^\top (@)_j", "input to a neuron", lambda s: s.preactivations, "ji", cancelled=cancelling.in_preactivation
     ),
