@@ -74,11 +74,12 @@ def _longest_input(s: State) -> Numbers:
 
 def _relative(s: State) -> Numbers:
     """A self-bounding loss passes on the error of a margin as a share of its own value."""
-    return s.losses.max(-1) * np.minimum(in_outputs(s), _MOST_RELATIVE)
+    twins_cancel = setting_in(s.model.scope).optimiser.weight_decay  # both move far, and the output hardly at all
+    return s.losses.max(-1) * np.minimum(in_outputs(s), np.inf if twins_cancel else _MOST_RELATIVE)
 
 
 def _absolute(s: State, rate: Callable[[Numbers], Numbers]) -> Numbers:
-    """Numbers other loss may vanish, and pass it on at `rate(error)` all the same."""
+    """Any other loss may vanish, and pass it on at `rate(error)` all the same."""
     if np.isfinite(s.model.self_bound).all():
         return np.zeros(1)
     return (error := in_outputs(s)) * rate(error)
