@@ -1,0 +1,72 @@
+"""The search chooses every size, says how far it got, and does not pass a ratio that is about to overtake its bound."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lemmacheck.verification import Claim, Domain, Parameter, Size, check
+from lemmacheck.verification.harness.claims.genes import WRITTEN_OUT, Genes
+from lemmacheck.verification.harness.search.trend import projected
+
+vectors = Domain(
+    "vectors",
+    "vectors with entries in [0, 1]",
+    sizes={"d": Size("dimension", index="j"), "T": Size("number of steps")},
+    parameters={"v": Parameter("an entry", axes=["d"], least=0, most=1)},
+)
+
+
+def over_vectors(show, *hypotheses):
+    return check(Claim("mine", over=vectors, show=show, given=hypotheses))
+
+
+@pytest.mark.parametrize(
+    "show", ["d != 4", "d != 7", "d != 57", "sum_j(v) <= 100", "T <= 9000", "sum_j(v)**2 <= 90*sum_j(v**2)"]
+)
+def test_a_claim_that_fails_at_some_size_is_refuted(show):
+    assert over_vectors(show).verdict == "refuted"
+
+
+def test_a_hypothesis_moves_the_sizes_and_the_result_reports_them():
+    result = over_vectors("sum_j(v)*T <= d*T", "d >= 20", "50 <= T <= 700")
+    assert result.verdict == "holds"
+    assert {name: tuple(span) for name, span in result.coverage.items()} == {"d": (20, 128), "T": (50, 700)}
+
+
+def test_a_hypothesis_on_a_size_is_marked_as_needed():
+    assert [row.needed for row in over_vectors("sum_j(v) <= 60", "d <= 60").hypotheses] == [True]
+
+
+@pytest.mark.parametrize("show", ["sum_j(v) <= 1000", "log(d)*max_j(v) <= 20"])
+def test_a_ratio_that_heads_past_one_is_no_pass(show):
+    result = over_vectors(show)
+    assert (result.verdict, result.rising) == ("inconclusive", ["d"])
+
+
+def test_a_ratio_that_levels_off_passes():
+    assert over_vectors("sum_j(v)/(d + 5) <= 1.1").verdict == "holds"
+
+
+@pytest.mark.parametrize(
+    ("ratios", "limit"),
+    [([0.5, 0.75, 0.875], 1), ([0.1, 0.2, 0.3], math.inf), ([0.3, 0.3, 0.6], 0.6), ([0.2, 0.5, 0.5], 0.5)],
+)
+def test_the_limit_of_a_trend_is_the_sum_of_a_geometric_series(ratios, limit):
+    assert projected(ratios) == pytest.approx(limit)
+
+
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(st.lists(st.integers(WRITTEN_OUT + 1, 40), min_size=1, max_size=3))
+def test_a_large_array_takes_a_few_genes_and_stays_in_range(shape):
+    genes = Genes(np.random.default_rng(0).random((50, 30)), {})
+    values = genes.uniform("x", *shape)
+    assert values.shape == (50, *shape)
+    assert ((values >= 0) & (values <= 1)).all()
+
+
+def test_the_layouts_include_the_identity():
+    squares = Genes(np.random.default_rng(0).random((200, 30)), {}).uniform("x", 20, 20) - 0.5
+    assert any(square[0, 0] and (square == square[0, 0] * np.eye(20)).all() for square in squares)
