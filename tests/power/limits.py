@@ -35,107 +35,261 @@ def interpolation_conditions():
 
 SLIPS = [
     # Integers
-    Claim('two-to-t', show='t**2 <= 2**t', given=['t >= 1'], over='scalars', integers=['t']),
+    Claim("two-to-t", show="t**2 <= 2**t", given=["t >= 1"], over="scalars", integers=["t"]),
     # Late
-    Claim('risk-sum-no-log', show='eta*risk_sum*ntk_margin**2 <= 8', given=[logistic_loss, 'eta <= 1', 'ntk_margin > 0', 'flips <= 0']),
-    Claim('burn-in', show='step(t - 200)*(next(risk) - risk) <= 0', given=[logistic_loss, 'eta <= 1']),
-    Claim('last-gradient', show='last(grad_norm) <= 1/sqrt(eta*T)', given=[logistic_loss, 'eta <= 1', 'eta*T >= 200']),
-    Claim('never-learns', show='risk >= 0.15', given=[logistic_loss, 'eta <= 1'], over='initialisations', probability='1 - delta'),
+    Claim(
+        "risk-sum-no-log",
+        show="eta*risk_sum*ntk_margin**2 <= 8",
+        given=[logistic_loss, "eta <= 1", "ntk_margin > 0", "flips <= 0"],
+    ),
+    Claim("burn-in", show="step(t - 200)*(next(risk) - risk) <= 0", given=[logistic_loss, "eta <= 1"]),
+    Claim("last-gradient", show="last(grad_norm) <= 1/sqrt(eta*T)", given=[logistic_loss, "eta <= 1", "eta*T >= 200"]),
+    Claim(
+        "never-learns",
+        show="risk >= 0.15",
+        given=[logistic_loss, "eta <= 1"],
+        over="initialisations",
+        probability="1 - delta",
+    ),
     # Logic
-    Claim('margin-stays', show='implies(margin >= 0, next(margin) >= 0)', given=[logistic_loss]),
+    Claim("margin-stays", show="implies(margin >= 0, next(margin) >= 0)", given=[logistic_loss]),
     # Losses
-    Claim('second-order', show='abs(dell(a) - dell(b)) <= 2*max(ell(a), ell(b))*abs(a - b)', over='losses'),
-    Claim('convex-curve', show='next(risk) - next(next(risk)) <= risk - next(risk)', given=['n == 1', 'flips <= 0', 'eta <= 1.9/L']),
-    Claim('min-curvature', show='L <= 2*ell(a)', given=['dell(a) >= 0'], over='losses'),
+    Claim("second-order", show="abs(dell(a) - dell(b)) <= 2*max(ell(a), ell(b))*abs(a - b)", over="losses"),
+    Claim(
+        "convex-curve",
+        show="next(risk) - next(next(risk)) <= risk - next(risk)",
+        given=["n == 1", "flips <= 0", "eta <= 1.9/L"],
+    ),
+    Claim("min-curvature", show="L <= 2*ell(a)", given=["dell(a) >= 0"], over="losses"),
     # Narrow
-    Claim('small-risk-no-error', show='last(error_rate) <= 0', given=[logistic_loss, 'eta <= 1', 'last(risk) <= 0.01']),
-    Claim('default-config', show='drift*sqrt(m) <= 2*distance', given=[logistic_loss, 'eta == 1', 'm == 100', 'n == 20', 'd == 5']),
-    Claim('norm-0.556', show='next(weight_norm)**2 <= weight_norm**2 + 0.556*eta + eta**2*grad_norm**2', given=[logistic_loss]),
-    Claim('trained-no-flip', show='flips <= 0', given=[logistic_loss, 'eta <= 1', 'm >= 1e6', 'kink_count(0.01) <= 0.01*m', '0.49 <= feature_norm_1**2 <= 0.51', 'last(risk) <= 0.02']),
-    Claim('minimiser', show='risk_0 - risk_z <= beta_L*sigma_max_0**2*distance_z**2/4', given=['curvature == 0', 'gradient_norm_z == 0'], over='maps'),
-    Claim('three-accelerated-steps', show='f3 <= 0.95*0.06612*x**2', given=interpolation_conditions(), over='scalars'),
+    Claim("small-risk-no-error", show="last(error_rate) <= 0", given=[logistic_loss, "eta <= 1", "last(risk) <= 0.01"]),
+    Claim(
+        "default-config",
+        show="drift*sqrt(m) <= 2*distance",
+        given=[logistic_loss, "eta == 1", "m == 100", "n == 20", "d == 5"],
+    ),
+    Claim(
+        "norm-0.556",
+        show="next(weight_norm)**2 <= weight_norm**2 + 0.556*eta + eta**2*grad_norm**2",
+        given=[logistic_loss],
+    ),
+    Claim(
+        "trained-no-flip",
+        show="flips <= 0",
+        given=[
+            logistic_loss,
+            "eta <= 1",
+            "m >= 1e6",
+            "kink_count(0.01) <= 0.01*m",
+            "0.49 <= feature_norm_1**2 <= 0.51",
+            "last(risk) <= 0.02",
+        ],
+    ),
+    Claim(
+        "minimiser",
+        show="risk_0 - risk_z <= beta_L*sigma_max_0**2*distance_z**2/4",
+        given=["curvature == 0", "gradient_norm_z == 0"],
+        over="maps",
+    ),
+    Claim("three-accelerated-steps", show="f3 <= 0.95*0.06612*x**2", given=interpolation_conditions(), over="scalars"),
     # Optimiser
-    Claim('heavy-ball-0.5', show='next(risk) <= risk', given=['eta <= 0.1', 'n == 1', 'flips <= 0'], under=['momentum=0.5', 'loss=squared']),
-    Claim('sgd-descent', show='next(risk) <= risk + eta**2', given=[logistic_loss, 'eta <= 1'], under=['batch_size=1']),
-    Claim('decay-monotone', show='next(risk) <= risk', given=[logistic_loss, 'eta <= 1', 'n == 1'], under=['weight_decay=0.0001']),
-    Claim('projection-drift', show='drift <= 4/sqrt(m)', given=[logistic_loss, 'eta <= 1'], under=['radius=2']),
-    Claim('softplus-euler', show='abs(euler - output) <= log(2)', over='pairs', under=['activation=softplus']),
+    Claim(
+        "heavy-ball-0.5",
+        show="next(risk) <= risk",
+        given=["eta <= 0.1", "n == 1", "flips <= 0"],
+        under=["momentum=0.5", "loss=squared"],
+    ),
+    Claim("sgd-descent", show="next(risk) <= risk + eta**2", given=[logistic_loss, "eta <= 1"], under=["batch_size=1"]),
+    Claim(
+        "decay-monotone",
+        show="next(risk) <= risk",
+        given=[logistic_loss, "eta <= 1", "n == 1"],
+        under=["weight_decay=0.0001"],
+    ),
+    Claim("projection-drift", show="drift <= 4/sqrt(m)", given=[logistic_loss, "eta <= 1"], under=["radius=2"]),
+    Claim("softplus-euler", show="abs(euler - output) <= log(2)", over="pairs", under=["activation=softplus"]),
     # Rates
-    Claim('mean-risk-no-log', show='mean_t(risk) <= 1/(eta*T)', given=[logistic_loss, 'eta <= 4', 'ntk_margin >= 0.1'], up_to='1'),
-    Claim('risk-power-1.05', show='last(risk) <= 1/(eta*T)**1.05', given=[logistic_loss, 'eta <= 4', 'ntk_margin >= 0.1'], up_to='1'),
-    Claim('drift-power-0.55', show='last(drift) <= eta*T/m**0.55', given=[logistic_loss, 'eta <= 4', 'ntk_margin >= 0.1'], up_to='1'),
-    Claim('how-to-rate', show='mean_t(risk) <= 1/(eta*T)', up_to='log(T)**2'),
+    Claim(
+        "mean-risk-no-log",
+        show="mean_t(risk) <= 1/(eta*T)",
+        given=[logistic_loss, "eta <= 4", "ntk_margin >= 0.1"],
+        up_to="1",
+    ),
+    Claim(
+        "risk-power-1.05",
+        show="last(risk) <= 1/(eta*T)**1.05",
+        given=[logistic_loss, "eta <= 4", "ntk_margin >= 0.1"],
+        up_to="1",
+    ),
+    Claim(
+        "drift-power-0.55",
+        show="last(drift) <= eta*T/m**0.55",
+        given=[logistic_loss, "eta <= 4", "ntk_margin >= 0.1"],
+        up_to="1",
+    ),
+    Claim("how-to-rate", show="mean_t(risk) <= 1/(eta*T)", up_to="log(T)**2"),
     # Sample
-    Claim('errors-half-log', show='errors <= 2*n*p + log(1/delta)/2', given=['n >= 1', '0 < p < 1', '0 < delta < 1'], over='scalars', probability='1 - delta', law=Binomial('errors', 'n', 'p')),
-    Claim('hoeffding-trained', show='population_risk <= risk + loss_sup*sqrt(log(1/delta)/(2*n))', given=[logistic_loss], probability='1 - delta', random=['sample']),
-    Claim('unbiased-trained', show='E(population_risk) <= 2*E(risk)', given=[logistic_loss], random=['sample']),
+    Claim(
+        "errors-half-log",
+        show="errors <= 2*n*p + log(1/delta)/2",
+        given=["n >= 1", "0 < p < 1", "0 < delta < 1"],
+        over="scalars",
+        probability="1 - delta",
+        law=Binomial("errors", "n", "p"),
+    ),
+    Claim(
+        "hoeffding-trained",
+        show="population_risk <= risk + loss_sup*sqrt(log(1/delta)/(2*n))",
+        given=[logistic_loss],
+        probability="1 - delta",
+        random=["sample"],
+    ),
+    Claim("unbiased-trained", show="E(population_risk) <= 2*E(risk)", given=[logistic_loss], random=["sample"]),
     # Size
-    Claim('pl-no-n', show='grad_norm**2 >= gram_min*mean_i(slope**2)/8', given=[logistic_loss, 'multiplicity <= 1']),
-    Claim('stable-rank', show='distance**2 <= 4*spectral_gain', given=[logistic_loss, 'eta <= 1']),
-    Claim('preact-no-n', show='abs(preactivation_1) <= sqrt(2*log(2*m/delta))', over='initialisations', probability='1 - delta'),
-    Claim('row-no-m', show='row_norm_1 <= 4*sqrt(d) + 2*sqrt(2*log(1/delta))', over='initialisations', probability='1 - delta'),
-    Claim('l1-log-n', show='sum_i(abs(c)) <= (1 + log(n))*sqrt(sum_i(c**2))', over='arrays'),
+    Claim("pl-no-n", show="grad_norm**2 >= gram_min*mean_i(slope**2)/8", given=[logistic_loss, "multiplicity <= 1"]),
+    Claim("stable-rank", show="distance**2 <= 4*spectral_gain", given=[logistic_loss, "eta <= 1"]),
+    Claim(
+        "preact-no-n",
+        show="abs(preactivation_1) <= sqrt(2*log(2*m/delta))",
+        over="initialisations",
+        probability="1 - delta",
+    ),
+    Claim(
+        "row-no-m",
+        show="row_norm_1 <= 4*sqrt(d) + 2*sqrt(2*log(1/delta))",
+        over="initialisations",
+        probability="1 - delta",
+    ),
+    Claim("l1-log-n", show="sum_i(abs(c)) <= (1 + log(n))*sqrt(sum_i(c**2))", over="arrays"),
     # Strict
-    Claim('strict-descent-dead', show='next(risk) < risk', given=[logistic_loss, 'eta <= 1', 'n == 1', 'flips <= 0']),
-    Claim('never-exact', show='risk > 0', given=['eta <= 1/L'], under=['loss=squared']),
-    Claim('strict-amgm', show='x + 2/x > 2*sqrt(2)', given=['x > 0'], over='scalars'),
-    Claim('strict-at-2-over-L', show='next(risk) < risk', given=['eta <= 2/L', 'n == 1', 'flips <= 0', 'feature_norm_1 > 0', 'risk > 0'], under=['loss=squared']),
+    Claim("strict-descent-dead", show="next(risk) < risk", given=[logistic_loss, "eta <= 1", "n == 1", "flips <= 0"]),
+    Claim("never-exact", show="risk > 0", given=["eta <= 1/L"], under=["loss=squared"]),
+    Claim("strict-amgm", show="x + 2/x > 2*sqrt(2)", given=["x > 0"], over="scalars"),
+    Claim(
+        "strict-at-2-over-L",
+        show="next(risk) < risk",
+        given=["eta <= 2/L", "n == 1", "flips <= 0", "feature_norm_1 > 0", "risk > 0"],
+        under=["loss=squared"],
+    ),
     # Tail
-    Claim('W1-no-linear', show='weight_norm_1**2 <= m*d + 4*sqrt(m*d*log(1/delta))', over='initialisations', probability='1 - delta'),
-    Claim('kink-log-law', show='kink_count(R1) <= 2*R1*m + log(n/delta)', over='initialisations', probability='1 - delta', law=Binomial('kink_count(R1)', trials='m/2', p='erf(R1/sqrt(2))', times='2', copies='n')),
-    Claim('anti-sqrt', show='abs(preactivation_1) >= sqrt(delta)/(10*m*n)', over='initialisations', probability='1 - delta'),
-    Claim('quarter-active', show='sum_j(active_1) >= m/4', given=[one_input], over='initialisations', probability='1 - exp(-m/8)'),
-    Claim('three-sigma', show='abs(preactivation_1) <= 3', given=['m == 2', one_input], over='initialisations', probability='0.999'),
+    Claim(
+        "W1-no-linear",
+        show="weight_norm_1**2 <= m*d + 4*sqrt(m*d*log(1/delta))",
+        over="initialisations",
+        probability="1 - delta",
+    ),
+    Claim(
+        "kink-log-law",
+        show="kink_count(R1) <= 2*R1*m + log(n/delta)",
+        over="initialisations",
+        probability="1 - delta",
+        law=Binomial("kink_count(R1)", trials="m/2", p="erf(R1/sqrt(2))", times="2", copies="n"),
+    ),
+    Claim(
+        "anti-sqrt",
+        show="abs(preactivation_1) >= sqrt(delta)/(10*m*n)",
+        over="initialisations",
+        probability="1 - delta",
+    ),
+    Claim(
+        "quarter-active",
+        show="sum_j(active_1) >= m/4",
+        given=[one_input],
+        over="initialisations",
+        probability="1 - exp(-m/8)",
+    ),
+    Claim(
+        "three-sigma",
+        show="abs(preactivation_1) <= 3",
+        given=["m == 2", one_input],
+        over="initialisations",
+        probability="0.999",
+    ),
 ]
 
 SOUND = [
     # Bernoulli's inequality.
-    Claim('bernoulli-int', show='(1 - x)**t >= 1 - t*x', given=['t >= 0', '0 <= x < 1'], over='scalars', integers=['t']),
+    Claim(
+        "bernoulli-int", show="(1 - x)**t >= 1 - t*x", given=["t >= 0", "0 <= x < 1"], over="scalars", integers=["t"]
+    ),
     # t^2/2^t rises up to t = 3 and falls after it.
-    Claim('t-squared-int', show='t**2 <= 9/8*2**t', given=['t >= 1'], over='scalars', integers=['t']),
+    Claim("t-squared-int", show="t**2 <= 9/8*2**t", given=["t >= 1"], over="scalars", integers=["t"]),
     # exp(margin) gains less than 2 eta a step.
-    Claim('log-margin', show='margin <= log(1 + 2*eta*t)', given=[logistic_loss, 'eta <= 1', 'n == 1']),
+    Claim("log-margin", show="margin <= log(1 + 2*eta*t)", given=[logistic_loss, "eta <= 1", "n == 1"]),
     # A mistake costs at least log(2)/n.
-    Claim('small-risk', show='implies(risk <= 0.69/n, error_rate <= 0)', given=[logistic_loss]),
+    Claim("small-risk", show="implies(risk <= 0.69/n, error_rate <= 0)", given=[logistic_loss]),
     # With eta <= 1/L, descent in one variable never passes the minimum, and its slopes shrink.
-    Claim('convex-curve-safe', show='next(risk) - next(next(risk)) <= risk - next(risk)', given=['n == 1', 'flips <= 0', 'eta <= 1/L']),
+    Claim(
+        "convex-curve-safe",
+        show="next(risk) - next(next(risk)) <= risk - next(risk)",
+        given=["n == 1", "flips <= 0", "eta <= 1/L"],
+    ),
     # By (3.4). A second step goes further.
-    Claim('needed-one-step', show='distance <= eta*risk_1', given=[logistic_loss, 'eta <= 1', 'T <= 1']),
+    Claim("needed-one-step", show="distance <= eta*risk_1", given=[logistic_loss, "eta <= 1", "T <= 1"]),
     # By log-margin. The margin is unbounded in T.
-    Claim('needed-horizon', show='margin <= 6', given=[logistic_loss, 'eta <= 1', 'n == 1', 'T <= 100']),
+    Claim("needed-horizon", show="margin <= 6", given=[logistic_loss, "eta <= 1", "n == 1", "T <= 100"]),
     # With no mistake, each loss is below log 2.
-    Claim('catapult', show='last(risk) < risk_1', given=[logistic_loss, 'last(error_rate) <= 0', 'max_t(risk) >= 2*risk_1']),
+    Claim(
+        "catapult",
+        show="last(risk) < risk_1",
+        given=[logistic_loss, "last(error_rate) <= 0", "max_t(risk) >= 2*risk_1"],
+    ),
     # By (3.4) on each batch.
-    Claim('sgd-distance', show='distance <= eta*sum_before(batch_risk)', under=['batch_size=1']),
+    Claim("sgd-distance", show="distance <= eta*sum_before(batch_risk)", under=["batch_size=1"]),
     # Projecting onto a ball shortens a step.
-    Claim('projection-step', show='next(step_length) <= eta*grad_norm', under=['radius=2']),
+    Claim("projection-step", show="next(step_length) <= eta*grad_norm", under=["radius=2"]),
     # By Lemma 21, with |l'| <= 1.
-    Claim('drift-rate', show='last(drift) <= eta*T/sqrt(m)', given=[logistic_loss], up_to='1'),
+    Claim("drift-rate", show="last(drift) <= eta*T/sqrt(m)", given=[logistic_loss], up_to="1"),
     # Hoeffding's inequality, as W* does not depend on the sample.
-    Claim('hoeffding-reference', show='population_risk_star <= risk_star + loss_sup_star*sqrt(log(1/delta)/(2*n))', given=[logistic_loss], probability='1 - delta', random=['sample']),
+    Claim(
+        "hoeffding-reference",
+        show="population_risk_star <= risk_star + loss_sup_star*sqrt(log(1/delta)/(2*n))",
+        given=[logistic_loss],
+        probability="1 - delta",
+        random=["sample"],
+    ),
     # The two sides are equal without the 1.01.
-    Claim('unbiased', show='E(risk_star) <= 1.01*population_risk_star', random=['sample']),
+    Claim("unbiased", show="E(risk_star) <= 1.01*population_risk_star", random=["sample"]),
     # A Gaussian tail and a union bound.
-    Claim('preact-union', show='abs(preactivation_1) <= sqrt(2*log(m*n/delta))', over='initialisations', probability='1 - delta'),
+    Claim(
+        "preact-union",
+        show="abs(preactivation_1) <= sqrt(2*log(m*n/delta))",
+        over="initialisations",
+        probability="1 - delta",
+    ),
     # With u = exp(-margin), the sides are u/(1 + u) and log(1 + u).
-    Claim('strict-self-bound', show='abs(slope) < loss', given=[logistic_loss]),
+    Claim("strict-self-bound", show="abs(slope) < loss", given=[logistic_loss]),
     # A Chernoff bound on the number of pairs.
-    Claim('kink-2log-law', show='kink_count(R1) <= 2*R1*m + 2*log(n/delta)', over='initialisations', probability='1 - delta', law=Binomial('kink_count(R1)', trials='m/2', p='erf(R1/sqrt(2))', times='2', copies='n')),
+    Claim(
+        "kink-2log-law",
+        show="kink_count(R1) <= 2*R1*m + 2*log(n/delta)",
+        over="initialisations",
+        probability="1 - delta",
+        law=Binomial("kink_count(R1)", trials="m/2", p="erf(R1/sqrt(2))", times="2", copies="n"),
+    ),
     # No neuron is active on both x and -x.
-    Claim('line-gram', show='gram_min >= min_i(feature_norm**2)', given=['d == 1', 'y >= 1', 'abs(preactivation) > 0']),
+    Claim("line-gram", show="gram_min >= min_i(feature_norm**2)", given=["d == 1", "y >= 1", "abs(preactivation) > 0"]),
     # The network starts at 0.
-    Claim('rounded-log-2', show='above_chance_1 <= 0', given=[logistic_loss]),
+    Claim("rounded-log-2", show="above_chance_1 <= 0", given=[logistic_loss]),
     # The hypotheses bound x.
-    Claim('bounded-family', show='x <= 1', given=['x >= 3', 'log(log(x)) <= 10'], over='scalars', up_to='1'),
+    Claim("bounded-family", show="x <= 1", given=["x >= 3", "log(log(x)) <= 10"], over="scalars", up_to="1"),
 ]
 
-LAST_HYPOTHESIS_IS_NEEDED = ['needed-one-step', 'needed-horizon']
+LAST_HYPOTHESIS_IS_NEEDED = ["needed-one-step", "needed-horizon"]
 
 EVIDENCE = {
-    'mean-risk-no-log': {'rates': along('T', [64, 256, 1024, 4096], control='mean_t(risk) <= 1/(eta*T)**1.5', gamma=0.2, eta=3.2, n=256)},
-    'risk-power-1.05': {'rates': along('T', [64, 256, 1024, 4096], control='last(risk) <= 1/(eta*T)**1.5', gamma=0.2, eta=3.2, n=256)},
-    'drift-power-0.55': {'rates': along('m', [10 ** 10, 10 ** 16, 10 ** 22, 10 ** 28], control='last(drift) <= eta*T/m', gamma=0.2, T=32)},
-    'drift-rate': {'rates': along('m', [10 ** 10, 10 ** 16, 10 ** 22, 10 ** 28], control='last(drift) <= eta*T/m', gamma=0.2, T=32)},
-    'how-to-rate': {'rates': along('T', [64, 256, 1024, 4096], control='mean_t(risk) <= 1/(eta*T)**1.5', gamma=0.2)},
-    'bounded-family': {'family': Family({'x': 'k'}, [10, 100])},
+    "mean-risk-no-log": {
+        "rates": along("T", [64, 256, 1024, 4096], control="mean_t(risk) <= 1/(eta*T)**1.5", gamma=0.2, eta=3.2, n=256)
+    },
+    "risk-power-1.05": {
+        "rates": along("T", [64, 256, 1024, 4096], control="last(risk) <= 1/(eta*T)**1.5", gamma=0.2, eta=3.2, n=256)
+    },
+    "drift-power-0.55": {
+        "rates": along("m", [10**10, 10**16, 10**22, 10**28], control="last(drift) <= eta*T/m", gamma=0.2, T=32)
+    },
+    "drift-rate": {
+        "rates": along("m", [10**10, 10**16, 10**22, 10**28], control="last(drift) <= eta*T/m", gamma=0.2, T=32)
+    },
+    "how-to-rate": {"rates": along("T", [64, 256, 1024, 4096], control="mean_t(risk) <= 1/(eta*T)**1.5", gamma=0.2)},
+    "bounded-family": {"family": Family({"x": "k"}, [10, 100])},
 }

@@ -99,9 +99,9 @@ def separable(seed: int, effort: str) -> list[Example]:
 def gaussian_and_separable(seed: int, effort: str) -> list[Example]:
     """First an i.i.d. Gaussian W1, whose step size, steps and W* were tuned to make its width small."""
     sample = Sample([[1.0]], [1])
-    net, within = Network.gaussian(GAUSSIAN_WIDTH, 1, seed), math.inf
+    net = Network.gaussian(GAUSSIAN_WIDTH, 1, seed)
     if effort != "deep":
-        net, within = net.merged(sample.inputs, MERGING_REACH), MERGING_REACH
+        net = net.merged(sample.inputs, MERGING_REACH)
     gaussian = Example(
         "an i.i.d. Gaussian W1 and one input",
         net,
@@ -110,7 +110,6 @@ def gaussian_and_separable(seed: int, effort: str) -> list[Example]:
         steps=14,
         direction=net.weights >= 0,
         reach=3.05,
-        merged_within=within,
         must_flip=True,
     )
     return [gaussian, *separable(seed, effort)]

@@ -37,8 +37,8 @@ class Example:
     """W* is W1 + reach * W_*, for the unit vector W_* with rows proportional to a_j * `direction` (rows or 1, d).
 
     `values` sets R1, log_inv_delta and the claim's free variables, as numbers or formulas.
-    `merged_within` is the reach with which `net` was merged; no neuron may move that far. With `must_flip`, a run
-    in which no activation ever flips is an error.
+    No neuron may move as far as `merged_within`, which is the reach of a merged `net` by default. With `must_flip`, a
+    run in which no activation ever flips is an error.
     """
 
     label: str
@@ -55,6 +55,10 @@ class Example:
     values: Mapping[str, float | str] = field(default_factory=dict)
     merged_within: float = np.inf
     must_flip: bool = False
+
+    def __post_init__(self) -> None:
+        if isinstance(self.net, Network) and self.net.merging:
+            object.__setattr__(self, "merged_within", min(self.merged_within, self.net.merging.reach))
 
     @property
     def kind(self) -> str:
