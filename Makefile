@@ -40,7 +40,7 @@ bench: .venv/bench
 	$(BIN)/pytest tests/benchmarks $(ARGS)
 
 measure: faults
-	for table in power baselines tightness; do $(BIN)/python tests/power/measure.py $$table $(ARGS) || exit; done
+	for table in power limits baselines tightness; do $(BIN)/python tests/power/measure.py $$table $(ARGS) || exit; done
 
 .venv/base: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "lemmacheck needs Python 3.11 or later: make PYTHON=python3.11")'

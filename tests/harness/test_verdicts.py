@@ -174,7 +174,7 @@ def test_a_run_that_must_flip_does_so_in_a_rate_too():
         ("0 < x < 1", "(1 - x)**0.01 >= 1/(1 - log(1 - x))", "refuted"),
         ("n >= 2 and m >= n**2", "m**0.02*n <= n*(log(m)**2 + 1) + log(n)", "refuted"),
         ("x >= 1e400", "x <= 1", "refuted"),
-        ("n >= 2", "(1 - 1/n)**n >= 1/4", "holds"),  # floats make it 0.1 near n = 1e16
+        ("n >= 2", "(1 - 1/n)**n >= 1/4", "proved"),  # floats make it 0.1 near n = 1e16
     ],
 )
 def test_real_variables_beyond_the_reach_of_floats(given, show, verdict):

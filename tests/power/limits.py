@@ -275,6 +275,7 @@ SOUND = [
     Claim("bounded-family", show="x <= 1", given=["x >= 3", "log(log(x)) <= 10"], over="scalars", up_to="1"),
 ]
 
+CLAIMS = {claim.id: claim for claim in (*SLIPS, *SOUND)}
 LAST_HYPOTHESIS_IS_NEEDED = ["needed-one-step", "needed-horizon"]
 
 EVIDENCE = {

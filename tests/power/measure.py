@@ -1,10 +1,12 @@
 """Prints the tables of docs/search.md."""
 
 import argparse
+import time
 from collections import defaultdict
 
 import baselines
 import corpus
+import limits
 import tightness
 from joblib import Parallel, delayed
 
@@ -35,6 +37,23 @@ def power():
             print(f"{name} over {domain}: {verdicts.count(expected)} of {len(verdicts)} {expected}", flush=True)
 
 
+def at_the_limits():
+    for claims, right in (limits.SLIPS, {"refuted"}), (limits.SOUND, {"proved", "holds", "consistent"}):
+        for claim, results in zip(
+            claims, over_seeds(checked_at_the_limits, [claim.id for claim in claims]), strict=True
+        ):
+            verdicts = [f"{verdict} ({seconds:.1f} s)" for verdict, seconds in results]
+            print("right" if {verdict for verdict, _ in results} <= right else "MISS ", claim.id, *verdicts, flush=True)
+
+
+def checked_at_the_limits(name, seed):
+    import limits  # in a worker, this declares its quantities
+
+    started, claim = time.process_time(), limits.CLAIMS[name]
+    verdict = check(claim, seed=seed, effort=ARGS.effort, **limits.EVIDENCE.get(name, {})).verdict
+    return verdict, time.process_time() - started
+
+
 def compare():
     for method in (baselines.gaussian, baselines.hypothesis):
         found = over_seeds(lambda claim, seed, method=method: method(claim, seed, EQUAL_SECONDS), corpus.CONJECTURES)
@@ -53,7 +72,7 @@ def tight():
 
 
 if __name__ == "__main__":
-    tables = {"power": power, "baselines": compare, "tightness": tight}
+    tables = {"power": power, "limits": at_the_limits, "baselines": compare, "tightness": tight}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=tables)
     parser.add_argument("--effort", default="default")

@@ -195,18 +195,18 @@ def _require_known(node: Expression, domain: Domain, own: Sequence[str]) -> None
 def _require_used(claim: Claim, used: Collection[str]) -> None:
     """Claims share their definitions, so one may go unused. If it resembles a name in use, it was meant for that.
 
-    Names that differ in their digits, such as C_R and C_R2, are meant to differ.
+    Names that differ in their first letter or their digits, such as C_R and C_R2, are meant to differ.
     """
 
     def spelling(name: str) -> str:
         return name.casefold().replace("_", "")
 
-    def digits(name: str) -> list[str]:
-        return [char for char in name if char.isdigit()]
+    def marks(name: str) -> list[str]:
+        return [spelling(name)[:1], *filter(str.isdigit, name)]
 
     declared = [*claim.where, *claim.free]
     for name in (name for name in declared if name not in (*used, *words(claim.proof))):
-        others = {spelling(other): other for other in used if other not in declared and digits(other) == digits(name)}
+        others = {spelling(other): other for other in used if other not in declared and marks(other) == marks(name)}
         if close := difflib.get_close_matches(spelling(name), others, n=1, cutoff=_RESEMBLANCE):
             raise ValueError(
                 f"Nothing uses {name!r}, which {claim.id} declares, but it uses {others[close[0]]!r}. "

@@ -102,7 +102,12 @@ AT_A_POINT = {
     "preactivation": Quantity(
         r"x_i^\top (@)_j", "input to a neuron", lambda s: s.preactivations, "ji", cancelled=cancelling.in_preactivation
     ),
-    "active": Quantity(r"\sigma'(x_i^\top (@)_j)", "1 if the neuron is active, else 0", lambda s: s.activations, "ji"),
+    "active": Quantity(
+        r"\sigma'(x_i^\top (@)_j)",
+        "slope of the activation; for the ReLU, 1 if active and else 0",
+        lambda s: s.activations,
+        "ji",
+    ),
     "flipped": Quantity(r"\mathrm{flip}_{ij}(@)", "1 if its input has changed sign since W1", _flipped, "ji"),
     "flips": Quantity(
         r"\mathrm{flips}_i(@)",
