@@ -35,6 +35,7 @@ _SUSPECT, _UNEXPLAINED = -3.5, -6.0  # standard errors: to be tested, and too ma
 _AGREEING = (
     1.05  # the most that the ratio of the means may be by chance; an exactly tight claim is above 1 half the time
 )
+_FOR_A_SUSPECT = 200_000  # the most that one test may cost
 _MOST_NUMBERS = 2**24  # of the draws that one test keeps
 _SHORT_DIGITS = (1, 2, 4)
 
@@ -49,8 +50,8 @@ def _on_draws(goal: Goal, values: Values, seed: int) -> Ruling:
     while True:
         ruling, errors = means.sampled_test(goal, values, sampling.plan(goal, values, seed + draws, draws))
         draws *= sampling.GROWTH
-        exceeds = errors < _UNEXPLAINED or (errors < 0 and ruling.quantile > _AGREEING)
-        affordable = sampling.AFFORDABLE[exceeds or errors < _SUSPECT]
+        exceeds = errors < _UNEXPLAINED or (errors < _SUSPECT and ruling.quantile > _AGREEING)
+        affordable = _FOR_A_SUSPECT if errors < -sampling.CLEAR else sampling.AFFORDABLE[False]
         if ruling.outcome != "satisfied" or errors > sampling.CLEAR or draws > most or draws * cost > affordable:
             break
     if ruling.outcome != "satisfied" or not exceeds:
@@ -58,8 +59,8 @@ def _on_draws(goal: Goal, values: Values, seed: int) -> Ruling:
     shown = {name: f"{values[name].item():.4g}" for name in goal.symbols if name in values and values[name].ndim == 1}
     return Ruling(
         "undecided",
-        f"{ruling.reason}. That refutes nothing, since values too rare to be drawn could make up for it. To bound "
-        "them, cap the quantity inside E with min(..., c) or max(..., c). This was seen",
+        f"{ruling.reason}. Values too rare to be drawn could make up for that, so it refutes nothing. Capping the "
+        "quantity inside E with min(..., c) or max(..., c) would let draws decide it",
         values=shown | {name: str(size) for name, size in goal.domain.sizes_of(values).items()},
     )
 
@@ -114,8 +115,9 @@ class AveragedTrial(Trial):
 
     def _suspects(self, goal: Goal, rows: Indices) -> Mask:
         suspect = np.zeros(self.scope.size, bool)
-        affordable = self.draws.weights.size // (sampling.GROWTH * _SECOND_LOOK)
-        rows = np.random.default_rng(self.seed).permutation(rows)[: 0 if goal.change else max(1, affordable)]
+        affordable = self.draws.weights.size / (sampling.GROWTH * _SECOND_LOOK)
+        rng = np.random.default_rng([self.seed, *rows])
+        rows = rng.permutation(rows)[: 0 if goal.change else int(affordable + rng.random())]
         if len(rows):
             values = before_the_draw(goal, self.scope.parameters, rows)
             suspect[rows] = _second_look(goal, values, self.seed) < _SUSPECT

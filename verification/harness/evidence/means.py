@@ -182,8 +182,9 @@ def standing(goal: Goal, values: Values, drawn: Mapping[Expression, Floats]) -> 
     size = sum(abs(side) for side in whole.scope.aligned(goal.conclusion, *goal.bound.sides))
     scores = difference(whole) / (error + TOLERANCE * size)
     scores = -abs(scores) if goal.bound.op == "==" else abs(scores) if goal.bound.op == "!=" else scores
+    by_chance = np.sqrt(2 * np.log(max(scores[0].size, 1)))  # the worst of many steps and indices is so far out
     least = np.fmin.reduce(scores.reshape(len(scores), -1), axis=1, initial=np.inf)
-    least = np.where(whole.outcome(goal).violated, least, np.maximum(least, 0))
+    least = np.where(whole.outcome(goal).violated, np.minimum(least + by_chance, -TOLERANCE), np.maximum(least, 0))
     return whole, np.where(whole.excess(goal) == 0, least, np.inf)
 
 

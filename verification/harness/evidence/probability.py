@@ -35,13 +35,11 @@ from lemmacheck.verification.harness.search.trial import Trial
 
 # Shares of the search's budget.
 _SAMPLED_SHARE, _LAW_SHARE, _BESIDE_A_LAW_SHARE = 0.75, 1 / 5, 0.15
-_TAILS_SHARE, _GROUPS_SHARE = 0.8, 0.2
+_TAILS_SHARE, _GROUPS_SHARE = 1.1, 0.2
 _PLOTTED_DELTAS, _PLOTTED_DRAWS = np.array([0.01, 0.03, 0.1, 0.3, 0.6, 0.9]), 100
 _BY_LAW = "by the exact law"  # the kind of an instance on which nothing is drawn
 _ONE_GROUP = "by one group"
-_GROUPS_EXPLAINED = (
-    f"Its neurons fail in independent groups, and at a width of {groups.GROUPS} such groups, one fails too often."
-)
+_GROUPS_EXPLAINED = f"That is for one group of neurons, in a network of {groups.GROUPS} independent ones."
 
 
 def check_probability(job: Job, result: Result, on: Examples | None = None) -> None:
@@ -201,7 +199,7 @@ def _on_draws(job: Job, result: Result, on: Examples | None) -> None:
     reached = finding.met or finding.violation or finding.doubt or not wide
     conclude(result, [finding, *wide] if reached else wide)
     if any(each.violation for each in wide):
-        result.summary = f"{_GROUPS_EXPLAINED} {result.summary}"
+        result.summary += f" {_GROUPS_EXPLAINED}"
         return
     if result.verdict == "holds":
         result.tightness = finding.tightness if finding.tightness > 0 else None

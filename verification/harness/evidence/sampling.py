@@ -241,8 +241,9 @@ class SampledTrial(Trial):
     def _second_look(self, goal: Goal) -> Mask:
         """A few draws often fail too much by chance, so the worst candidates get more before they are suspects."""
         slack, suspect = self.slack(goal), np.zeros(self.scope.size, bool)
-        rows = np.argsort(slack, kind="stable")[: max(1, self.evaluations // (GROWTH * _SECOND_LOOK))]
-        if len(rows := rows[slack[rows] < 0]):
+        affordable = self.evaluations // (GROWTH * _SECOND_LOOK)
+        rows = np.argsort(slack, kind="stable")[: max(1, affordable)]
+        if len(rows := rows[slack[rows] < (0 if affordable else -_SUSPECT_ERRORS)]):
             scope, seed = self.scope, [self.seed, *rows]
             more = Trial(redrawn(scope.goals, scope.owners[rows], lambda name: scope[name][rows], _SECOND_LOOK, seed))
             failed = more.outcome(goal).violated.reshape(len(rows), -1)

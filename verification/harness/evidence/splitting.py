@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lemmacheck.verification.harness.arrays import Floats, Indices, Values
+from lemmacheck.verification.harness.arrays import Floats, Indices, Mask, Values
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.evidence.sampling import ALLOWED, LEVEL, allowed, portion
 from lemmacheck.verification.harness.search.chance import before_the_draw, given, redrawn
@@ -23,16 +23,19 @@ from lemmacheck.verification.harness.witnesses.schema import MAX_LEVELS, POPULAT
 
 METHOD = "splitting"
 ESTIMATED = "estimated failure probability"  # its key among a ruling's values
-CHAINS = 20  # a witness replays with this and with POPULATION, so they must not change
+CHAINS = 16  # a witness replays with this and with POPULATION, so they must not change
 CHAIN_LENGTH = POPULATION // CHAINS
 
 # These affect power alone.
 KEPT = 0.15  # the share of a population that a pilot keeps at each level
 _BEYOND = 0.3  # a pilot goes on to this share of the allowed probability
-_FIRST_STEP, _ACCEPTED, _ADAPTATION = 0.6, 0.35, 2.0  # a step grows by exp(2 (accepted share - 0.35)) after each nudge
+_FIRST_STEP, _ACCEPTED, _ADAPTATION = 0.6, 0.3, 1.5  # a step grows by exp(1.5 (accepted share - 0.3)) after each nudge
 # A count is flat between its jumps. There the more extreme draws are kept, which are likelier to jump.
-_TIE_BREAK, _PROGRESS = 1e-8, 1e-6  # in the score
+_TIE_BREAK, _TIED = 1e-8, 1e-6  # in the score; those within the second are taken for a tie
 _PATIENCE = 5  # levels in a row with no progress, after which a pilot gives up
+_FEW_NUMBERS, _MOST_REDRAWN = 4, 16.0  # a draw of more normal numbers may have up to so many drawn anew
+_WIDE_TIE = 0.6  # a level that would keep more of the population goes below the tie
+_SHORTFALL, _SHORTFALL_PER_LEVEL = 2.0, 1.25  # measured against binomial and Gaussian tails
 _BETS = np.array([0.03, 0.1, 0.3, 0.6, 0.9])  # shares of its wealth that the test stakes on each run
 _HELD = 2**21  # normal numbers that are held at once
 _FAILS, _WORST = -np.inf, 1e6  # the scores of a failure, and of a draw that is not finite
@@ -87,6 +90,19 @@ class Populations:
         trial.release()
         return scores.reshape(len(groups), draws)
 
+    def _nudged(self, normals: Floats, steps: Floats) -> tuple[Floats, Mask]:
+        """Some chains move all their numbers a little, and the others, which it marks, draw a few anew.
+
+        Both leave the standard normal law as it is. The first suits a norm or a maximum, and the second a count.
+        """
+        fresh, step, width = self.rng.standard_normal(normals.shape), steps[:, None, None], normals.shape[2]
+        nudged = np.sqrt(1 - step**2) * normals + step * fresh
+        chosen = (self.rng.permutation(CHAINS) < CHAINS / 2) & (width > _FEW_NUMBERS)
+        share = _MOST_REDRAWN ** self.rng.random((len(normals), chosen.sum(), 1)) / max(width, 1)
+        anew = self.rng.random(nudged[:, chosen].shape) < share
+        nudged[:, chosen] = np.where(anew, fresh[:, chosen], normals[:, chosen])
+        return nudged, chosen
+
     def advance(self, groups: Indices, levels: Floats, steps: Floats, adapt: bool = False) -> Floats:
         """Conditions these populations on a score of at most their level. Returns the steps, adapted if asked."""
         inside = self.scores[groups] <= levels[:, None]
@@ -95,15 +111,13 @@ class Populations:
         parents = np.take_along_axis(np.argsort(~inside, axis=1, kind="stable"), ranks, 1)
         normals, scores = [self.normals[groups[:, None], parents]], [self.scores[groups[:, None], parents]]
         for _ in range(CHAIN_LENGTH - 1):
-            # A Crank-Nicolson step leaves the standard normal law as it is, in any dimension.
-            step = steps[:, None, None]
-            nudged = np.sqrt(1 - step**2) * normals[-1] + step * self.rng.standard_normal(normals[-1].shape)
+            nudged, redrawn_some = self._nudged(normals[-1], steps)
             score = self._scored(groups, nudged)
             accepted = score <= levels[:, None]
             normals.append(np.where(accepted[..., None], nudged, normals[-1]))
             scores.append(np.where(accepted, score, scores[-1]))
             if adapt:
-                steps = np.minimum(steps * np.exp(_ADAPTATION * (accepted.mean(1) - _ACCEPTED)), 1)
+                steps = np.minimum(steps * np.exp(_ADAPTATION * (accepted[:, ~redrawn_some].mean(1) - _ACCEPTED)), 1)
         self.normals[groups], self.scores[groups] = np.concatenate(normals, 1), np.concatenate(scores, 1)
         return steps
 
@@ -123,6 +137,19 @@ class Pilot:
     def ratio(self) -> float:
         return self.estimate / max(self.allowed, np.finfo(float).tiny)
 
+    @property
+    def ratio_at_most(self) -> float:
+        """What the ratio may well be. Most runs fall short of the mean, and by more with each level."""
+        return self.ratio * _SHORTFALL * _SHORTFALL_PER_LEVEL ** len(self.levels)
+
+
+def _next_levels(scores: Floats) -> Floats:
+    """The quantile KEPT. A tie there is kept whole or dropped whole, unless that would keep too many or none."""
+    quantile = np.sort(scores)[:, int(KEPT * POPULATION)].clip(-_WORST, _WORST)
+    above, below = quantile + _TIED, quantile - _TIED
+    within_a_wide_tie = np.where(scores.min(1) <= below, below, quantile)
+    return np.where((scores <= above[:, None]).mean(1) <= _WIDE_TIE, above, within_a_wide_tie)
+
 
 def pilots(goal: Goal, values: Values, rng: np.random.Generator) -> list[Pilot]:
     """One for each set of fixed parameters in the batch."""
@@ -132,8 +159,8 @@ def pilots(goal: Goal, values: Values, rng: np.random.Generator) -> list[Pilot]:
     steps, stalls = np.full(len(found), _FIRST_STEP), np.zeros(len(found), int)
     best, reached = np.full(len(found), np.inf), np.ones(len(found))
     for _ in range(MAX_LEVELS):
-        levels = np.sort(populations.scores)[:, int(KEPT * POPULATION)].clip(-_WORST, _WORST)
-        stalls = np.where(levels < best - _PROGRESS, 0, stalls + 1)
+        levels = _next_levels(populations.scores)
+        stalls = np.where(levels < best - 3 * _TIED, 0, stalls + 1)
         best, reached = np.where(stalls, best, levels), np.where(stalls, reached, populations.mass / CHAINS)
         rare = ((populations.scores == _FAILS).mean(1) < KEPT) & (populations.mass * KEPT > _BEYOND * budgets)
         groups = np.flatnonzero(rare & (stalls <= _PATIENCE))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -38,10 +38,10 @@ _BANDS = (
 _BAND_ORDER = (4, 1, 3, 2, 0, 5, 6)
 _HOPELESS = -10  # a costly pilot is not run if the Gaussian tail is this many e-folds below the allowed one
 _CHOOSING_SHARE, _CANDIDATES, _DRAWS = 0.2, (12, 400), 24  # for choosing the suspects of one space
-_MOST_PILOTS = 18  # in one space
+_MOST_PILOTS = 14  # in one space
 _OVERDRAFT = 3  # a space's first pilot may cost so many times its share
-_DOUBTFUL = 0.4  # a pilot's estimate is rough, so one above this share of the allowed probability is tested
-_GLARING = 30  # and one above this, before any more pilots are run
+_GLARING = 30  # a pilot with so many times the allowed probability is tested before any more are run
+_ON_A_DOUBT = 60_000  # the most that the first test may cost, if the pilot saw no excess
 _MOST_TESTS = 3
 _FIRST_RUNS, _MOST_RUNS = 8, 512
 
@@ -101,9 +101,16 @@ def _at_each_delta(values: Values) -> Values:
     return {name: entries.repeat(len(depths), 0) for name, entries in values.items()} | {LOG_INV_DELTA: depths}
 
 
+def _cost_of_a_run(goal: Goal, pilot: Pilot) -> float:
+    return sampling.cost_of_a_draw(goal, pilot.values) * POPULATION * (1 + len(pilot.levels))
+
+
+def _is_doubtful(goal: Goal, pilot: Pilot) -> bool:
+    return pilot.ratio > 1 or (pilot.ratio_at_most > 1 and _FIRST_RUNS * _cost_of_a_run(goal, pilot) <= _ON_A_DOUBT)
+
+
 def _settled(goal: Goal, pilot: Pilot, rng: np.random.Generator) -> tuple[Ruling, float]:
     """More runs, for as long as their mean may be above the allowed probability. Also gives that mean."""
-    cost_of_a_run = sampling.cost_of_a_draw(goal, pilot.values) * POPULATION * (1 + len(pilot.levels))
     runs = _FIRST_RUNS
     while True:
         plan = sampling.plan(goal, pilot.values, int(rng.integers(2**32)), runs)
@@ -112,7 +119,7 @@ def _settled(goal: Goal, pilot: Pilot, rng: np.random.Generator) -> tuple[Ruling
         runs *= sampling.GROWTH
         if ruling.outcome != "satisfied":
             return ruling, share.seen
-        if runs > _MOST_RUNS or not share.is_worth(runs * cost_of_a_run):
+        if runs > _MOST_RUNS or not share.is_worth(runs * _cost_of_a_run(goal, pilot)):
             return share.at_the_end(ruling), share.seen
 
 
@@ -120,8 +127,8 @@ def examine(finding: Finding, spaces: Sequence[Space], budget: float, rng: np.ra
     """Tries the search's tightest parameters at each delta, and suspects from each space. Gives what it measured."""
     goal, share, found, tested = finding.goal, budget / (len(spaces) + 1), list[Pilot](), list[Pilot]()
 
-    def test_those_above(ratio: float) -> None:
-        doubtful = [pilot for pilot in found if pilot.ratio > ratio and pilot not in tested]
+    def test_those(are_doubtful: Callable[[Pilot], bool]) -> None:
+        doubtful = [pilot for pilot in found if are_doubtful(pilot) and pilot not in tested]
         for pilot in sorted(doubtful, key=_quickest_to_refute)[:_MOST_TESTS]:
             if not finding.violation:
                 tested.append(pilot)
@@ -133,12 +140,12 @@ def examine(finding: Finding, spaces: Sequence[Space], budget: float, rng: np.ra
         cost = sampling.cost_of_a_draw(goal, finding.tightest)
         found += _pilots(goal, _at_each_delta(finding.tightest), cost, share, rng)
     for space in spaces:
-        test_those_above(_GLARING)
+        test_those(lambda pilot: pilot.ratio > _GLARING)
         found += [] if finding.violation else _in_space(goal, space, share, rng)
-    test_those_above(_DOUBTFUL)
+    test_those(lambda pilot: _is_doubtful(goal, pilot))
     return found
 
 
 def _quickest_to_refute(pilot: Pilot) -> float:
     """A run wins about log(ratio), and its error grows with its levels."""
-    return -float(np.log(pilot.ratio / _DOUBTFUL)) / np.sqrt(1 + len(pilot.levels))
+    return -float(np.log(pilot.ratio_at_most)) / np.sqrt(1 + len(pilot.levels))

@@ -19,7 +19,7 @@ from lemmacheck.verification.harness.witnesses.judge import Sampling
 FORMAT = 1
 MAX_DRAWS = 100_000
 MAX_LEVELS = 150  # of splitting, each of which keeps about a sixth of the probability
-POPULATION = 160  # draws at each of those levels
+POPULATION = 256  # draws at each of those levels
 MAX_SAMPLED = 2_000_000_000  # the draws times the sizes of one, in floats: about a minute
 _REQUIRED = {"claim": str, "domain": str, "show": str, "given": list, "where": dict, "instance": dict, "setting": list}
 _OPTIONAL: dict[str, type | UnionType] = {
