@@ -66,6 +66,8 @@ def _lines(stored: Witness, ruling: Ruling) -> Iterator[str]:
         yield from (f"  left  = {left.digits(17)}", f"  right = {right.digits(17)}")
         yield f"  left - right is in {(left - right).enclosure.str(6, more=True)}"
         yield "  at " + (", ".join(f"{name} = {value}" for name, value in ruling.values.items()) or "no variable")
+    if ruling.reading:
+        yield ruling.reading
     if ruling.outcome == "violated":
         yield (
             "Confirmed: the hypotheses hold and the conclusion fails"

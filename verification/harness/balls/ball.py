@@ -12,9 +12,12 @@ from contextvars import ContextVar
 from fractions import Fraction
 from functools import reduce
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from flint import arb, ctx, fmpq
+
+if TYPE_CHECKING:
+    from lemmacheck.verification.harness.balls.closed_forms import Forms
 
 _EXACT_BITS = 4096  # a rational that grows longer than this becomes a ball
 _REPEATED_POWER = 64  # whole powers up to this are multiplied out, and roots up to this degree are tried exactly
@@ -22,6 +25,7 @@ _TYPED_DIGITS = 12  # a float with more digits was not typed in, but computed an
 _ROUNDING = 2.0**-46  # the relative error allowed for in such a float: 64 units in the last place
 Outcome = TypeVar("Outcome")
 _ties_assumed = ContextVar("ties_assumed", default=False)
+_forms: ContextVar[Forms | None] = ContextVar("forms", default=None)
 
 
 class Undecided(ArithmeticError):
@@ -33,15 +37,19 @@ class Undefined(ArithmeticError):
 
 
 @contextmanager
-def precision(bits: int, assume_ties: bool = False) -> Iterator[None]:
-    """Work at `bits`. With `assume_ties`, overlapping balls compare as equal: that is a guess, and refutes nothing."""
+def precision(bits: int, assume_ties: bool = False, forms: Forms | None = None) -> Iterator[None]:
+    """Work at `bits`. With `assume_ties`, overlapping balls compare as equal: that is a guess, and refutes nothing.
+
+    With `forms`, irrational numbers keep their closed forms, which is slow and shows ties between them.
+    """
     before, ctx.prec = ctx.prec, bits
-    token = _ties_assumed.set(assume_ties)
+    token, forms_token = _ties_assumed.set(assume_ties), _forms.set(forms)
     try:
         yield
     finally:
         ctx.prec = before
         _ties_assumed.reset(token)
+        _forms.reset(forms_token)
 
 
 def operand(value: object) -> Ball:
@@ -138,16 +146,21 @@ class Ball:
             value = value.value
         elif kind is int:
             value = fmpq(value)
-        elif kind is not arb and kind is not fmpq:
+        elif kind is not fmpq and not isinstance(value, arb):
             ratio = Fraction(int(value)) if isinstance(value, Integral) else Fraction(str(value))
             value = fmpq(ratio.numerator, ratio.denominator)
         self.exact = type(value) is fmpq and value.height_bits() <= _EXACT_BITS
-        self.value = value if self.exact or kind is arb else arb(value)
+        self.value = value if self.exact or type(value) is not fmpq else arb(value)
         self.is_zero = self.exact and not value
 
     @property
     def enclosure(self) -> Any:
         return arb(self.value)
+
+    @property
+    def _argument(self) -> arb:
+        """Its enclosure, with its closed form where those are kept."""
+        return arb(self.value) if (forms := _forms.get()) is None else forms.of(self.value)
 
     @property
     def is_whole(self) -> bool:
@@ -208,15 +221,15 @@ class Ball:
         return Ball(arb(0).union(self.value.abs_upper().sqrt()))
 
     def exp(self) -> Ball:
-        return Ball(1) if self.is_zero else Ball(self.enclosure.exp())
+        return Ball(1) if self.is_zero else Ball(self._argument.exp())
 
     def log(self) -> Ball:
         if self.sign() <= 0:
             raise Undefined("the logarithm of a number that is not positive")
-        return Ball(0) if self.exact and self.value == 1 else Ball(self.enclosure.log())
+        return Ball(0) if self.exact and self.value == 1 else Ball(self._argument.log())
 
     def log1p(self) -> Ball:
-        return self if self.is_zero else Ball(self.enclosure.log1p()) if self.value > -1 else (1 + self).log()
+        return self if self.is_zero else Ball(self._argument.log1p()) if self.value > -1 else (1 + self).log()
 
     def erf(self) -> Ball:
         return self if self.is_zero else Ball(self.enclosure.erf())
@@ -250,7 +263,7 @@ def minimum(first: Ball | float, second: Ball | float) -> Ball:
 
 
 def pi() -> Ball:
-    return Ball(arb.pi())
+    return Ball(arb.pi() if (forms := _forms.get()) is None else forms.pi())
 
 
 # The operators and functions of the formula language.

@@ -11,9 +11,10 @@ from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence import plots
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
 from lemmacheck.verification.harness.evidence.full_size import Featured, require_instances, run_examples
-from lemmacheck.verification.harness.evidence.job import Job
+from lemmacheck.verification.harness.evidence.job import EFFORTS, Job
 from lemmacheck.verification.harness.evidence.verdict import conclude, tabulate_mutants, verdict_of
 from lemmacheck.verification.harness.result import Result
+from lemmacheck.verification.harness.search.edges import search_edges
 from lemmacheck.verification.harness.search.finding import Finding, Violation
 from lemmacheck.verification.harness.search.shapes import shapes
 from lemmacheck.verification.harness.witnesses import files
@@ -28,6 +29,7 @@ def check_certain(job: Job, result: Result, on: Examples | None = None) -> None:
     full_size = require_instances(examples(job.seed, job.effort), "on=") if examples else []
     search = job.explore(job.goals, mutants)
     findings = search.own_findings
+    search_edges(search, shapes(job.goals, job.effort), job.budget * EFFORTS[job.effort].searches)
     featured = run_examples(job, result, findings, full_size, required=on is not None)
     best = confirm_tightest(result, findings)
     conclude(result, findings)

@@ -18,6 +18,7 @@ from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.describe import row_of, sides
 from lemmacheck.verification.harness.result import Mutant, Result, Witness
 from lemmacheck.verification.harness.search.coverage import joined
+from lemmacheck.verification.harness.search.edges import THIN
 from lemmacheck.verification.harness.search.finding import CONFIRMATIONS, Finding
 from lemmacheck.verification.harness.search.mutation import Mutation
 from lemmacheck.verification.harness.search.shrinking import simplest
@@ -27,8 +28,8 @@ from lemmacheck.verification.harness.witnesses import files
 from lemmacheck.verification.harness.witnesses.judge import judge
 
 _WORST_FIRST = ("refuted", "inconclusive", "vacuous", "holds")
-_BY_CHANCE = 0.02  # under an unsolved equality, a smaller share of instances inside the hypotheses is no search
 _SIMPLIFIED_NUMBERS = 400  # a witness with more is left as it was found
+_SIMPLIFIED_AT_A_ROOT = 36  # the same where each confirmation has a root to enclose
 _SHOWN_VALUES = 8
 
 
@@ -43,7 +44,7 @@ def verdict_of(finding: Finding) -> str:
 
 
 def _by_chance(finding: Finding) -> bool:
-    return bool(finding.goal.unsolved) and 0 < finding.met.total() < _BY_CHANCE * finding.evaluations
+    return bool(finding.goal.unsolved) and 0 < finding.met.total() < THIN * finding.evaluations
 
 
 def _premise_never_met(finding: Finding) -> bool:
@@ -73,7 +74,8 @@ def _witnesses(claim_id: str, finding: Finding) -> list[Witness]:
     goal, (values, ruling, _) = finding.goal, finding.violation
     found = files.written(claim_id, goal, values, ruling)
     stored = any(entries.dtype == object for entries in values.values())
-    if stored or ruling.sampling or sum(map(np.size, values.values())) > _SIMPLIFIED_NUMBERS:
+    most = _SIMPLIFIED_AT_A_ROOT if ruling.reading else _SIMPLIFIED_NUMBERS
+    if stored or ruling.sampling or sum(map(np.size, values.values())) > most:
         return [found]
     values = simplest(
         goal,

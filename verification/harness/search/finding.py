@@ -10,6 +10,7 @@ import numpy as np
 
 from lemmacheck.verification.harness.arrays import Floats, Values
 from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.search.close_calls import CloseCalls
 from lemmacheck.verification.harness.search.coverage import Span, joined, spans
 from lemmacheck.verification.harness.search.trend import Trend
 from lemmacheck.verification.harness.search.trial import Trial
@@ -46,6 +47,8 @@ class Finding:
     tightest_is_large: bool = False
     coverage: dict[str, Span] = field(default_factory=dict)
     trends: list[Trend] = field(default_factory=list)
+    close_calls: CloseCalls = field(default_factory=CloseCalls)
+    has_room: bool = False  # whether some instance that passed was no tie
     tested: bool = False  # whether some instance that passed had an index at which the bound was not excused
 
     def record(self, trial: Trial, kind: str, large: bool = False) -> None:
@@ -53,6 +56,8 @@ class Finding:
         goal, outcome = self.goal, trial.outcome(self.goal)
         self.evaluations += trial.evaluations
         self.overflowed += int(outcome.broken.sum())
+        if trial.exact:
+            self.close_calls.note(trial, goal, kind)
         if not outcome.passed.any():
             excess = trial.excess(goal)
             if not self.met and excess.min() < self.nearest_excess:
@@ -60,6 +65,7 @@ class Finding:
             return
         rows = np.flatnonzero(outcome.passed)
         self.met[kind] += trial.count(goal, rows)
+        self.has_room = self.has_room or (trial.exact and bool(trial.untied(goal)[rows].any()))
         self.tested = self.tested or bool(trial.put_to_the_test(goal)[rows].any())
         ratios = np.minimum(trial.tightness(goal, rows), 1)
         if ratios.max() > self.tightness:

@@ -98,6 +98,10 @@ class Rung(SpaceSearch):
         return found
 
 
+def _space(search: Search, sizes: Sizes) -> Space:
+    return search.kind.priced(search.goals[0], priced_space(search.goals, sizes))
+
+
 def _step_cost(space: Space) -> float:
     return _STEP_COST * space.sizes.get(STEPS, 0) if space.run_cost else 0
 
@@ -211,7 +215,7 @@ class Growth:
             if sizes not in tried and not search.refuted:
                 tried.append(sizes)
                 share = max(budget / (PATTERNED + 1), _LEAST_SHARE)
-                self.others.append(rung := Rung(search, priced_space(search.goals, sizes), share))
+                self.others.append(rung := Rung(search, _space(search, sizes), share))
                 self.left -= search.spend(rung, share)
 
     def _rising(self, ladder: Ladder) -> bool:
@@ -219,7 +223,7 @@ class Growth:
 
     def _climb(self, ladder: Ladder) -> None:
         search = self.search
-        space = priced_space(search.goals, ladder.plan[len(ladder.rungs)])
+        space = _space(search, ladder.plan[len(ladder.rungs)])
         reached = any(finding.met for finding in search.own_findings)
         least_cost = _ISLANDS * _LEAST_CHILDREN * space.cost + _step_cost(space)
         if least_cost > _DEAREST_SHARE * self.budget and reached and not self._rising(ladder):

@@ -15,7 +15,7 @@ from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.genes import Genes
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.parameters import MAX_WORK
-from lemmacheck.verification.harness.claims.rewriting import lookahead, shared, terms
+from lemmacheck.verification.harness.claims.rewriting import ZERO, lookahead, shared, terms
 from lemmacheck.verification.harness.claims.scope import Scope, without_last_steps
 from lemmacheck.verification.harness.search.roundoff import SMALLEST, roundoff
 from lemmacheck.verification.harness.search.shrinking import DIGITS, rounded
@@ -77,6 +77,11 @@ class Trial:
     def drawn(cls, goals: Sequence[Goal], owners: Indices, space: Space, genes: Genes, seed: int) -> Trial:
         return cls(Scope(goals, decoder(goals[0], space, genes), owners), lenient=False)
 
+    @classmethod
+    def priced(cls, goal: Goal, space: Space) -> Space:
+        """With what an instance costs when it is drawn in this way."""
+        return space
+
     def release(self) -> None:
         self.scope.release()
 
@@ -132,6 +137,8 @@ class Trial:
         gap, size = self._within(whole, part, self.scope.gap(part)), abs(small) + abs(great)
         allowance = _BOUNDARY if self.lenient or part.op == "==" else 0
         met = (gap > 0 if part.op in STRICT else gap >= -allowance * size) & (size < np.inf)
+        if part.op == "==" and ZERO in part.sides and not met.all():  # the other side may cancel inside
+            met = met | (gap > SMALLEST - self._within(whole, part, roundoff(self.scope, part)))
         if met.all():
             return np.zeros(met.shape)
         off = np.where(small * great > 0, abs(np.log(small / great)), _WRONG_SIGN + np.log1p(size))
@@ -187,7 +194,16 @@ class Trial:
         allowance = roundoff(self.scope, bound, self.distrustful) + TOLERANCE * self.scope.magnitude(bound)
         return in_any(self._unless_excused(goal, self.scope.gap(bound) + allowance, 0) < 0)
 
-    def _informative(self, goal: Goal, rows: Rows, *nodes: Expression) -> list[Floats]:
+    def gap_over_roundoff(self, goal: Goal) -> Floats:
+        """The least gap, in units of the round-off that it may carry. Between -1 and 1, floats do not know its sign."""
+        shares = self.scope.gap(goal.bound) / roundoff(self.scope, goal.bound)
+        return _flat(self._unless_excused(goal, shares, np.inf)).min(1, initial=np.inf)
+
+    def untied(self, goal: Goal) -> Mask:
+        """Where the two sides of the bound differ at some index."""
+        return in_any(abs(self.scope.gap(goal.bound)) > TOLERANCE * self.scope.magnitude(goal.bound))
+
+    def informative(self, goal: Goal, rows: Rows, *nodes: Expression) -> list[Floats]:
         """The gap, the size and the nodes, without t = 1, where most bounds are met before any step is taken.
 
         The gap is NaN where the bound is excused.
@@ -200,7 +216,7 @@ class Trial:
 
     def ratios(self, goal: Goal, rows: Rows = slice(None)) -> Floats:
         """The share of its bound, or of its error term, that the conclusion uses: (rows, t, j, i), NaN if none."""
-        gap, size, small, scale = self._informative(goal, rows, goal.bound.sides[0], goal.scale)
+        gap, size, small, scale = self.informative(goal, rows, goal.bound.sides[0], goal.scale)
         ratio = small / scale + 0 * gap if goal.error is None else 1 - gap / scale
         if (noise := self._noise.get(goal)) is not None:
             size = size + _rows(noise, rows)[:, -gap.shape[1] :] / _RESOLVED
@@ -221,7 +237,7 @@ class Trial:
             ratio = self.tightness(goal, rows)
             score = np.where(ratio > 0, -np.log(ratio), _NEGATIVE_RATIO + np.log1p(-ratio))
         else:
-            gap, size, term = self._informative(goal, rows, divisor)
+            gap, size, term = self.informative(goal, rows, divisor)
             # A tie is mostly an instance at rest, and nothing near it fails.
             room = np.where(abs(gap) > TOLERANCE * size, np.log(abs(gap) / abs(term)), np.nan)
             score = np.fmin.reduce(_flat(-room if goal.bound.op == "==" else room), axis=1, initial=np.inf)

@@ -35,7 +35,7 @@ def _definitions_used(goal: Goal) -> list[str]:
 
 def written(claim_id: str, goal: Goal, values: Values, ruling: Ruling) -> Witness:
     left, right = (side.digits(_SIDE_DIGITS) for side in ruling.sides or ())
-    how = "Confirmed in ball arithmetic."
+    how = f"Confirmed in ball arithmetic. {ruling.reading}".strip()
     if ruling.sampling and "method" in ruling.sampling:
         how = ruling.reason
     elif ruling.sampling:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
+from flint import arb
 
 from lemmacheck.bounds.formula import Comparison, Name, names, substitute
 from lemmacheck.bounds.printing import text
@@ -18,11 +20,15 @@ from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.rewriting import lookahead, signed_gap, terms
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.witnesses.entrywise import Place, places, truth_at, value_at
+from lemmacheck.verification.harness.witnesses.recognition import readings
+from lemmacheck.verification.harness.witnesses.roots import boxes, with_balls
 
 STRICT = ("<", ">", "!=")
 _FIRST_BITS, _MOST_BITS = 320, 2048
 _ROUNDED_BITS = 36  # how well a gap can be known at best when a user's function holds a rounded constant
 _SHOWN_DIGITS = 7
+Lens = Callable[[Scope], Scope]
+_FEW_NUMBERS, _LITTLE_WORK = 150, 2000  # a larger instance is not tried in closed form
 
 
 class Sampling(TypedDict):
@@ -45,6 +51,7 @@ class Ruling:
     values: dict[str, str] = field(default_factory=dict)
     hypotheses: list[tuple[str, bool]] = field(default_factory=list)
     read: list[str] = field(default_factory=list)  # the parameters that mattered
+    reading: str = ""  # a sentence, if the instance stood for one that it is the rounding of
     sampling: Sampling | None = None  # for a probability claim
     quantile: float = -np.inf  # and the share of its bound that all but the allowed share of the draws stay within
 
@@ -57,6 +64,7 @@ class Entry(NamedTuple):
     violated: bool
     settled: bool
     before_any_step: bool
+    blur: arb  # the radius of a gap whose sign is not known, or else 0
 
 
 def work(goal: Goal, values: Values) -> int:
@@ -64,30 +72,79 @@ def work(goal: Goal, values: Values) -> int:
     return math.prod(size for name, size in goal.domain.sizes_of(values).items() if not goal.domain.sizes[name].is_free)
 
 
-def judge(
-    goal: Goal, values: Values, thorough: bool = True, seen_through: Callable[[Scope], Scope] = lambda scope: scope
-) -> Ruling:
+def judge(goal: Goal, values: Values, thorough: bool = True, seen_through: Lens | None = None) -> Ruling:
+    """No decimal need lie on a boundary or at a tie. So an instance also stands for one that it is the rounding of."""
+    with np.errstate(all="ignore"):
+        ruling = _as_written(goal, values, thorough, seen_through)
+        if ruling.outcome == "violated" or seen_through:
+            return ruling
+        if thorough and (exact := _in_closed_form(goal, values, ruling)):
+            return exact
+        return (ruling.outcome in ("outside", "undecided") and _at_a_root(goal, values)) or ruling
+
+
+def _attempt(
+    goal: Goal, values: Values, bits: int, granted: Collection[Comparison] = (), lens: Lens | None = None
+) -> Ruling | None:
+    try:
+        scope = Scope.of(goal, values, exact=True)
+        return _rule(goal, lens(scope) if lens else scope, bits, granted)
+    except Undecided:
+        return None
+    except IllegalInstance as error:
+        return Ruling("outside", str(error))
+
+
+def _as_written(goal: Goal, values: Values, thorough: bool, lens: Lens | None) -> Ruling:
     """The last attempt takes overlapping balls to be equal. That is a guess, so it can only clear an instance."""
     attempts = [(_FIRST_BITS, False), (_MOST_BITS, False), (_MOST_BITS, True)]
     for bits, assume_ties in attempts if thorough else attempts[:1]:
-        try:
-            with precision(bits, assume_ties), np.errstate(all="ignore"):
-                ruling = _rule(goal, seen_through(Scope.of(goal, values, exact=True)), bits)
-        except Undecided:
-            continue
-        except IllegalInstance as error:
-            return Ruling("outside", str(error))
-        if not assume_ties or ruling.outcome in ("satisfied", "outside"):
+        with precision(bits, assume_ties):
+            ruling = _attempt(goal, values, bits, lens=lens)
+        if ruling and (not assume_ties or ruling.outcome in ("satisfied", "outside")):
             return ruling
     return Ruling("undecided", f"{_MOST_BITS} bits do not settle a tie at a kink or on a boundary")
 
 
-def _rule(goal: Goal, scope: Scope, bits: int) -> Ruling:
+def _in_closed_form(goal: Goal, values: Values, as_written: Ruling) -> Ruling | None:
+    """With floats such as 1.4142135623730951 read as sqrt(2), and closed forms kept. That is slow, and shows ties."""
+    if sum(map(np.size, values.values())) > _FEW_NUMBERS or work(goal, values) > _LITTLE_WORK:
+        return None
+    numbers = readings({name: values[name] for name in values if name not in goal.solutions})
+    may_tie = goal.bound.op in STRICT or as_written.outcome == "outside"
+    if not (as_written.outcome == "undecided" or (numbers and may_tie)):
+        return None
+    from lemmacheck.verification.harness.balls.closed_forms import Forms  # SymPy takes half a second to import
+
+    with precision(_FIRST_BITS, forms=Forms()):
+        exact = with_balls(values, {slot: number.in_balls() for slot, number in numbers.items()})
+        ruling = _attempt(goal, exact, _FIRST_BITS)
+    if not ruling or (numbers and ruling.outcome != "violated"):
+        return None
+    if listed := [f"{float(number)!r} as {number}" for slot, number in numbers.items() if slot.name in ruling.read]:
+        ruling.reading = f"It reads {', '.join(dict.fromkeys(listed))}."
+    return ruling
+
+
+def _at_a_root(goal: Goal, values: Values) -> Ruling | None:
+    """On a tiny box that holds an instance which meets the equalities exactly."""
+    with precision(_FIRST_BITS), suppress(Undecided, Undefined, IllegalInstance):
+        for box in boxes(goal, values):
+            ruling = _attempt(goal, with_balls(values, box), _FIRST_BITS, granted=goal.equalities)
+            if ruling and ruling.outcome in ("violated", "satisfied"):
+                moved = " and ".join(dict.fromkeys(slot.name for slot in box))
+                equalities = " and ".join(map(text, goal.unsolved))
+                ruling.reading = f"It moves the last digits of {moved} to an enclosed root of {equalities}."
+                return ruling
+    return None
+
+
+def _rule(goal: Goal, scope: Scope, bits: int, granted: Collection[Comparison]) -> Ruling:
     hypotheses = []
     written = [part.comparison for part in goal.given]
     for index, comparison in enumerate(goal.comparisons):
         shown = text(written[index] if index < len(written) else comparison)
-        hypotheses.append((shown, met := _meets(goal, scope, comparison)))
+        hypotheses.append((shown, met := _meets(goal, scope, comparison, comparison in granted)))
         if not met:
             return Ruling("outside", f"it does not meet {shown}", hypotheses=hypotheses)
     try:
@@ -97,6 +154,8 @@ def _rule(goal: Goal, scope: Scope, bits: int) -> Ruling:
         return Ruling("undefined", f"{text(goal.show)} contains {error}", values=_shown(goal, scope, (0, 0, 0, 0)))
     violated = any(entry.violated for entry in entries)
     if not violated and not all(entry.settled for entry in entries):
+        raise Undecided
+    if not violated and bits < _MOST_BITS and not granted and _drowns_a_term(goal, scope, entries):
         raise Undecided
     _require_legal(goal, scope)
     read = [name for name in scope.parameters if name not in goal.solutions]
@@ -108,12 +167,12 @@ def _rule(goal: Goal, scope: Scope, bits: int) -> Ruling:
     return ruling
 
 
-def _meets(goal: Goal, scope: Scope, hypothesis: Comparison) -> bool:
+def _meets(goal: Goal, scope: Scope, hypothesis: Comparison, granted: bool) -> bool:
     try:
         if hypothesis.is_logical:
             return all(truth_at(scope, hypothesis, place) for place in places(scope, hypothesis))
         left, right = scope.aligned(hypothesis, hypothesis.left, hypothesis.right)
-        return hypothesis in goal.solved or bool(np.all(RELATIONS[hypothesis.op](left, right)))
+        return granted or hypothesis in goal.solved or bool(np.all(RELATIONS[hypothesis.op](left, right)))
     except Undefined:
         return False
 
@@ -136,8 +195,18 @@ def _entries(goal: Goal, scope: Scope, tie_bits: int) -> list[Entry]:
         tied = not strict and gap.enclosure.rad() * 2**tie_bits <= (size if size > 0 else 1)
         relative_gap = float((gap.enclosure / size).mid()) if size > 0 else 0.0
         settled = violated or tied or gap.value > 0
-        entries.append(Entry(place, relative_gap, violated, settled, has_steps and place[1] == 0))
+        blur = arb(0) if violated or gap.value >= 0 else gap.enclosure.rad()
+        entries.append(Entry(place, relative_gap, violated, settled, has_steps and place[1] == 0, blur))
     return entries
+
+
+def _drowns_a_term(goal: Goal, scope: Scope, entries: Sequence[Entry]) -> bool:
+    """Whether a huge term blurs a tie by more than a whole other term, so that more bits may show a violation."""
+    for entry in (entry for entry in entries if entry.blur > 0 and not goal.excuse):
+        sizes = (abs(value_at(scope, term, entry.place)).enclosure for term in terms(goal.bound))
+        if any(0 < size < entry.blur * 2**_ROUNDED_BITS for size in sizes):
+            return True
+    return False
 
 
 def _gaps(bound: Comparison, scope: Scope) -> Iterator[tuple[Place, Ball, Ball]]:
