@@ -84,4 +84,4 @@ def space(sizes: Sizes, setting: Variant) -> Space:
     n, p, steps = sizes["n"], sizes["p"], sizes["T"]
     draw = _any_map(n, p) | (_LONG_RUN if steps >= _LONG and n == p == 1 else {})
     run_cost = (steps + 1) * (0.15 + n * p / 20)  # fitted to timings of batches
-    return Space(sizes, draw, cost=2 + run_cost, run_cost=run_cost)
+    return Space(sizes, draw, cost=2 + n * p / 10 + run_cost, run_cost=run_cost)
