@@ -78,6 +78,8 @@ def test_the_true_one_holds(name):
         (["x < 1/3"], "3*x < 1", {"x": 1 / 3}, "satisfied"),
         ([], "log(1 + x) < log(2)*x", {"x": 1}, "violated"),
         ([], "log(1 + x) < log(2)*x + exp(-5000)", {"x": 1}, "undecided"),
+        ([], "exp(x*log(2)) < 2**x + 0*exp(exp(9*x))", {"x": 0.12345678901234568}, "violated"),
+        ([], "sqrt(1 + exp(x))**2*sqrt(6) < (exp(x/2)**2 + 1)*sqrt(2)*sqrt(3)", {"x": 0.3}, "violated"),
         ([], "exp(300) + x <= exp(100)**3", {"x": 1}, "violated"),
     ],
 )
@@ -88,7 +90,7 @@ def test_the_confirmer_rules_on_the_exact_instance(given, show, numbers, outcome
 def test_recognition_finds_closed_forms_and_little_else():
     numbers = (2 / 3, -math.sqrt(0.3), math.log(7), math.pi / 4, 0.25)
     assert [str(recognised(x)) for x in numbers] == ["2/3", "-sqrt(3/10)", "log(7)", "pi*1/4", "None"]
-    assert sum(recognised(x) is not None for x in np.random.default_rng(0).lognormal(size=300).tolist()) < 20
+    assert sum(recognised(x) is not None for x in np.random.default_rng(0).lognormal(size=300).tolist()) == 0
 
 
 def test_polish_reaches_the_optimum_under_an_equality():

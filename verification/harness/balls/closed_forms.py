@@ -2,12 +2,14 @@
 
 No precision shows that two irrational numbers are equal, and a strict inequality fails where they are. An operation
 that is not listed here gives a plain ball, so a form is either right or absent.
+
+Exponentials and logarithms become plain symbols, since SymPy's own may try to work out a number such as 2**(1/10**17).
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import sympy
 from flint import arb, fmpq
@@ -15,8 +17,10 @@ from flint import arb, fmpq
 _OPERATIONS = 2500  # on forms, for one instance: about a fifth of a second
 _LARGEST_FORM = 2000  # in operations that went into it
 _MOST_TERMS = 16  # a product is not multiplied out into more
-_LONGEST_RATIONAL = 256  # bits. SymPy tries to factor what is under a root.
-_MODERATE = 2**100  # SymPy evaluates some forms to learn their sign, and must not meet exp(exp(1e5))
+_LONGEST_RATIONAL = 128  # bits, beyond which a rational gets no form
+_FACTORED = 2**40  # the logarithm of a fraction with no larger parts is a sum over its primes
+_HIGHEST_POWER = 16  # that exp(k log(x)) is worked out to
+_PI = sympy.Symbol("pi", positive=True)
 
 
 @dataclass
@@ -24,6 +28,8 @@ class Forms:
     """Makes the closed forms of one evaluation, until they have taken their share of work."""
 
     left: int = _OPERATIONS
+    symbols: dict[tuple[str, sympy.Expr], sympy.Symbol] = field(default_factory=dict)  # by function and argument
+    arguments: dict[tuple[str, sympy.Expr], sympy.Expr] = field(default_factory=dict)  # by function and symbol
 
     def of(self, value: arb | fmpq) -> arb:
         if isinstance(value, fmpq) and value.height_bits() <= _LONGEST_RATIONAL:
@@ -31,17 +37,46 @@ class Forms:
         return value if isinstance(value, arb) else arb(value)
 
     def pi(self) -> arb:
-        return self._ball(arb.pi(), sympy.pi, 1)
+        return self._ball(arb.pi(), _PI, 1)
 
     def result(self, enclosure: arb, rule: Callable[..., sympy.Expr], *operands: arb | fmpq) -> arb | fmpq:
         """A rational where the form is one."""
         known = [each for each in map(self.of, operands) if isinstance(each, ClosedForm)]
         size = 1 + sum(each.size for each in known)
-        if len(known) < len(operands) or size > _LARGEST_FORM or self.left <= 0 or not abs(enclosure) < _MODERATE:
+        if len(known) < len(operands) or size > _LARGEST_FORM or self.left <= 0 or not enclosure.is_finite():
             return enclosure
         self.left -= 1
         form = rule(*(each.form for each in known))
         return fmpq(int(form.p), int(form.q)) if form.is_Rational else self._ball(enclosure, form, size)
+
+    def _symbol(self, function: str, argument: sympy.Expr) -> sympy.Symbol:
+        if (function, argument) not in self.symbols:
+            symbol = sympy.Symbol(f"{function}{len(self.symbols)}", real=True, positive=function == "exp" or None)
+            self.symbols[function, argument], self.arguments[function, symbol] = symbol, argument
+        return self.symbols[function, argument]
+
+    def exp(self, form: sympy.Expr) -> sympy.Expr:
+        """A product over the terms of the form."""
+        factors = []
+        for term in sympy.Add.make_args(form):
+            power, rest = term.as_coeff_Mul()
+            base = self.arguments.get(("log", rest))
+            undone = base is not None and power.q <= 2 and abs(power) <= _HIGHEST_POWER
+            factors.append((base if undone else self._symbol("exp", rest)) ** power)
+        return sympy.Mul(*factors)
+
+    def log(self, form: sympy.Expr) -> sympy.Expr:
+        """Of a positive form: a sum over its factors, if all are known to be positive."""
+        powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(form)]
+        if not all((base.is_Rational or base.is_Symbol) and base.is_positive for base, _ in powers):
+            return self._symbol("log", form)
+        return sympy.Add(*(_product(power, self._log_of_factor(base)) for base, power in powers))
+
+    def _log_of_factor(self, base: sympy.Expr) -> sympy.Expr:
+        if base.is_Rational and max(base.p, base.q) <= _FACTORED:
+            primes = sympy.factorrat(base)
+            return sympy.Add(*(count * self._symbol("log", sympy.Integer(prime)) for prime, count in primes.items()))
+        return self.arguments["exp", base] if ("exp", base) in self.arguments else self._symbol("log", base)
 
     def _ball(self, enclosure: arb, form: sympy.Expr, size: int) -> ClosedForm:
         ball = ClosedForm(enclosure)
@@ -95,10 +130,10 @@ class ClosedForm(arb):
         return isinstance(other, ClosedForm) and bool(other.form == self.form)
 
     def exp(self) -> arb | fmpq:  # type: ignore[override]
-        return self.forms.result(arb(self).exp(), sympy.exp, self)
+        return self.forms.result(arb(self).exp(), self.forms.exp, self)
 
     def log(self) -> arb | fmpq:  # type: ignore[override]
-        return self.forms.result(arb(self).log(), lambda x: sympy.expand_log(sympy.log(x), deep=False), self)
+        return self.forms.result(arb(self).log(), self.forms.log, self)
 
     def log1p(self) -> arb | fmpq:  # type: ignore[override]
-        return self.forms.result(arb(self).log1p(), lambda x: sympy.expand_log(sympy.log(1 + x), deep=False), self)
+        return self.forms.result(arb(self).log1p(), lambda x: self.forms.log(1 + x), self)

@@ -19,6 +19,7 @@ _TYPED_DIGITS = 12  # a number with no more digits is what it says
 _SHORT_DIGITS = 3
 _RANGE = (1e-9, 1e9)
 _BY_ACCIDENT = 1e-3  # about the share of all floats that one kind of form may claim
+_MOST_HEIGHT = 1e8  # the numerator times the denominator
 _LARGEST_EXPONENT = 20
 
 
@@ -61,7 +62,7 @@ def recognised(value: object, tolerance: float = ROUNDING) -> Recognised | None:
         return None
     if float(f"{value:.{_TYPED_DIGITS}g}") == value:
         return None
-    found, most = [], _BY_ACCIDENT / tolerance
+    found, most = [], min(_BY_ACCIDENT / tolerance, _MOST_HEIGHT)
     for kind in _KINDS:
         inner = kind.undo(abs(value))
         fraction = Fraction(inner).limit_denominator(max(int(math.sqrt(most / max(abs(inner), 1 / most))), 1))
