@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from lemmacheck.verification import Claim, along, check, measured
+from lemmacheck.verification import Claim, Hypothesis, along, check, measured
 
 
 def verdict(show, **fields):
@@ -78,7 +78,7 @@ def test_a_name_is_taken_once(project):
 
     with pytest.raises(ValueError, match="already a symbol"):
         measured(risk)
-    source = "from lemmacheck.verification import measured\n@measured\ndef mine(s):\n    return {}*s.risk\n"
+    source = "from lemmacheck.verification import Hypothesis, measured\n@measured\ndef mine(s):\n    return {}*s.risk\n"
     for factor in (1, 2):
         assert project.lemmacheck("symbols", "--checker", project.write("first.py", source.format(factor)))[0] == 0
     status, output = project.lemmacheck("symbols", "--checker", project.write("second.py", source.format(3)))
@@ -90,7 +90,7 @@ def test_a_probability_claim_about_a_users_quantity(project):
     checker = project.write(
         "test_active.py",
         """
-        from lemmacheck.verification import measured
+        from lemmacheck.verification import Hypothesis, measured
 
         @measured(per="i")
         def active_share(s):
@@ -108,7 +108,8 @@ def test_a_probability_claim_about_a_users_quantity(project):
 
 @pytest.mark.parametrize(("power", "expected"), [(1, "consistent"), (1.5, "inconclusive")])
 def test_a_rate_passes_only_if_it_is_not_too_fast(power, expected):
-    claim = Claim("rate", show=f"mean_t(risk) <= 1/T**{power}", up_to="log(T)**2")
+    xor = Hypothesis("2-XOR", words="The data is noisy 2-XOR, and the network is wide.")
+    claim = Claim("rate", given=[xor], show=f"mean_t(risk) <= 1/T**{power}", up_to="log(T)**2")
     rates = along("T", [64, 256, 1024, 4096], control=f"mean_t(risk) <= 1/T**{power + 0.5}")
     assert check(claim, rates=rates).verdict == expected
 

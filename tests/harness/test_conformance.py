@@ -138,8 +138,8 @@ def test_a_rate_runs(domain):
     parameters = {name: values[0] for name, values in scope.parameters.items() if name not in goal.solutions}
     runs = [Instance(f"{k}", parameters | {scaled: k + 0 * parameters[scaled]}) for k in (0.1, 0.3, 0.9)]
     rate = Rate(along, runs, control=f"{along} <= 1")
-    claim = claim_over(domain, f"{along} <= 2*{along}", up_to="1")
-    assert check(claim, rates=lambda seed, effort: [rate]).verdict == "consistent"
+    claim = claim_over(domain, f"{along} <= 2*abs({along})", up_to="1")
+    assert check(claim, effort="quick", rates=lambda seed, effort: [rate]).verdict == "consistent"
     assert check(replace(claim, show=f"{along}**2 <= {along}"), rates=lambda *_: [rate]).verdict == "inconclusive"
 
 

@@ -20,10 +20,11 @@ from lemmacheck.verification.harness.evidence.describe import restate
 from lemmacheck.verification.harness.evidence.expectations import check_expectation
 from lemmacheck.verification.harness.evidence.families import Family, check_family
 from lemmacheck.verification.harness.evidence.halves import join_halves, require_implied
+from lemmacheck.verification.harness.evidence.hidden_constants import check_hidden_constant
 from lemmacheck.verification.harness.evidence.job import EFFORTS, Job
 from lemmacheck.verification.harness.evidence.probability import check_probability
 from lemmacheck.verification.harness.evidence.proofs import check_proof
-from lemmacheck.verification.harness.evidence.rates import Rates, check_rates
+from lemmacheck.verification.harness.evidence.rates import Rates
 from lemmacheck.verification.harness.evidence.tautologies import require_no_tautology
 from lemmacheck.verification.harness.evidence.verdict import state_coverage, withhold_refutation
 from lemmacheck.verification.harness.prover.calls import SECONDS
@@ -72,9 +73,7 @@ def _run(
     if family:
         check_family(job, result, family)
     elif claim.up_to:
-        if rates is None:
-            raise ValueError(f"{claim.id} hides a constant, so no instance decides it. Pass rates= or family=.")
-        check_rates(job, result, rates(job.seed, job.effort))
+        check_hidden_constant(job, result, rates)
     elif claim.halves:
         core, *events = (replace(job, reading=half, witnesses=()) for half in job.reading.halves)
         require_implied(job.goals, core.goals, [event.goals for event in events])

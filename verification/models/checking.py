@@ -49,7 +49,8 @@ def check(claim: Claim, *, setting: Setting | None = None, **options: Unpack[Opt
     """The verdict on a claim. A declaration that cannot be checked raises ValueError with the remedy.
 
     `on(seed, effort)` gives full-size examples, and `witnesses` are files to try first. A claim with a hidden constant
-    needs `rates(seed, effort)` or a `family`. A `certificate` is a sum of squares for a polynomial inequality.
+    is also run on `rates(seed, effort)`, or is refuted by a `family`. A `certificate` is a sum of squares for a
+    polynomial inequality.
     """
     if unknown := options.keys() - Options.__annotations__.keys():
         raise ValueError(f"There is no argument {min(unknown)}=. Choose from {', '.join(Evidence.__annotations__)}.")

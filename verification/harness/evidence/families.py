@@ -23,7 +23,8 @@ from lemmacheck.verification.harness.evidence.full_size import require_instances
 from lemmacheck.verification.harness.evidence.instances import Instance
 from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.plots import series
-from lemmacheck.verification.harness.evidence.rates import with_logs, worst_sides
+from lemmacheck.verification.harness.evidence.rates import worst_sides
+from lemmacheck.verification.harness.evidence.ratios import with_logs
 from lemmacheck.verification.harness.evidence.verdict import blocked_by, count_instances
 from lemmacheck.verification.harness.result import Plot, Result, Table
 from lemmacheck.verification.harness.search.trial import TOLERANCE, Trial

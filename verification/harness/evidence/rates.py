@@ -1,4 +1,4 @@
-"""Claims with a hidden constant: the ratio of the two sides must not grow, and a control's must."""
+"""A hidden constant on runs that a checker builds: the ratio of the sides must level off, and a control's must not."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lemmacheck.bounds.formula import Call, Comparison, parse_expression, walk
+from lemmacheck.bounds.formula import Call, parse_expression, walk
 from lemmacheck.verification.harness.arrays import Floats
 from lemmacheck.verification.harness.claims.domain import FullSize, TableCell
 from lemmacheck.verification.harness.claims.goal import Goal
@@ -19,6 +19,7 @@ from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
 from lemmacheck.verification.harness.evidence.full_size import require_instances, width_of
 from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.plots import series
+from lemmacheck.verification.harness.evidence.ratios import with_logs
 from lemmacheck.verification.harness.evidence.trends import FITTED, hidden_power, keeps_rising, slope
 from lemmacheck.verification.harness.evidence.verdict import blocked_by, count_instances, kinds_and_width
 from lemmacheck.verification.harness.result import Mutant, Plot, Result, Table
@@ -64,11 +65,6 @@ def needed_constant(small: Floats, great: Floats) -> Floats:
     unless_positive = np.where(small <= great, 0, np.inf)
     ratio = np.where(great > 0, np.maximum(small, 0) / great, unless_positive)
     return np.where(np.isfinite(small) & np.isfinite(great), ratio, np.nan)
-
-
-def with_logs(goal: Goal, comparison: Comparison, logs: str) -> Goal:
-    small, great = comparison.sides
-    return replace(goal, show=Comparison("<=", small, Call("*", (great, parse_expression(logs)))))
 
 
 def worst_sides(goal: Goal, scope: Scope) -> tuple[float, float]:
@@ -122,10 +118,10 @@ def _scopes(job: Job, goal: Goal, rate: Rate) -> list[Scope]:
     return [example.scope(goal, job.seed * count + index) for index, example in enumerate(rate.examples)]
 
 
-def check_rates(job: Job, result: Result, rates: Sequence[Rate]) -> None:
-    if len(job.goals) > 1 or not rates or not all(isinstance(rate, Rate) for rate in rates):
-        raise ValueError("A rate check takes one conclusion, and a list of at least one Rate.")
-    goal = with_logs(job.goals[0], job.goals[0].show, job.claim.up_to)
+def run_rates(job: Job, result: Result, goal: Goal, rates: Sequence[Rate]) -> None:
+    """`goal` has its hidden logarithms written out."""
+    if not isinstance(rates, list | tuple) or not rates or not all(isinstance(rate, Rate) for rate in rates):
+        raise ValueError(f"rates= gave {rates!r:.60}. It must give a list of at least one Rate.")
     table = Table("Slopes over the upper half of each range", [*_COLUMNS], [])
     problems, kinds = list[str](), Counter[str]()
     for rate in rates:
@@ -155,17 +151,16 @@ def check_rates(job: Job, result: Result, rates: Sequence[Rate]) -> None:
     result.tables.append(table)
     count_instances(result, kinds)
     result.evaluations = kinds.total()
-    result.verdict = result.conclusions[0].verdict = "inconclusive" if problems else "consistent"
+    result.verdict = "inconclusive" if problems else "consistent"
     if problems:
         result.summary = (
-            f"Not settled: {'; '.join(problems)}. If the ratio does level off, runs over a longer range will show it. "
-            "Only a family with an infinite limit refutes a hidden constant."
+            f"Not settled: {'; '.join(problems)}. If the ratio does level off, a longer range will show it."
         )
     else:
         along = " or ".join(dict.fromkeys(rate.along for rate in rates))
         result.summary = (
             f"On {kinds.total()} runs inside the hypotheses{kinds_and_width(result)} the ratio of the sides does not "
-            f"grow along {along}, and each control is rejected. No finite run settles a hidden constant."
+            f"keep rising along {along}, and each control is rejected."
         )
     if job.claim.probability:
         result.remarks.append("This check does not test the stated probability: it takes the runs as they are given.")

@@ -19,6 +19,7 @@ _STEPS_AHEAD = 2  # for which a q that is falling must stay summable
 _FITTED_WITH_LOGS = 4  # the last so many points: one more than the fit has unknowns, so that noise shows
 _SHIFTS = (0, 1, 2, 4, 8)  # a measured side may have log(1000 x), which without a shift would look like a power
 _STANDARD_ERRORS = 6  # generous, since one spare point gives a poor estimate of the noise
+_LEAST_POWER_ON_THREE = 0.2  # noise of 3% moves a fit through three points by about this much
 _LEAST_POWER = 0.04  # the fit takes log(x/3)^2 for a power of about this size, from x = 100 to 10,000
 
 
@@ -100,3 +101,10 @@ def hidden_power(x: Floats, left: Floats, right: Floats) -> float:
     of_right = _fit(x, right)
     power = of_left.power - min(of_right.power + _STANDARD_ERRORS * of_right.error, slope(x, right))
     return power if power > _LEAST_POWER else 0.0
+
+
+def least_power(x: Floats, y: Floats) -> float:
+    """The power of x that a noisy y has for sure beside its logarithms; 0 if none."""
+    fit = min((_fit(x, y, shift) for shift in _SHIFTS), key=lambda fit: fit.scatter)
+    power = min(fit.power, slope(x, y)) - _STANDARD_ERRORS * _fit(x, y).error
+    return power if power > (_LEAST_POWER if len(x) > FITTED else _LEAST_POWER_ON_THREE) else 0.0

@@ -196,7 +196,7 @@ def state_coverage(result: Result, domain: Domain) -> None:
         label = size.meaning if size and size.counted else name
         return f"{label} {low}" if least == most else f"{label} from {low} to {high}"
 
-    if result.coverage and result.verdict == "holds":
+    if result.coverage and result.verdict in ("holds", "consistent"):
         result.summary += f" Covered: {'; '.join(described(name, *span) for name, span in result.coverage.items())}."
     if result.rising and result.verdict == "holds":
         result.summary += f" The ratio was still rising at the largest {' and '.join(result.rising)}."

@@ -22,7 +22,7 @@ from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.trial import INFEASIBLE, UNSCORED, Trial, divisors
 
 Option = TypeVar("Option")
-_MAX_GENES = 6000
+MAX_GENES = 6000
 
 # The budget goes in turn to every space alike, to the spaces that lead, and to climbing from the records.
 _SURVEY_SHARE, _LEADERS_SHARE, _TIGHTNESS_SHARE, _OTHER_AIMS_SHARE = 0.3, 0.37, 0.25, 0.08
@@ -80,7 +80,7 @@ class SpaceSearch:
         self.columns, self.shapes = dict[str, slice](), dict[str, tuple[int, ...]]()
         rng, goals = search.rng, search.open_goals()
         self.seed = int(rng.integers(2**63))
-        probe = self.trial(goals, np.arange(len(goals)), rng.random((len(goals), _MAX_GENES)), probe_space or space)
+        probe = self.trial(goals, np.arange(len(goals)), rng.random((len(goals), MAX_GENES)), probe_space or space)
         for goal in goals:
             probe.outcome(goal)  # which gives each gene that matters its columns
         search.sizes_read.update(probe.scope.domain.sizes_of(probe.scope.parameters))
@@ -208,11 +208,11 @@ class Search:
     def refuted(self) -> bool:
         return any(finding.violation for finding in self.own_findings)
 
-    def without_mutants(self) -> Search:
-        """It shares the findings and the random numbers, and starts from the same records."""
+    def only(self, goals: Sequence[Goal]) -> Search:
+        """For some of its own goals and no mutant. It shares the findings, the records and the random numbers."""
         alone = copy(self)
-        alone.mutants = []
-        alone.records = {aim: record for aim, record in self.records.items() if not aim.goal.change}
+        alone.goals, alone.mutants, alone.own_findings = goals, [], [self.findings[goal] for goal in goals]
+        alone.records = {aim: record for aim, record in self.records.items() if aim.goal in goals}
         return alone
 
     def _open_mutants(self) -> list[Sequence[Goal]]:

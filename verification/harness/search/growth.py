@@ -228,6 +228,12 @@ class Growth:
         least_cost = _ISLANDS * _LEAST_CHILDREN * space.cost + _step_cost(space)
         if least_cost > _DEAREST_SHARE * self.budget and reached and not self._rising(ladder):
             return
+        self.add_rung(ladder)
+
+    def add_rung(self, ladder: Ladder) -> None:
+        search = self.search
+        space = priced_space(search.goals, ladder.plan[len(ladder.rungs)])
+        reached = any(finding.met for finding in search.own_findings)
         ladder.rungs.append(rung := Rung(search, space, self.share))
         self.left -= search.spend(rung, self.share)
         if self._rising(ladder) and rung.batch_cost <= _RISING_BONUS * self.share:
@@ -263,4 +269,4 @@ def grow(search: Search, budget: float) -> None:
     """After `search.run`. It sets the trends of the claim's own findings."""
     if not search.refuted and search.homes:
         with np.errstate(all="ignore"):
-            Growth(search.without_mutants(), budget).run()
+            Growth(search.only(search.goals), budget).run()

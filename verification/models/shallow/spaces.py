@@ -33,7 +33,7 @@ _JUST_OFF = 1e-9  # a kink, in units of 1/sqrt(m)
 _BUDGET = substitute(
     parse_expression(C_R.formula), {"R1": Name("net.band"), "delta": parse_expression("exp(-min(log_inv_delta, 700))")}
 )
-_OF_BUDGET, _OF_WIDTH = (1e-3, 0.3, BELOW, BELOW, 1e3), (1e-9, 1e-3, 0.05, 0.3, 1, 1)  # the neurons of one row
+_OF_BUDGET, _OF_WIDTH = (1e-3, 0.3, BELOW, BELOW, 1e3), (1e-40, 1e-9, 1e-3, 0.05, 0.3, 1, 1)  # of one row
 _NEARLY_ALL = 0.999999  # leaves row 0 a neuron at any width, in spite of round-off
 
 _ROW_LEAN, _ROW_SIZE = (-3, 0, 0, 0, 3, 3), (1e-3, 0.1, 1, 1, 1, 10, 1e3)  # towards the inputs, and its length

@@ -1,0 +1,90 @@
+"""The worst ratio against each size, on the search's own ladders."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lemmacheck.verification.harness.arrays import Floats, Values
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.parameters import STEPS
+from lemmacheck.verification.harness.evidence.trends import FITTED, keeps_rising
+from lemmacheck.verification.harness.search.growth import Growth, Ladder, Rung
+from lemmacheck.verification.harness.search.trend import is_rising
+
+_STEEP = 1.2  # after such a gain over the last two rungs, a last rung that gains less may only have been searched less
+
+
+class Curve(NamedTuple):
+    """The worst ratio that was found at each value of something that grows."""
+
+    along: str
+    x: Floats
+    worst: Floats
+    rising: bool
+    instance: Values | None = None  # at its last point
+
+    def __str__(self) -> str:
+        listed = ", ".join(f"{ratio:.3g}" for ratio in self.worst)
+        return f"{listed} as {self.along} goes from {self.x[0]:.3g} to {self.x[-1]:.3g}"
+
+
+class RateGrowth(Growth):
+    """A ratio that rises is the only sign of a false rate, so none may be left unfollowed."""
+
+    def _follow_leaders(self) -> None:
+        """A record that a large instance holds is taken to the longest run, from that instance's own shape."""
+        super()._follow_leaders()
+        goal, over_time = self.search.goals[0], [ladder for ladder in self.ladders if ladder.names == (STEPS,)]
+        if not over_time or self.search.refuted:
+            return
+        longest = max(over_time, key=lambda ladder: len(ladder.plan))
+        rungs = [rung for ladder in over_time for rung in ladder.rungs]
+        best = max(rungs, key=lambda rung: rung.ratio(goal), default=None)
+        if best and best not in longest.rungs and is_rising([self.below[goal], best.ratio(goal)]):
+            home = next(ladder for ladder in over_time if best in ladder.rungs)
+            home.plan = [{**best.space.sizes, STEPS: step[STEPS]} for step in longest.plan]
+            while len(home.rungs) < len(home.plan) and not (home.ended or self.search.refuted):
+                self.add_rung(home)
+
+    def curves(self, goal: Goal, constant: int) -> Iterator[Curve]:
+        for ladder in self.ladders:
+            if rungs := [rung for rung in ladder.rungs if rung.ratio(goal) > 0]:
+                yield self._curve(goal, ladder, rungs, constant)
+
+    def _curve(self, goal: Goal, ladder: Ladder, rungs: list[Rung], constant: int) -> Curve:
+        """It ends at the ladder's worst instance if that is on one of the last two rungs: the last is searched least.
+
+        That instance is rebuilt on the rungs below, so that a lucky find makes no rise.
+        """
+        best = max(rungs, key=lambda rung: rung.ratio(goal))
+        rungs = rungs[:-1] if rungs[-2:-1] == [best] and len(rungs) > FITTED else rungs
+        top = rungs[-1]
+        rebuilt = [top.rebuilt(top.tightest[goal][1][None], rung.space.sizes) for rung in rungs[-FITTED:]]
+        ratios = np.array([rung.ratio(goal) for rung in rungs])
+        again = [trial.tightness(goal)[0] if trial.outcome(goal).passed[0] else 0 for trial in rebuilt]
+        ratios[-FITTED:] = np.maximum(ratios[-FITTED:], again)
+        worst = np.maximum.accumulate(ratios)
+        x = np.array([max(rung.space.sizes[name] for name in ladder.names) for rung in rungs], float)
+
+        last_gain = is_rising([max([self.below[goal], *worst[-2:-1]]), worst[-1]])
+        # Beneath a greater ratio of some small instance, only a rise on every one of the last rungs counts.
+        steady = len(worst) >= FITTED and is_rising(worst[:-1].tolist()) and is_rising(worst.tolist())
+        at_the_top = len(ladder.rungs) == len(ladder.plan) and ladder.rungs[-1].feasible
+        steep = len(worst) >= FITTED and is_rising(worst[:-1].tolist()) and worst[-1] > _STEEP * worst[-FITTED]
+        unsettled = (steady or (last_gain and at_the_top)) and keeps_rising(x, worst)
+        rising = _is_open(goal, ladder) and bool(steep or unsettled)
+        return Curve(" and ".join(ladder.names), x, constant * worst, rising, rebuilt[-1].values(0))
+
+
+def _is_open(goal: Goal, ladder: Ladder) -> bool:
+    """Whether it is the search that ends the ladder. A ratio may well rise up to a size that a hypothesis sets."""
+
+    def limit(name: str) -> float:
+        return min(
+            [goal.domain.sizes[name].most, *(symbol.most.get(name, np.inf) for symbol in goal.measured.values())]
+        )
+
+    return any(ladder.plan[-1][name] >= limit(name) for name in ladder.names)
