@@ -72,7 +72,7 @@ def search_edges(search: Search, spaces: Sequence[Space], budget: float) -> None
 
 
 def _search_again(search: Search, kind: type[Trial], spaces: Sequence[Space], budget: float) -> Search:
-    again = search.without_mutants()
+    again = search.only(search.goals)
     again.kind, again.records = kind, {}
     if not search.refuted:
         again.run(spaces, budget)
