@@ -13,6 +13,17 @@ example = Claim(
     "1/(120 d).",
 )
 
+at_its_width = Claim(
+    "example-xor-sampled",
+    "The margin 1/(120 d) at the stated width",
+    over="wide_xor",
+    given=["m >= (240*d)**2*log(n/delta)"],
+    show="ntk_margin >= 1/(120*d)",
+    probability="1 - delta",
+    part_of="example-xor",
+    note="For d = 3, where the margin can be drawn exactly at any width.",
+)
+
 eq_4_27 = Listed(
     "eq-4.27",
     "The margin at infinite width",

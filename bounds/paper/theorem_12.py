@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Definition, Free, Hypothesis, Listed
-from lemmacheck.bounds.paper import facts, lemma_9, model, theorem_3
+from lemmacheck.bounds.paper import facts, lemma_9, lemma_27, model, theorem_3
 from lemmacheck.bounds.proof import Apply, Line, Schwarz, Therefore, Use
 
 event_3 = Listed(
@@ -318,6 +318,31 @@ last_step_repaired = replace(
     repairs="theorem-12-last-step",
     weight="",
     same_error="",
+)
+
+bernstein_sampled = Claim(
+    "event-3-bernstein",
+    "The second display of E3 has probability 1 - delta",
+    free={"b_star": notation.FREE_OF_GENERALISATION["b_star"]},
+    given=[notation.bounded_reference],
+    show=notation.event_3[1].formula,
+    probability="1 - delta",
+    random=["sample"],
+    part_of="theorem-12",
+    uses=["lemma-26"],
+)
+
+event_3_sampled = replace(
+    lemma_27.sampled,
+    id="event-3-sampled",
+    title="Both displays of E3 at once, with 3 for the hidden constant",
+    free={**lemma_27.sampled.free, **bernstein_sampled.free},
+    given=[*lemma_27.sampled.given, *bernstein_sampled.given],
+    show=[str(lemma_27.sampled.show), notation.event_3[1].formula],
+    probability="1 - delta",
+    part_of="theorem-12",
+    uses=["lemma-27-sampled", "event-3-bernstein"],
+    note="The proof gives only 1 - 3 delta/2: see event-3-probability. The draws test the printed 1 - delta.",
 )
 
 probability = Listed(

@@ -14,7 +14,10 @@ from lemmacheck.verification.models.shallow import domains as shallow
 from lemmacheck.verification.models.shallow.chance import SOURCES, with_sources
 from lemmacheck.verification.models.shallow.measured import with_measured
 
-DOMAINS = {domain.name: domain for domain in (*shallow.DOMAINS, losses, REALS, arrays, maps, projected_maps, tangents)}
+DOMAINS = {
+    domain.name: domain
+    for domain in (*shallow.DOMAINS, shallow.wide_xor, losses, REALS, arrays, maps, projected_maps, tangents)
+}
 
 
 def find(over: object, own: Iterable[Domain] = (), random: Sequence[str] = ()) -> Domain:

@@ -13,7 +13,7 @@ from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.witnesses.judge import numbers_read
 from lemmacheck.verification.models.basic.loss_family import described_loss
 from lemmacheck.verification.models.setting import MAX_XOR
-from lemmacheck.verification.models.shallow import axioms, gaussian, spaces
+from lemmacheck.verification.models.shallow import axioms, chambers, gaussian, spaces
 from lemmacheck.verification.models.shallow.balls import BallModel
 from lemmacheck.verification.models.shallow.examples import ordinary
 from lemmacheck.verification.models.shallow.floats import FloatModel
@@ -114,4 +114,19 @@ xor = replace(
     within="",
 )
 
-DOMAINS = (runs, pairs, initialisations, xor)
+wide_xor = replace(
+    xor,
+    name="wide_xor",
+    about="the NTK margin of xor in dimension 3, at widths from 1e4 to 1e15",
+    sizes={**_COUNTED, "d": replace(DIMENSION, least=chambers.DIMENSION, most=chambers.DIMENSION)},
+    parameters=chambers.parameters(),
+    symbols={name: OF_RUNS[name] for name in chambers.SYMBOLS},
+    definitions={},
+    shapes=[{"d": chambers.DIMENSION}],
+    instances=chambers.space,
+    chance=Chance(["init"]),
+    axioms=None,
+    takes_settings=False,
+)
+
+DOMAINS = (runs, pairs, initialisations, xor)  # those on which any quantity of the network can be measured
