@@ -32,6 +32,7 @@ FALSE = {
     "pairs": ("risk <= risk_prime + gap", "eta"),
     "initialisations": ("margin_star <= 0", "R1"),
     "xor": ("margin_star <= 0", "R1"),
+    "wide_xor": ("ntk_margin <= 0", "R1"),
     "losses": ("ell(a) <= 1", "loss_scale"),
     "scalars": ("a + b <= a*b", "a"),
     "arrays": ("phi(f) <= h + u + c", "sum_j(u**2)"),
@@ -46,6 +47,7 @@ every_domain = pytest.mark.parametrize("domain", EVERY.values(), ids=EVERY)
 
 
 def claim_over(domain, show, **fields):
+    fields["random"] = ["init"] if domain.name in ("initialisations", "xor") else []
     return Claim("mine", over=domain, show=show, probability="1 - delta" if domain.is_random else "", **fields)
 
 
@@ -92,7 +94,7 @@ def test_floats_agree_with_balls(domain):
 @pytest.mark.parametrize("domain", [d for d in EVERY.values() if d.parameters], ids=lambda domain: domain.name)
 def test_balls_need_no_parameter_that_floats_did_not_read(domain):
     """Or a violation of that symbol alone could not be confirmed."""
-    for name, symbol in domain.symbols.items():
+    for name, symbol in (item for item in domain.symbols.items() if item[0] != "E"):  # which takes many instances
         (goal,) = read(claim_over(domain, f"{name}({', '.join('1' * symbol.arguments)}) <= 0".replace("()", "")))
         rng = np.random.default_rng(0)
         genes = Genes(rng.uniform(0.3, 0.7, (1, 2000)), {})

@@ -537,5 +537,7 @@ def test_each_symbol_is_what_its_oracle_says(label, exact):
 
 @pytest.mark.parametrize("name", DOMAINS)
 def test_every_symbol_has_an_oracle(name):
-    covered = {symbol_in(formula) for case in cases().values() if case.domain == name for formula in case.expected}
-    assert {*DOMAINS[name].symbols, *DOMAINS[name].definitions} - covered == set()
+    """test_chance.py has those of E, and holds wide_xor, which borrows its symbols, against real draws."""
+    lender = "xor" if name == "wide_xor" else name
+    covered = {symbol_in(formula) for case in cases().values() if case.domain == lender for formula in case.expected}
+    assert {*DOMAINS[name].symbols, *DOMAINS[name].definitions} - covered - {"E"} == set()

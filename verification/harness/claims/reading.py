@@ -31,6 +31,7 @@ from lemmacheck.bounds.proof import words
 from lemmacheck.verification.harness.balls.ball import Undecided, Undefined
 from lemmacheck.verification.harness.claims.declaration import conclusions, tidied
 from lemmacheck.verification.harness.claims.domain import Domain
+from lemmacheck.verification.harness.claims.expectation import E
 from lemmacheck.verification.harness.claims.goal import Condition, Goal
 from lemmacheck.verification.harness.claims.premises import with_one_bound
 from lemmacheck.verification.harness.claims.rewriting import ONE
@@ -182,6 +183,8 @@ def _require_known(node: Expression, domain: Domain, own: Sequence[str]) -> None
         if name not in domain.symbols and name not in own:
             close = difflib.get_close_matches(name, [*domain.symbols, *own, *FUNCTIONS], n=3)
             guess = f"Did you mean {' or '.join(close)}? " if close else ""
+            if name == E and count:
+                raise ValueError(f"E(...) is an expectation, but nothing is random over {domain.name}. Pass random=.")
             command = f"lemmacheck symbols {domain.name}" + (" --checker FILE.py" if domain.custom else "")
             raise ValueError(
                 f"{name!r} is not a symbol over {domain.name}. {guess}"

@@ -35,7 +35,8 @@ from lemmacheck.verification.harness.search.trial import Trial
 
 # Shares of the search's budget.
 _SAMPLED_SHARE, _LAW_SHARE, _BESIDE_A_LAW_SHARE = 0.75, 1 / 5, 0.15
-_TAILS_SHARE, _GROUPS_SHARE = 1.1, 0.2
+_TAILS_SHARE, _GROUPS_SHARE = 1.1, 0.25
+_SPACES_OF_A_GROUP = 2  # with the width gone, the others differ little
 _PLOTTED_DELTAS, _PLOTTED_DRAWS = np.array([0.01, 0.03, 0.1, 0.3, 0.6, 0.9]), 100
 _BY_LAW = "by the exact law"  # the kind of an instance on which nothing is drawn
 _ONE_GROUP = "by one group"
@@ -110,12 +111,12 @@ def _retest(job: Job, result: Result, finding: Finding) -> Values | None:
     return finding.tightest if budget * draws >= 1 else None
 
 
-def _in_the_tails(job: Job, finding: Finding, share: float) -> list[Pilot]:
+def _in_the_tails(job: Job, finding: Finding, share: float, most_spaces: int | None = None) -> list[Pilot]:
     if finding.violation:
         return []
     spaces = list({tuple(space.sizes.items()): space for space in shapes([finding.goal], job.effort)}.values())
     rng = np.random.default_rng([job.seed, 1])
-    return tails.examine(finding, spaces, share * job.budget * np.sqrt(EFFORTS[job.effort].searches), rng)
+    return tails.examine(finding, spaces[:most_spaces], share * job.budget * np.sqrt(EFFORTS[job.effort].searches), rng)
 
 
 def _by_groups(job: Job, goal: Goal) -> tuple[list[Finding], list[Pilot]]:
@@ -123,7 +124,7 @@ def _by_groups(job: Job, goal: Goal) -> tuple[list[Finding], list[Pilot]]:
     if (one := groups.of_one_group(goal)) is None:
         return [], []
     (finding,) = job.search([one], []).own_findings
-    pilots = _in_the_tails(job, finding, _GROUPS_SHARE)
+    pilots = _in_the_tails(job, finding, _GROUPS_SHARE, _SPACES_OF_A_GROUP)
     finding.met[_ONE_GROUP], finding.evaluations, finding.tested = len(pilots), len(pilots), True
     return [finding] if pilots or finding.violation else [], pilots
 

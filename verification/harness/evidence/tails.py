@@ -25,7 +25,7 @@ from lemmacheck.verification.harness.witnesses.judge import Ruling
 # All of these affect power alone.
 _DEEPEST = 34.54  # log(1/delta) at delta = 1e-15
 _LOG_INV_DELTA = (0.1, 1, 4, 10, 20, _DEEPEST, _DEEPEST, _DEEPEST)
-_COSTLY_DEPTH = 40
+_COSTLY_DEPTH = 40  # a space gets one pilot beyond it, unless it has no others
 _BANDS = (
     3.5,
     10,
@@ -35,8 +35,7 @@ _BANDS = (
     65,
     92,
 )  # of log(1/allowed). Each gets its suspects, and none is beyond the last: 1e-40.
-_BAND_ORDER = (4, 1, 3, 2, 0, 5, 6)
-_HOPELESS = -10  # a costly pilot is not run if the Gaussian tail is this many e-folds below the allowed one
+_BAND_ORDER = (4, 1, 6, 3, 2, 0, 5)
 _CHOOSING_SHARE, _CANDIDATES, _DRAWS = 0.2, (12, 400), 24  # for choosing the suspects of one space
 _MOST_PILOTS = 14  # in one space
 _OVERDRAFT = 3  # a space's first pilot may cost so many times its share
@@ -63,16 +62,16 @@ def _by_suspicion(goal: Goal, values: Values, rng: np.random.Generator) -> Itera
     admitted = (trial.excess(goal) == 0).reshape(-1, _DRAWS).any(1) & (depths > 0)
     distances = _distances(trial, goal)
     excess = depths - np.sign(distances) * distances**2 / 2  # the logarithm of that tail over the allowed one
-    if (admitted & (depths < _COSTLY_DEPTH)).any():
-        admitted &= (depths < _COSTLY_DEPTH) | (excess > _HOPELESS)
     order = np.argsort(-excess, kind="stable")
     bands: list[Indices] = [order[(admitted & (np.digitize(depths, _BANDS) == band))[order]] for band in _BAND_ORDER]
     return ((int(row), float(depths[row])) for rows in zip_longest(*bands) for row in rows if row is not None)
 
 
 def _pilots(goal: Goal, values: Values, cost_of_a_draw: float, budget: float, rng: np.random.Generator) -> list[Pilot]:
-    chosen, spent = list[int](), 0.0
-    for row, depth in _by_suspicion(goal, values, rng):
+    chosen, spent, suspects = list[int](), 0.0, list(_by_suspicion(goal, values, rng))
+    costly = [suspect for suspect in suspects if suspect[1] > _COSTLY_DEPTH]
+    left_out = costly[1:] if costly != suspects else []
+    for row, depth in (suspect for suspect in suspects if suspect not in left_out):
         cost = cost_of_a_draw * POPULATION * (1 + depth / -np.log(KEPT))
         if spent + cost <= budget * (1 if chosen else _OVERDRAFT) and len(chosen) < _MOST_PILOTS:
             chosen.append(row)

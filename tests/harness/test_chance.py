@@ -1,0 +1,206 @@
+"""Random samples and batches, expectations and far tails."""
+
+import itertools
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from lemmacheck.bounds import logistic_loss
+from lemmacheck.bounds.formula import Name, names, parse_expression
+from lemmacheck.bounds.paper import example_xor, lemma_27
+from lemmacheck.verification import Claim, Domain, Parameter, Size
+from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.evidence import means, sampling, splitting
+from lemmacheck.verification.harness.evidence.intervals import between, enclose
+from lemmacheck.verification.harness.evidence.job import replay
+from lemmacheck.verification.harness.search.chance import given, redrawn
+from lemmacheck.verification.harness.search.generators import FromNormals
+from lemmacheck.verification.harness.witnesses.schema import as_witness
+from lemmacheck.verification.models.checking import check, goal_of, read
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+TOSSES = {"n": Size("number of tosses", index="i")}
+SIGN = Parameter("sign", axes=["n"], random=lambda rng, values: rng.choice([-1, 1], size=values.shape("s")))
+signs = Domain("signs", "random signs", sizes=TOSSES, parameters={"c": Parameter("weight", axes=["n"]), "s": SIGN})
+PRIZE = Parameter("prize", least=0, random=lambda rng, values: 1e12 * (rng.random(values.shape("x")) < 1e-9))
+lottery = Domain("lottery", "a prize whose mean of 1,000 no draw will show", parameters={"x": PRIZE})
+
+OVER_W1 = {"over": "initialisations", "probability": "1 - delta"}
+OVER_SAMPLES = {"random": ["sample"], "probability": "1 - delta"}
+ONE_GAUSSIAN = ["m <= 2", "n <= 1"]
+HOEFFDING = "population_risk_star <= risk_star + loss_sup_star*sqrt(log(1/delta)/(2*n))"
+PLAIN = {"x_norm": 1, "loss_kind": 0, "loss_scale": 1, "loss_shift": 0, "loss_steepness": 1}
+POINTS, LABELS, WEIGHTS = np.array([[1, 0], [0.6, 0.8], [-0.3, 1]]), np.array([1, -1, 1]), np.array([0.5, 0.3, 0.2])
+NETWORK = PLAIN | {"m": 2, "eta": 2, "T": 2, "net.rows": [[1, 2]], "net.pairs": [], "net.normals": [[0, 0]]}
+NETWORK |= {"net.offsets": [0]}
+
+
+def as_batch(parameters):
+    return {name: np.array([value], float) for name, value in parameters.items()}
+
+
+def on_a_listed_sample(formula, sample, fresh, batches):
+    """By the plain domain of runs, with each example written out."""
+    (goal,) = read(Claim("plain", show=f"{formula} <= 0", under=["batch_size=1"]))
+    data = {"sample.inputs": POINTS[sample], "sample.labels": LABELS[sample], "sample.counts": [1] * len(sample)}
+    data |= {"unseen.inputs": POINTS[[fresh, 0, 1, 2]], "unseen.labels": LABELS[[fresh, 0, 1, 2]]}
+    data |= {"population.weights": [0, *WEIGHTS, *[0] * len(sample)], "sample.batches": [[k] for k in (*batches, 0)]}
+    return Scope.of(goal, as_batch(NETWORK | data)).value(parse_expression(formula)).ravel()
+
+
+@pytest.mark.parametrize("formula", ["population_risk*max_i(loss)", "stability + max_i(multiplicity)*risk"])
+def test_an_exact_expectation_is_the_sum_over_ordered_samples_and_batches(formula):
+    expected = sum(
+        WEIGHTS[[*sample, fresh]].prod() / 4 * on_a_listed_sample(formula, list(sample), fresh, batches)
+        for *sample, fresh in itertools.product(range(3), repeat=3)
+        for batches in itertools.product(range(2), repeat=2)
+    )
+    (goal,) = read(Claim("mine", show=f"E({formula}) <= 0", random=["sample", "batches"], under=["batch_size=1"]))
+    support = {"sample.inputs": POINTS, "sample.labels": LABELS, "support.weights": 10 * WEIGHTS, "n": 2}
+    candidate, node = given(goal, as_batch(NETWORK | support)), parse_expression(formula)
+    assert means.every_outcome(*candidate, 10_000).mean(node).ravel() == pytest.approx(expected)
+    assert means.sampled(*candidate, 20_000, 0).mean(node).ravel() == pytest.approx(expected, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng, size: rng.normal(1, 2, size),
+        lambda rng, size: rng.uniform(-1, 3, size),
+        lambda rng, size: rng.exponential(2, size),
+        lambda rng, size: rng.laplace(1, 2, size),
+        lambda rng, size: rng.integers(2, 5, size, endpoint=True),
+        lambda rng, size: rng.choice([3, 1, 7], size, p=[0.2, 0.7, 0.1]),
+        lambda rng, size: rng.binomial(30, 0.2, size),
+        lambda rng, size: rng.multinomial(1, WEIGHTS, size) @ [1, 2, 3],
+        lambda rng, size: rng.multinomial(9, WEIGHTS, size) @ [1, 10, 100],
+    ],
+)
+def test_draws_from_normal_numbers_have_numpys_law(draw):
+    rng, size = np.random.default_rng(0), 20_000
+    assert stats.ks_2samp(draw(FromNormals(rng, size, {}, None), size), draw(rng, size)).statistic < 0.02
+
+
+@pytest.mark.parametrize(
+    ("show", "m", "exact"),
+    [
+        ("abs(preactivation_1) <= 6", 2, 2 * stats.norm.sf(6)),
+        ("abs(preactivation_1) >= 1e-9", 2, 2e-9 * stats.norm.pdf(0)),
+        ("sum_j(active_1) <= 54", 64, stats.binom.sf(27, 32, 0.5)),
+    ],
+)
+def test_splitting_is_unbiased_and_refutes_no_exact_tail(show, m, exact):
+    (goal,) = read(Claim("tail", over="initialisations", show=show, probability=f"1 - {exact:.6e}"))
+    values = as_batch(PLAIN | {"m": m, "sample.inputs": [[1]], "sample.labels": [1], "sample.counts": [1]})
+    (pilot,) = splitting.pilots(goal, values, np.random.default_rng(0))
+    plan = sampling.plan(goal, values, 1, 100) | {"levels": pilot.levels, "steps": pilot.steps}
+    ruling, estimates = splitting.test(goal, values, plan)
+    assert ruling.outcome == "satisfied"
+    assert estimates.mean() == pytest.approx(exact, rel=0.25)
+
+
+@pytest.mark.parametrize("formula", ["a*b - a", "a/b", "b/a", "a**2 + abs(a)", "a**3", "b**-1.5", "sqrt(b)*step(a)"])
+def test_an_interval_holds_every_value(formula):
+    (goal,) = read(Claim("any", over="scalars", show=f"{formula} <= 0"))
+    rng, node = np.random.default_rng(0), parse_expression(formula)
+    scope = Scope.of(goal, {"a": rng.uniform(-2, 1, 1000), "b": rng.lognormal(0, 3, 1000)})
+    known = {Name("a"): between(-2, 1), Name("b"): between(0, np.inf)}
+
+    def interval(part):
+        return known.get(part) if names(part) else between(*[scope.value(part).item()] * 2)
+
+    low, high = enclose(node, scope, interval)
+    assert (low <= scope.value(node)).all() and (scope.value(node) <= high).all()
+
+
+@pytest.mark.parametrize(
+    ("fields", "method"),
+    [
+        ({"show": "E(population_risk) <= 2*E(risk)", "given": [logistic_loss], "random": ["sample"]}, "exact sum"),
+        ({"show": "E(next(risk)) <= E(risk)", "random": ["batches"], "under": ["batch_size=1"]}, "exact sum"),
+        ({"show": "E(abs(sum_i(c*s))) >= 0.72*sqrt(sum_i(c**2))", "over": signs}, "exact sum"),
+        ({"show": "E(weight_norm_1**2) <= 0.9*m*d", "random": ["init"]}, "bounded means"),
+        ({"show": HOEFFDING.replace("_star", ""), "given": ["n >= 20", "delta <= 0.1"], **OVER_SAMPLES}, None),
+        ({"show": "abs(preactivation_1) <= 7", "given": [*ONE_GAUSSIAN, "delta == 1e-15"], **OVER_W1}, "splitting"),
+        ({"show": "row_norm_1 <= sqrt(d) + 7 + sqrt(log(1/delta))", "given": ["m >= 1e6"], **OVER_W1}, "splitting"),
+        ({"show": ["row_norm_1 < 1 + log(1/delta)", "implies(m >= 4, sum_j(active_1) <= m)"], **OVER_W1}, None),
+    ],
+)
+def test_a_false_claim_is_refuted_and_its_witness_replays(fields, method):
+    result = check(Claim("false", **fields))
+    assert result.verdict == "refuted"
+    stored = as_witness(json.loads(json.dumps(result.witnesses[0])))
+    assert stored["sampling"].get("method") == method
+    assert replay(goal_of(stored, domains=[signs]), stored).outcome == "violated"
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"show": HOEFFDING, **OVER_SAMPLES},
+        {"show": "E(risk_star) == population_risk_star", "random": ["sample"]},
+        {"show": "E((risk_star - population_risk_star)**2) <= loss_variance_star/n", "random": ["sample"]},
+        {"show": "E(abs(sum_i(c*s))) >= sqrt(sum_i(c**2)/2)", "over": signs},
+    ],
+)
+def test_a_true_claim_holds(fields):
+    assert check(Claim("true", **fields), effort="quick").verdict == "holds"
+
+
+def test_a_mean_that_rests_on_rare_draws_is_not_refuted():
+    assert check(Claim("rare", over=lottery, show="E(x) >= 500"), effort="quick").verdict == "inconclusive"
+    assert check(Claim("capped", over=lottery, show="E(min(x, 1)) >= 0.5"), effort="quick").verdict == "refuted"
+
+
+def test_a_pass_covers_only_the_delta_that_was_tested():
+    claim = Claim("gaussian", show="abs(preactivation_1) <= sqrt(2*log(2/delta))", given=ONE_GAUSSIAN, **OVER_W1)
+    assert check(claim).coverage["delta"][0] == pytest.approx(1e-15, rel=0.01, abs=0)
+    assert check(replace(claim, given=[*ONE_GAUSSIAN, "delta == 1e-200"]), effort="quick").verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("fields", "remedy"),
+    [
+        ({"show": HOEFFDING, **OVER_W1}, r"Pass random=\['sample'\]"),
+        ({"show": HOEFFDING, "probability": "1 - delta"}, r"Pass random=\['sample'\]"),
+        ({"show": "E(risk) <= 1", "random": ["labels"]}, "Choose from init, sample, batches"),
+        ({"show": "E(risk) <= 1", "random": ["batches"]}, "batch_size=1"),
+        ({"show": "E(risk) <= 1", "random": ["sample"], "under": ["batch_size=1"]}, "Add 'batches'"),
+        ({"show": "E(risk) <= 1", "random": ["sample"], "over": "initialisations"}, "Add 'init'"),
+        ({"show": "E(risk) <= 1", "random": ["sample"], "over": "pairs"}, "Remove it"),
+        ({"show": "E(risk) <= risk", "random": ["sample"]}, "risk is random, and stands outside"),
+        ({"show": "E(risk) <= 1", "given": ["flips <= 0"], "random": ["init"]}, "flips is random"),
+        ({"show": "E(margin) <= 1", "random": ["sample"]}, "differ from draw to draw"),
+        ({"show": "risk <= E(risk)", **OVER_SAMPLES}, "has no `probability`"),
+        ({"show": "E(risk) <= 1"}, "random="),
+    ],
+)
+def test_a_claim_with_no_clear_meaning_is_refused(fields, remedy):
+    with pytest.raises(ValueError, match=remedy):
+        check(Claim("unclear", **fields), effort="quick")
+
+
+def test_the_chambers_give_the_margin_of_real_gaussian_rows():
+    (goal,) = read(example_xor.at_its_width)
+    inputs = np.array([[s * (k == 0), s * (k == 1), z] for k in (0, 1) for s in (-1, 1) for z in (-1, 1)]) / np.sqrt(2)
+    labels, rng = np.repeat([1, -1], 4), np.random.default_rng(0)
+
+    def real():
+        w = rng.standard_normal((5000, 3))
+        first = abs(w[:, :1]) >= abs(w[:, 1:2])
+        along = np.where(first, np.sign(w[:, :1]) * inputs[:, 0], -np.sign(w[:, 1:2]) * inputs[:, 1])
+        return (labels * ((w @ inputs.T >= 0) * along).mean(0)).min()
+
+    values = as_batch(PLAIN | {"m": 1e4, "sample.inputs": inputs, "sample.labels": labels, "sample.counts": [1] * 8})
+    drawn = redrawn(*given(goal, values), 1000, 0).value(Name("ntk_margin")).ravel()
+    assert stats.ks_2samp(drawn, [real() for _ in range(1000)]).pvalue > 1e-3
+
+
+def test_the_papers_sampled_claims_have_teeth():
+    assert check(replace(example_xor.at_its_width, show="ntk_margin >= 1/(2*d)")).verdict == "refuted"
+    no_complexity = replace(lemma_27.sampled, where={**lemma_27.sampled.where, "R": "0"}, part_of="")
+    assert check(no_complexity).verdict == "refuted"
