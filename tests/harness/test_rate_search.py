@@ -95,7 +95,7 @@ def test_a_domain_of_your_own_says_what_the_constant_depends_on(power, held, ver
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"probability": "1 - delta"}, "some probability"),
+        ({"probability": "1 - delta"}, "speaks of chance"),
         ({"given": [logistic_loss, Hypothesis("Nice data", words="The data is nice.")]}, "'Nice data'"),
     ],
 )
@@ -105,3 +105,8 @@ def test_a_claim_that_cannot_be_searched_needs_runs_and_says_so(changes, cause):
         check(claim)
     result = check(claim, rates=IN_WIDTH)
     assert result.verdict == "consistent" and "was not searched" in result.summary and cause in result.summary
+
+
+@pytest.mark.parametrize("seed", [2, 4])
+def test_a_lucky_find_on_one_rung_is_no_rise(seed):
+    assert check(DRIFT, seed=seed).verdict == "consistent"

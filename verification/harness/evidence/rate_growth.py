@@ -11,9 +11,11 @@ from lemmacheck.verification.harness.arrays import Floats, Values
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.parameters import STEPS
 from lemmacheck.verification.harness.evidence.trends import FITTED, keeps_rising
+from lemmacheck.verification.harness.search.driver import Aim, Record
 from lemmacheck.verification.harness.search.growth import Growth, Ladder, Rung
 from lemmacheck.verification.harness.search.trend import is_rising
 
+_SECOND_LOOK = 2  # times the share of a rung
 _STEEP = 1.2  # after such a gain over the last two rungs, a last rung that gains less may only have been searched less
 
 
@@ -52,7 +54,22 @@ class RateGrowth(Growth):
     def curves(self, goal: Goal, constant: int) -> Iterator[Curve]:
         for ladder in self.ladders:
             if rungs := [rung for rung in ladder.rungs if rung.ratio(goal) > 0]:
-                yield self._curve(goal, ladder, rungs, constant)
+                curve = self._curve(goal, ladder, rungs, constant)
+                if curve.rising and goal is self.search.goals[0] and not self.search.refuted:
+                    self._look_again(goal, rungs)
+                    curve = self._curve(goal, ladder, rungs, constant)
+                yield curve
+
+    def _look_again(self, goal: Goal, rungs: list[Rung]) -> None:
+        """Each of the last rungs is searched from the ladder's worst instance, so that none is behind by bad luck."""
+        for rung in rungs[-FITTED:]:
+            best = max(rungs, key=lambda each: each.ratio(goal))
+            if rung is not best:
+                for island in range(len(rung.aims)):
+                    rung.aims[island] = Aim(goal, None)
+                    rung.islands.clear(island)
+                    rung.arrivals[island] = rung.heirs(Record(0, best, best.tightest[goal][1]))
+                self.search.spend(rung, _SECOND_LOOK * self.share)
 
     def _curve(self, goal: Goal, ladder: Ladder, rungs: list[Rung], constant: int) -> Curve:
         """It ends at the ladder's worst instance if that is on one of the last two rungs: the last is searched least.
@@ -73,7 +90,8 @@ class RateGrowth(Growth):
         # Beneath a greater ratio of some small instance, only a rise on every one of the last rungs counts.
         steady = len(worst) >= FITTED and is_rising(worst[:-1].tolist()) and is_rising(worst.tolist())
         at_the_top = len(ladder.rungs) == len(ladder.plan) and ladder.rungs[-1].feasible
-        steep = len(worst) >= FITTED and is_rising(worst[:-1].tolist()) and worst[-1] > _STEEP * worst[-FITTED]
+        was_steady = len(worst) > FITTED and is_rising(worst[:-2].tolist()) and is_rising(worst[:-1].tolist())
+        steep = (steady or was_steady) and worst[-1] > _STEEP * worst[-FITTED]
         unsettled = (steady or (last_gain and at_the_top)) and keeps_rising(x, worst)
         rising = _is_open(goal, ladder) and bool(steep or unsettled)
         return Curve(" and ".join(ladder.names), x, constant * worst, rising, rebuilt[-1].values(0))
