@@ -52,7 +52,7 @@ def test_a_ratio_that_levels_off_passes():
 
 @pytest.mark.parametrize(
     ("ratios", "limit"),
-    [([0.5, 0.75, 0.875], 1), ([0.1, 0.2, 0.3], math.inf), ([0.3, 0.3, 0.6], 0.6), ([0.2, 0.5, 0.5], 0.5)],
+    [([0.5, 0.75, 0.875], 1), ([0.25, 0.5, 0.75], math.inf), ([0.3, 0.3, 0.6], 0.6), ([0.2, 0.5, 0.5], 0.5)],
 )
 def test_the_limit_of_a_trend_is_the_sum_of_a_geometric_series(ratios, limit):
     assert projected(ratios) == pytest.approx(limit)
