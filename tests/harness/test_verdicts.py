@@ -1,5 +1,6 @@
 import json
 from dataclasses import asdict, replace
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -179,6 +180,12 @@ def test_a_run_that_must_flip_does_so_in_a_rate_too():
 )
 def test_real_variables_beyond_the_reach_of_floats(given, show, verdict):
     assert quick(show, given, over="scalars").verdict == verdict
+
+
+def test_a_scalar_refutation_has_the_worst_witness_beside_the_simplest():
+    witnesses = quick("x*(3 - x) <= 1", "0 <= x <= 3", over="scalars").witnesses
+    simplest, worst = (abs(float(Fraction(str(witness["instance"]["x"]))) - 1.5) for witness in witnesses)
+    assert worst < 0.1 < simplest
 
 
 @pytest.mark.parametrize(("factor", "verdict"), [("1", "holds"), ("(1 - 1e-6)", "refuted")])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 from lemmacheck.bounds.formula import Comparison, Name
@@ -35,18 +36,26 @@ def _attempt(job: Job, certificate: str) -> Proof:
     return certify(given, first.conclusion, certificate, seconds=job.prover_seconds)
 
 
-def _refute(job: Job, result: Result, proof: Proof) -> bool:
-    """With the prover's own witness, where it can be stored."""
-    if not proof.witness or not all(map(_STORABLE.fullmatch, proof.witness.values())):
-        return False
-    values = files.exactly(dict.fromkeys(job.goals[0].free, "1") | proof.witness)
+def _confirmed(job: Job, witness: Mapping[str, str] | None) -> Finding | None:
+    """A witness of the prover's, if it can be stored and ball arithmetic agrees."""
+    if not witness or not all(map(_STORABLE.fullmatch, witness.values())):
+        return None
+    values = files.exactly({**dict.fromkeys(job.goals[0].free, "1"), **witness})
     for goal in job.goals:
         if (ruling := judge(goal, values)).outcome == "violated":
-            findings = [Finding(goal, violation=Violation(values, ruling, ""))]
-            conclude(result, findings)
-            illustrate(result, findings, None, None)
-            return True
-    return False
+            return Finding(goal, violation=Violation(values, ruling, ""))
+    return None
+
+
+def _refute(job: Job, result: Result, proof: Proof) -> bool:
+    """With the prover's simplest witness, and its worst one where that differs."""
+    if not (simplest := _confirmed(job, proof.witness)):
+        return False
+    conclude(result, [simplest])
+    illustrate(result, [simplest], None, None)
+    if proof.worst != proof.witness and (worst := _confirmed(job, proof.worst)) and worst.violation:
+        result.witnesses.append(files.written(result.id, worst.goal, worst.violation.values, worst.violation.ruling))
+    return True
 
 
 def _search(job: Job, result: Result, proof: Proof, on: Examples | None) -> None:
