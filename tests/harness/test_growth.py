@@ -67,6 +67,13 @@ def test_a_large_array_takes_a_few_genes_and_stays_in_range(shape):
     assert ((values >= 0) & (values <= 1)).all()
 
 
+def test_a_name_that_comes_after_the_table_is_full_still_gets_genes():
+    genes = Genes(np.random.default_rng(0).random((5, 2)), {})
+    genes.uniform("early", 2)
+    assert genes.uniform("late", 3).shape == (5, 3)
+    assert list(genes.columns) == ["early"]
+
+
 def test_the_layouts_include_the_identity():
     squares = Genes(np.random.default_rng(0).random((200, 30)), {}).uniform("x", 20, 20) - 0.5
     assert any(square[0, 0] and (square == square[0, 0] * np.eye(20)).all() for square in squares)

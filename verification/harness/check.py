@@ -115,7 +115,7 @@ def _require_used(reading: Reading, on: bool, rates: bool, family: bool, certifi
     takers = {
         "on=": (on, not (claim.up_to or claim.law), "a claim that has neither a `law` nor `up_to`"),
         "rates=": (rates, claim.up_to and not family, "a claim with `up_to` and no family="),
-        "family=": (family, claim.up_to, "a claim with `up_to`"),
+        "family=": (family, claim.up_to and not claim.probability, "a claim with `up_to` and no `probability`"),
         "certificate=": (
             certificate,
             proved and not claim.proof,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -52,8 +53,15 @@ class Genes:
     def _written_out(self, name: str, shape: tuple[int, ...]) -> Floats:
         if name not in self.columns:
             start = max((part.stop for part in self.columns.values()), default=0)
+            if start + math.prod(shape) > self.table.shape[1]:
+                return self._borrowed(name, shape)
             self.columns[name], self.shapes[name] = slice(start, start + math.prod(shape)), shape
         return self.table[:, self.columns[name]].reshape(len(self.table), *shape)
+
+    def _borrowed(self, name: str, shape: tuple[int, ...]) -> Floats:
+        """A name for which the table has no room, such as one that only long runs read, shares others' columns."""
+        columns = zlib.crc32(name.encode()) + np.arange(math.prod(shape))
+        return self.table[:, columns % self.table.shape[1]].reshape(len(self.table), *shape)
 
     def choice(self, name: str, options: Sequence[float], *shape: int) -> Numbers:
         place = np.minimum(self.uniform(name, *shape) * len(options), len(options) - 1)

@@ -85,7 +85,7 @@ class Rung(SpaceSearch):
 
     def _smallest(self, goal: Goal, suspects: Floats) -> Trial | None:
         """The suspects at smaller sizes, for as long as floats still see a violation: balls are slow."""
-        sizes, found = dict(self.space.sizes), None
+        sizes, found = self.space.sizes, None
         for factor in _SHRUNK_BY:
             for name in sorted(sizes, key=sizes.__getitem__, reverse=True):
                 while sizes[name] > PATTERNED:
