@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from lemmacheck.bounds.formula import Name
 from lemmacheck.verification.harness.arrays import Indices
 from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.claims.scope import MissingParameter, Scope
 
 DELTA = "delta"
 _LEAST_DELTA = 1e-300  # a smaller one is reported as this
@@ -34,9 +35,11 @@ def spans(goal: Goal, scope: Scope, rows: Indices) -> dict[str, Span]:
     domain = goal.domain
     found = {name: Span(size, size) for name, size in domain.sizes_of(scope.parameters).items()}
     counts = [name for name, symbol in domain.symbols.items() if symbol.is_count and name not in domain.sizes]
+    already_read = Scope.of(goal, dict(scope.parameters))  # any other parameter has no genes
     for name in counts if found else ():
-        values = np.broadcast_to(scope.value(Name(name)).ravel(), scope.size)[rows]
-        found[name] = Span(float(values.min()), float(values.max()))
+        with suppress(MissingParameter):
+            values = np.broadcast_to(already_read.value(Name(name)).ravel(), scope.size)[rows]
+            found[name] = Span(float(values.min()), float(values.max()))
     if LOG_INV_DELTA in goal.symbols:
         deltas = np.maximum(np.exp(-scope[LOG_INV_DELTA][rows]), _LEAST_DELTA)
         found[DELTA] = Span(float(deltas.min()), float(deltas.max()))

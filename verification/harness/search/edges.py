@@ -31,7 +31,7 @@ from lemmacheck.verification.harness.search.projection import (
     open_equalities,
     projected_spaces,
 )
-from lemmacheck.verification.harness.search.round_numbers import RoundTrial, on_bounds
+from lemmacheck.verification.harness.search.round_numbers import RoundTrial, has_closed_bounds, on_bounds
 from lemmacheck.verification.harness.search.shapes import priced_space
 from lemmacheck.verification.harness.search.trial import Trial, divisors
 from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling, judge
@@ -59,7 +59,7 @@ def search_edges(search: Search, spaces: Sequence[Space], budget: float) -> None
     findings, first = search.own_findings, search.goals[0]
     thin = open_equalities(first) or any(finding.met.total() < THIN * finding.evaluations for finding in findings)
     with np.errstate(all="ignore"):
-        if thin or any(goal.bound.op in STRICT for goal in search.goals) or not all(f.has_room for f in findings):
+        if thin or any(map(_may_tie, findings)):
             _search_again(search, RoundTrial, spaces, _ROUND_SHARE * budget)
         if thin:
             again = _search_again(search, ProjectedTrial, projected_spaces(first, spaces), _PROJECTED_SHARE * budget)
@@ -69,6 +69,12 @@ def search_edges(search: Search, spaces: Sequence[Space], budget: float) -> None
             for step in (_search_collected, _polish, _judge_close_calls, _doubt_if_degenerate):
                 if not search.refuted:
                     step(finding, spaces, budget / len(findings), search.rng)
+
+
+def _may_tie(finding: Finding) -> bool:
+    """Whether an exact tie, or an instance exactly on a bound, could decide the claim."""
+    tight_at_a_bound = finding.tightness > 1 - _AT_AN_OPTIMUM and has_closed_bounds(finding.goal)
+    return finding.goal.bound.op in STRICT or not finding.has_room or tight_at_a_bound
 
 
 def _search_again(search: Search, kind: type[Trial], spaces: Sequence[Space], budget: float) -> Search:

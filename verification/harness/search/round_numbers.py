@@ -34,6 +34,10 @@ def _edges(goal: Goal, name: str) -> list[Expression]:
     return [solution for solution in solutions if solution and not goal.axes(solution)]
 
 
+def has_closed_bounds(goal: Goal) -> bool:
+    return any(_edges(goal, name) for name in goal.parameters if is_movable(goal, name))
+
+
 def _on_edge(goal: Goal, name: str, scope: Scope, drawn: Floats, otherwise: Floats) -> Floats:
     for formula in _edges(goal, name):
         try:
