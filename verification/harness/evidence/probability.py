@@ -34,8 +34,8 @@ from lemmacheck.verification.harness.search.shapes import shapes
 from lemmacheck.verification.harness.search.trial import Trial
 
 # Shares of the search's budget.
-_SAMPLED_SHARE, _LAW_SHARE, _BESIDE_A_LAW_SHARE = 0.75, 1 / 5, 0.15
-_TAILS_SHARE, _GROUPS_SHARE = 1.1, 0.25
+_SAMPLED_SHARE, _LAW_SHARE, _BESIDE_A_LAW_SHARE = 0.55, 1 / 5, 0.2
+_TAILS_SHARE, _GROUPS_SHARE = 1.0, 0.25
 _SPACES_OF_A_GROUP = 2  # with the width gone, the others differ little
 _PLOTTED_DELTAS, _PLOTTED_DRAWS = np.array([0.01, 0.03, 0.1, 0.3, 0.6, 0.9]), 100
 _BY_LAW = "by the exact law"  # the kind of an instance on which nothing is drawn

@@ -20,6 +20,7 @@ _NEARLY_PARALLEL = (
 )  # a cosine cannot tell angles below 1e-8 from zero, so such inputs are compared entry by entry
 _PARALLEL = 1 - 2e-15  # the cosine of two equal directions, after round-off
 _SAME_DIRECTION = 1e-15  # the round-off of scaling a vector to length 1
+_COMPARED_AT_ONCE = 2**18  # entries, which bounds the memory
 
 
 def unit(vectors: Numbers) -> Numbers:
@@ -77,13 +78,15 @@ class FloatModel(FloatLoss, Model):
 
     @cached_property
     def same_inputs(self) -> Mask:
-        cosines = self.directions @ self.directions.mT
-        same = cosines > _NEARLY_PARALLEL
-        batch, _, i, k = np.nonzero(same)
-        same[batch, 0, i, k] = (
-            abs(self.directions[batch, 0, i] - self.directions[batch, 0, k]).max(-1) < _SAME_DIRECTION
-        )
-        return same
+        """The draws at one choice of the parameters share their inputs, so those are compared once."""
+        is_new = np.append(True, (self.directions[1:] != self.directions[:-1]).any((1, 2, 3)))
+        directions = self.directions[is_new, 0]
+        same = directions @ directions.mT > _NEARLY_PARALLEL
+        pairs = np.argwhere(same)
+        for some in np.array_split(pairs, 1 + len(pairs) * directions.shape[-1] // _COMPARED_AT_ONCE):
+            batch, i, k = some.T
+            same[batch, i, k] = abs(directions[batch, i] - directions[batch, k]).max(-1) < _SAME_DIRECTION
+        return same[is_new.cumsum() - 1, None]
 
     def _start(self, rows: Numbers, normals: Numbers, offsets: Numbers) -> Numbers:
         """sqrt(m) w_j . x_i. A row is exactly its offset from the kink of an input along its normal, at any width."""
