@@ -197,6 +197,8 @@ def _on_draws(job: Job, result: Result, on: Examples | None) -> None:
         _test_examples(job, result, finding, on)
     pilots = _in_the_tails(job, finding, _TAILS_SHARE)
     wide, wide_pilots = ([], []) if finding.violation else _by_groups(job, goal)
+    if wide:  # which has tested the widths that a trend could only guess at
+        finding.trends = [trend for trend in finding.trends if trend.names != (goal.domain.width,)]
     reached = finding.met or finding.violation or finding.doubt or not wide
     conclude(result, [finding, *wide] if reached else wide)
     if any(each.violation for each in wide):
