@@ -15,6 +15,7 @@ from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.domain import Examples, Laws, TableCell
 from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.parameters import STEPS
 from lemmacheck.verification.harness.claims.rewriting import ONE, ZERO
 from lemmacheck.verification.harness.evidence import groups, laws, plots, sampling, tails
 from lemmacheck.verification.harness.evidence.certain import confirm_tightest, illustrate
@@ -30,12 +31,13 @@ from lemmacheck.verification.harness.search.coverage import DELTA
 from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.mutation import Mutation
-from lemmacheck.verification.harness.search.shapes import shapes
+from lemmacheck.verification.harness.search.shapes import allowed_sizes, priced_space, shapes
 from lemmacheck.verification.harness.search.trial import Trial
 
 # Shares of the search's budget.
 _SAMPLED_SHARE, _LAW_SHARE, _BESIDE_A_LAW_SHARE = 0.55, 1 / 5, 0.2
 _TAILS_SHARE, _GROUPS_SHARE = 1.0, 0.25
+_MIDDLING = 64  # a domain that lists no shapes starts at tiny ones, and its tails are also tested at this size
 _SPACES_OF_A_GROUP = 2  # with the width gone, the others differ little
 _PLOTTED_DELTAS, _PLOTTED_DRAWS = np.array([0.01, 0.03, 0.1, 0.3, 0.6, 0.9]), 100
 _BY_LAW = "by the exact law"  # the kind of an instance on which nothing is drawn
@@ -114,7 +116,10 @@ def _retest(job: Job, result: Result, finding: Finding) -> Values | None:
 def _in_the_tails(job: Job, finding: Finding, share: float, most_spaces: int | None = None) -> list[Pilot]:
     if finding.violation:
         return []
-    spaces = list({tuple(space.sizes.items()): space for space in shapes([finding.goal], job.effort)}.values())
+    goal, small = finding.goal, shapes([finding.goal], job.effort)
+    middling = {name: size if name == STEPS else _MIDDLING for name, size in small[0].sizes.items()}
+    larger = [] if goal.domain.shapes else [priced_space([goal], allowed_sizes(goal, middling))]
+    spaces = list({tuple(space.sizes.items()): space for space in (*small, *larger)}.values())
     rng = np.random.default_rng([job.seed, 1])
     return tails.examine(finding, spaces[:most_spaces], share * job.budget * np.sqrt(EFFORTS[job.effort].searches), rng)
 
