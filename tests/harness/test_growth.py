@@ -36,6 +36,11 @@ def test_a_hypothesis_moves_the_sizes_and_the_result_reports_them():
     assert {name: tuple(span) for name, span in result.coverage.items()} == {"d": (20, 128), "T": (50, 700)}
 
 
+def test_a_narrow_network_has_no_more_rows_than_neurons():
+    result = check(Claim("mine", show="distance <= sqrt(m)*drift", given=["m == 4"]), effort="quick")
+    assert (result.verdict, result.coverage["pairs"]) == ("holds", [1, 2])
+
+
 def test_a_hypothesis_on_a_size_is_marked_as_needed():
     assert [row.needed for row in over_vectors("sum_j(v) <= 60", "d <= 60").hypotheses] == [True]
 

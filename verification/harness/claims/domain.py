@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 from lemmacheck.bounds.claim import Definition, Hypothesis
 from lemmacheck.bounds.formula import FUNCTIONS
 from lemmacheck.bounds.printing import latex_name
-from lemmacheck.verification.harness.arrays import Values
+from lemmacheck.verification.harness.arrays import Mask, Values
 from lemmacheck.verification.harness.claims.axioms import Axioms
 from lemmacheck.verification.harness.claims.confidence import CONFIDENCE, DELTA, LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.expectation import EXPECTATION, E
@@ -120,6 +120,7 @@ class Domain:
     instances: Callable[[Sizes, Variant], Space] | None = None
     ordinary: Examples | None = None  # full-size instances for a checker that passes none
     describe: Callable[[Scope], Mapping[str, str]] | None = None  # what a witness shows beside the claim's own symbols
+    too_narrow: Callable[[Scope], Mask] | None = None  # where the width is too small for the parameters that were read
     laws: Laws | None = None
     chance: Chance = Chance()
     within: str = ""  # the name of a domain that has every instance of this one

@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lemmacheck.bounds.formula import Comparison, Expression, alternatives, negation, parse_expression, substitute
+from lemmacheck.bounds.formula import (
+    Comparison,
+    Expression,
+    alternatives,
+    names,
+    negation,
+    parse_expression,
+    substitute,
+)
 from lemmacheck.verification.harness.arrays import Floats, Indices, Mask, Numbers, Rows, Values
 from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.genes import Genes
@@ -163,9 +171,17 @@ class Trial:
         if goal not in self._excesses:
             excess = self._excesses.get(goal.comparisons)  # most mutants keep the hypotheses
             if excess is None:
-                excess = sum(map(self.excess_of, goal.comparisons), np.zeros(self.scope.size))
+                excess = sum(map(self.excess_of, goal.comparisons), self._impossible(goal))
             self._excesses[goal] = self._excesses[goal.comparisons] = excess
         return self._excesses[goal]
+
+    def _impossible(self, goal: Goal) -> Floats:
+        """A hypothesis may move the width to where the other parameters do not fit it. That counts as missing one."""
+        domain, excess = self.scope.domain, np.zeros(self.scope.size)
+        if domain.too_narrow and domain.width in names(*goal.comparisons):
+            self.scope.gap(goal.bound)  # which reads the parameters that matter
+            excess += domain.too_narrow(self.scope)
+        return excess
 
     def slack(self, goal: Goal) -> Floats:
         """The least gap over the size of the terms, in [-1, 1]; NaN where a side is not finite."""

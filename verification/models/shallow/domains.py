@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from lemmacheck.bounds import notation
+from lemmacheck.verification.harness.arrays import Mask
 from lemmacheck.verification.harness.claims.binomial import BINOMIAL
 from lemmacheck.verification.harness.claims.domain import Chance, Domain
 from lemmacheck.verification.harness.claims.parameters import Parameter, Sizes
@@ -35,6 +38,13 @@ def _describe(scope: Scope) -> Mapping[str, str]:
     return {**numbers_read(scope, shown), **described_loss(scope)}
 
 
+def _too_narrow(scope: Scope) -> Mask:
+    """Where the other rows leave row 0 no pair of neurons."""
+    if "net.pairs" not in scope.parameters:
+        return np.zeros(scope.size, bool)
+    return np.asarray(scope["m"] < 2 * (scope["net.pairs"].sum(1) + 1))
+
+
 runs = Domain(
     "runs",
     "runs of gradient descent from a symmetric W1, each with a reference model W*",
@@ -59,6 +69,7 @@ runs = Domain(
     instances=spaces.space,
     ordinary=ordinary,
     describe=_describe,
+    too_narrow=_too_narrow,
     axioms=axioms.of_runs,
     chance=Chance(ranges=RANGES),
     takes_settings=True,
