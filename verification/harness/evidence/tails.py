@@ -15,6 +15,7 @@ from lemmacheck.verification.harness.claims.draws import spread
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence import sampling, splitting
+from lemmacheck.verification.harness.evidence.groups import GROUPS
 from lemmacheck.verification.harness.evidence.splitting import KEPT, POPULATION, Pilot
 from lemmacheck.verification.harness.search.chance import any_candidates, before_the_draw, given, redrawn
 from lemmacheck.verification.harness.search.finding import Finding
@@ -25,7 +26,8 @@ from lemmacheck.verification.harness.witnesses.judge import Ruling
 # All of these affect power alone.
 _DEEPEST = 34.54  # log(1/delta) at delta = 1e-15
 _LOG_INV_DELTA = (0.1, 1, 4, 10, 20, _DEEPEST, _DEEPEST, _DEEPEST)
-_COSTLY_DEPTH = 40  # a space gets one pilot beyond it, unless it has no others
+_COSTLY_DEPTH, _COSTLY_PILOTS = 40, 2  # a space gets so many pilots beyond it, unless it has no others
+_MOST_DECADES = 30  # of the number of independent groups
 _BANDS = (
     3.5,
     10,
@@ -70,7 +72,7 @@ def _by_suspicion(goal: Goal, values: Values, rng: np.random.Generator) -> Itera
 def _pilots(goal: Goal, values: Values, cost_of_a_draw: float, budget: float, rng: np.random.Generator) -> list[Pilot]:
     chosen, spent, suspects = list[int](), 0.0, list(_by_suspicion(goal, values, rng))
     costly = [suspect for suspect in suspects if suspect[1] > _COSTLY_DEPTH]
-    left_out = costly[1:] if costly != suspects else []
+    left_out = costly[_COSTLY_PILOTS:] if costly != suspects else []
     for row, depth in (suspect for suspect in suspects if suspect not in left_out):
         cost = cost_of_a_draw * POPULATION * (1 + depth / -np.log(KEPT))
         if spent + cost <= budget * (1 if chosen else _OVERDRAFT) and len(chosen) < _MOST_PILOTS:
@@ -90,6 +92,9 @@ def _in_space(goal: Goal, space: Space, budget: float, rng: np.random.Generator)
         return []
     deep = replace(space, draw={**space.draw, LOG_INV_DELTA: spread(LOG_INV_DELTA, _LOG_INV_DELTA)})
     values = any_candidates(goal, deep, count, rng, measure)
+    if GROUPS in values:  # half of them get a power of ten, since a lost union bound shows at the widest
+        powers = 10.0 ** rng.integers(_MOST_DECADES, size=count, endpoint=True)
+        values = {**values, GROUPS: np.where(np.arange(count) % 2, powers, values[GROUPS])}
     return _pilots(goal, values, cost_of_a_draw, (1 - _CHOOSING_SHARE) * budget, rng)
 
 
