@@ -12,6 +12,7 @@ from lemmacheck.bounds.formula import Call, Comparison, Expression, names, parse
 from lemmacheck.verification.harness.claims.goal import Condition, Goal
 
 GROUPS = "independent_groups"  # the variable that counts them
+_USUAL = "1000"  # the number around which the search draws it
 
 
 def _for_each(bound: Comparison) -> Comparison:
@@ -50,7 +51,7 @@ def of_one_group(goal: Goal) -> Goal | None:
         given=(*(replace(part, comparison=part.comparison.map(widened)) for part in goal.given), *own),
         show=show.map(widened),
         where={name: widened(formula) for name, formula in goal.where.items()},
-        free={**{name: near and widened(near) for name, near in goal.free.items()}, GROUPS: None},
+        free={**{name: near and widened(near) for name, near in goal.free.items()}, GROUPS: parse_expression(_USUAL)},
         error=goal.error and widened(goal.error),
         budget=Call("any_of", (widened(goal.budget), parse_expression(f"1/{GROUPS}"))),
         whole=(*goal.whole, GROUPS),
