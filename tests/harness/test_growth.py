@@ -36,6 +36,11 @@ def test_a_hypothesis_moves_the_sizes_and_the_result_reports_them():
     assert {name: tuple(span) for name, span in result.coverage.items()} == {"d": (20, 128), "T": (50, 700)}
 
 
+@pytest.mark.parametrize("show", ["T >= 1", "t <= T + 1"])
+def test_a_claim_about_the_steps_alone_is_searched(show):
+    assert check(Claim("mine", show=show), effort="quick").verdict == "holds"
+
+
 def test_a_narrow_network_has_no_more_rows_than_neurons():
     result = check(Claim("mine", show="distance <= sqrt(m)*drift", given=["m == 4"]), effort="quick")
     assert (result.verdict, result.coverage["pairs"]) == ("holds", [1, 2])

@@ -46,6 +46,7 @@ def check_proof(job: Job, result: Result, on: Examples | None, run: Callable[[Jo
     if result.verdict == "refuted" and not outcome.gap and not searched:
         raise RuntimeError(f"The kernel and the confirmer disagree on {job.claim.id}: {result.summary}")
     if result.verdict not in ("holds", "proved"):
+        result.remarks += [f"Its proof has a gap. {outcome.sentence}"] if outcome.gap else []
         return
     if outcome.gap and (job.claim.inherits_proof or not (reading.setting.is_default or job.claim.under)):
         result.uses, result.cites = list(job.claim.uses), []

@@ -28,15 +28,8 @@ _DEEPEST = 34.54  # log(1/delta) at delta = 1e-15
 _LOG_INV_DELTA = (0.1, 1, 4, 10, 20, _DEEPEST, _DEEPEST, _DEEPEST)
 _COSTLY_DEPTH, _COSTLY_PILOTS = 40, 2  # a space gets so many pilots beyond it, unless it has no others
 _MOST_DECADES = 30  # of the number of independent groups
-_BANDS = (
-    3.5,
-    10,
-    22,
-    34,
-    _COSTLY_DEPTH,
-    65,
-    92,
-)  # of log(1/allowed). Each gets its suspects, and none is beyond the last: 1e-40.
+# Of log(1/allowed). Each band gets its suspects. One begins at delta = 1e-15, and none is beyond the last: 1e-40.
+_BANDS = (3.5, 10, 22, _DEEPEST - 1e-6, _COSTLY_DEPTH, 65, 92)
 _BAND_ORDER = (4, 1, 6, 3, 2, 0, 5)
 _CHOOSING_SHARE, _CANDIDATES, _DRAWS = 0.2, (12, 400), 24  # for choosing the suspects of one space
 _MOST_PILOTS = 14  # in one space

@@ -212,7 +212,8 @@ class _Kernel:
     ) -> tuple[Reader, dict[str, Term]]:
         """A reader of the other statement at the chosen values, and those values."""
         if other.domain not in ("scalars", self.statement.domain, *self.statement.axioms.borrows):
-            raise Gap(f"{other.id} is over {other.domain}, which a proof over {self.statement.domain} cannot cite.")
+            citing = f"a proof over {self.statement.domain} cannot cite under this setting"
+            raise Gap(f"{other.id} is over {other.domain}, which {citing}. A hypothesis may fix the loss instead.")
         variables, points = [name for name, _ in other.variables], list(other.axioms.points)
         if unknown := [name for name in chosen if name not in (*variables, *points)]:
             raise Gap(f"{other.id} has no variable {unknown[0]}. It has: {', '.join([*variables, *points]) or 'none'}.")

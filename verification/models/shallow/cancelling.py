@@ -20,6 +20,12 @@ def in_moves(*states: State) -> Numbers:
     return reduce(np.add, (s.norm(s.moves) for s in states))
 
 
+def in_weights(s: State) -> Numbers:
+    """A row that is moved onto a kink may lose nearly all its length."""
+    rows = s.model.scope["net.rows"]
+    return in_moves(s) + s.norm(np.concatenate([rows, rows], axis=1)[:, None])
+
+
 def in_rows(*states: State) -> Numbers:
     return reduce(np.add, (lengths(s.moves).max(-1) for s in states))
 

@@ -94,7 +94,7 @@ AT_A_POINT = {
     ),
     "move": Quantity(r"\|(@ - W_1)_j\|_2", "how far a neuron has moved", lambda s: lengths(s.moves), "j"),
     "weight_norm": Quantity(
-        r"\|@\|_2", "norm of the weights", lambda s: s.norm(s.weights), cancelled=cancelling.in_moves
+        r"\|@\|_2", "norm of the weights", lambda s: s.norm(s.weights), cancelled=cancelling.in_weights
     ),
     "row_norm": Quantity(
         r"\|(@)_j\|_2", "norm of one neuron", lambda s: lengths(s.weights), "j", cancelled=cancelling.in_rows
