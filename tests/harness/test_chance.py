@@ -158,7 +158,8 @@ def test_a_mean_that_rests_on_rare_draws_is_not_refuted():
 
 def test_a_pass_covers_only_the_delta_that_was_tested():
     claim = Claim("gaussian", show="abs(preactivation_1) <= sqrt(2*log(2/delta))", given=ONE_GAUSSIAN, **OVER_W1)
-    assert check(claim).coverage["delta"][0] == pytest.approx(1e-15, rel=0.01, abs=0)
+    result = check(claim)
+    assert (result.verdict, result.coverage["delta"][0]) == ("holds", pytest.approx(1e-15, rel=0.01, abs=0))
     assert check(replace(claim, given=[*ONE_GAUSSIAN, "delta == 1e-200"]), effort="quick").verdict == "inconclusive"
 
 
