@@ -56,6 +56,11 @@ def test_a_ratio_that_heads_past_one_is_no_pass(show):
     assert (result.verdict, result.rising) == ("inconclusive", ["d"])
 
 
+def test_a_size_that_a_hypothesis_stops_makes_no_trend():
+    claim = Claim("mine", over="arrays", given=["m <= 64"], show="log(sum_j(exp(u - max_j(u)))) <= 4.2")
+    assert check(claim).verdict == "holds"
+
+
 def test_a_ratio_that_levels_off_passes():
     assert over_vectors("sum_j(v)/(d + 5) <= 1.1").verdict == "holds"
 

@@ -182,6 +182,10 @@ def test_real_variables_beyond_the_reach_of_floats(given, show, verdict):
     assert quick(show, given, over="scalars").verdict == verdict
 
 
+def test_a_loss_that_underflows_is_no_suspect():
+    assert quick("ell(b) <= ell(a)*exp(abs(a - b))", over="losses").verdict == "holds"
+
+
 def test_a_scalar_refutation_has_the_worst_witness_beside_the_simplest():
     witnesses = quick("x*(3 - x) <= 1", "0 <= x <= 3", over="scalars").witnesses
     simplest, worst = (abs(float(Fraction(str(witness["instance"]["x"]))) - 1.5) for witness in witnesses)

@@ -120,6 +120,12 @@ class Ladder:
         return np.maximum.accumulate([below, *(rung.ratio(goal) for rung in self.rungs)]).tolist()
 
 
+def _stops_midway(ladder: Ladder, name: str) -> bool:
+    """Whether a hypothesis held this size back during the last rungs. Its gains then do not go on."""
+    last = [rung.space.sizes for rung in ladder.rungs[-3:]]
+    return last[0][name] < last[-1][name] < max(last[-1][other] for other in ladder.names)
+
+
 def _rungs(goal: Goal, name: str, tried: int) -> list[int]:
     most = goal.domain.sizes[name].most
     sizes = (round(most / FACTOR**k) for k in reversed(range(math.ceil(math.log(most, FACTOR)))))
@@ -256,6 +262,7 @@ class Growth:
         sizes = [max(rung.space.sizes[name] for name in ladder.names) for rung in ladder.rungs]
         worst, top = ladder.worst(goal, self.below[goal])[1:], ladder.rungs[-1]
         at_limit = top.feasible and any(top.space.sizes[name] >= goal.domain.sizes[name].most for name in ladder.names)
+        at_limit &= not any(_stops_midway(ladder, name) for name in ladder.names)
         own: list[float] = []
         if at_limit and is_rising(worst) and all(size >= PATTERNED for size in sizes[-3:]):
             ratio, genes = top.tightest[goal]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 import numpy as np
 
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number
@@ -11,6 +13,7 @@ from lemmacheck.verification.harness.claims.scope import FLOATS, Scope
 from lemmacheck.verification.harness.claims.symbols import AXES, UNIT
 
 SMALLEST = 1e-140  # below this, a square underflows
+_UNDERFLOW = 1e-308 / UNIT  # a value may be lost altogether below the least float, and then be multiplied up again
 _MOST_GROWTH = 1e100  # keeps the error of (1 - 1/n)**n at n = 1e16 from overflowing, which would count as none at all
 
 
@@ -30,7 +33,7 @@ def _scale(scope: Scope, node: Expression, distrustful: bool) -> Numbers:
     if symbol and (cancelled := symbol.cancelled) and (distrustful or not symbol.custom):
         value = value + scope.remember(cancelled, lambda: cancelled(scope))
     if isinstance(node, Name):
-        return value
+        return value + _UNDERFLOW
     errors = [_scale(scope, arg, distrustful) for arg in node.args]
     sizes = [abs(scope.value(arg)) for arg in node.args]
     if node.op in FLOATS:
@@ -39,7 +42,7 @@ def _scale(scope: Scope, node: Expression, distrustful: bool) -> Numbers:
     if symbol.reduces or node.op in ALONG_TIME:
         axes = tuple(AXES.index(axis) + 1 for axis in symbol.reduces)
         return value + abs(symbol.measure(scope, errors[0], *sizes[1:])) + errors[0].max(axes, keepdims=True)
-    return value * (1 + errors[0] * symbol.passes_on_error)
+    return value * (1 + errors[0] * symbol.passes_on_error) + _UNDERFLOW
 
 
 def _through_operation(
@@ -51,7 +54,7 @@ def _through_operation(
         case "/":
             return (errors[0] + value * errors[1]) / sizes[1]
         case "exp":
-            return value * (1 + errors[0])
+            return np.minimum(value * (1 + errors[0]), sys.float_info.max) + _UNDERFLOW
         case "log":
             return value + errors[0] / sizes[0]
         case "sqrt" | "**":
