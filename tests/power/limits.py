@@ -161,6 +161,11 @@ SLIPS = [
         probability="1 - delta",
     ),
     Claim("l1-log-n", show="sum_i(abs(c)) <= (1 + log(n))*sqrt(sum_i(c**2))", over="arrays"),
+    Claim(
+        "staggered-flips",
+        show="sum_before(step(next(flips) - flips - 1/2)) <= 12",
+        given=[logistic_loss, "n == 1", "eta <= 1"],
+    ),
     # Strict
     Claim("strict-descent-dead", show="next(risk) < risk", given=[logistic_loss, "eta <= 1", "n == 1", "flips <= 0"]),
     Claim("never-exact", show="risk > 0", given=["eta <= 1/L"], under=["loss=squared"]),

@@ -188,7 +188,9 @@ def _ladders(search: Search) -> Iterator[Ladder]:
             min(search.records.values(), key=lambda record: record.score).home if search.records else search.homes[0]
         )
         if lengths:
-            yield ladder(lengths, {**richest, STEPS: max(richest[STEPS], _BESIDE_LARGE)}, [PATTERNED])
+            longer = {**richest, STEPS: max(richest[STEPS], _BESIDE_LARGE)}
+            yield ladder(lengths, longer, [PATTERNED])
+            yield from (ladder([name], longer, [FACTOR * PATTERNED]) for name in lengths)
         if any(leader.space.sizes[name] != richest[name] for name in lengths):
             yield ladder([STEPS], richest, steps[:2])
         yield ladder([STEPS], leader.space.sizes, steps)
