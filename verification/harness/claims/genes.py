@@ -16,6 +16,7 @@ from lemmacheck.verification.harness.claims import layouts
 # Just inside and just outside a boundary, by more than round-off: a witness there survives exact arithmetic.
 BELOW, ABOVE = 1 - 1e-11, 1 + 1e-11
 
+MAX_GENES = 6000  # the columns of a table whose names are not yet known
 WRITTEN_OUT = 8  # an array with no longer axis has a gene for each entry
 _COMMON_LAYOUT_SHARE = 0.4  # of the arrays that are laid out alike, as when rows follow the inputs; tuned
 _ZERO_FILLER_SHARE = 0.5

@@ -25,12 +25,11 @@ from lemmacheck.bounds.formula import (
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.arrays import Floats, Mask, Values
 from lemmacheck.verification.harness.claims.domain import Space
-from lemmacheck.verification.harness.claims.genes import Genes
+from lemmacheck.verification.harness.claims.genes import MAX_GENES, Genes
 from lemmacheck.verification.harness.claims.goal import Condition, Goal
 from lemmacheck.verification.harness.claims.rewriting import shared
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.ratios import RatioTrial
-from lemmacheck.verification.harness.search.driver import MAX_GENES
 
 _DRAWN = 400  # random instances of each space: enough to come near both ends of every range
 _NEAREST_SHARE = 0.02  # of the draws that stand in for those inside the hypotheses, where fewer are inside

@@ -15,14 +15,13 @@ import numpy as np
 from lemmacheck.bounds.formula import Expression
 from lemmacheck.verification.harness.arrays import Floats, Indices
 from lemmacheck.verification.harness.claims.domain import Space
-from lemmacheck.verification.harness.claims.genes import Genes
+from lemmacheck.verification.harness.claims.genes import MAX_GENES, Genes
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.search.evolution import PATIENCE, Islands
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.trial import INFEASIBLE, UNSCORED, Trial, divisors
 
 Option = TypeVar("Option")
-MAX_GENES = 6000
 
 # The budget goes in turn to every space alike, to the spaces that lead, and to climbing from the records.
 _SURVEY_SHARE, _LEADERS_SHARE, _TIGHTNESS_SHARE, _OTHER_AIMS_SHARE = 0.3, 0.37, 0.25, 0.08

@@ -15,7 +15,7 @@ from lemmacheck.bounds.formula import walk
 from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.coordinates import Coordinates
 from lemmacheck.verification.harness.claims.domain import Space
-from lemmacheck.verification.harness.claims.genes import Genes
+from lemmacheck.verification.harness.claims.genes import MAX_GENES, Genes
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.like_terms import collected
 from lemmacheck.verification.harness.claims.parameters import STEPS
@@ -46,7 +46,7 @@ _BATCH_COST, _NODE_COST, _STEP_COST = 200, 1.5, 15  # of any batch, of each oper
 _BALL_COST = 800  # of an instance in balls, over its cost in floats
 
 _MOST_BATCHES, _LEAST_BATCHES = 80, 8  # of one polish
-_DRAWN, _GENES = 100, 6000  # the instances from which a fresh start is chosen
+_DRAWN = 100  # the instances from which a fresh start is chosen
 _TAMING = 0.2  # the power that takes the numbers of a start towards 1
 _AT_AN_OPTIMUM = 1e-6  # how well SLSQP locates the point of a tie
 _RARELY, _MOSTLY = 0.25, 0.5  # as shares of fresh instances
@@ -105,7 +105,7 @@ def _completed(goal: Goal, values: Values, spaces: Sequence[Space], rng: np.rand
     """With the parameters that only the terms which cancelled read."""
     sizes = goal.domain.sizes_of(values)
     space = next((space for space in spaces if sizes.items() <= space.sizes.items()), spaces[0])
-    drawn = Trial.drawn([goal], np.zeros(1, int), space, Genes(rng.random((1, _GENES)), {}), 0).scope.supply
+    drawn = Trial.drawn([goal], np.zeros(1, int), space, Genes(rng.random((1, MAX_GENES)), {}), 0).scope.supply
     trial = Trial(Scope([goal], lambda name, scope: values[name] if name in values else drawn(name, scope), [0]))
     trial.outcome(goal)
     return trial.values(0)
@@ -120,7 +120,7 @@ def _cost(goal: Goal, values: Values, spaces: Sequence[Space]) -> tuple[float, f
 
 
 def _fresh(goal: Goal, space: Space, rng: np.random.Generator) -> Trial:
-    return Trial.drawn([goal], np.zeros(_DRAWN, int), space, Genes(rng.random((_DRAWN, _GENES)), {}), 0)
+    return Trial.drawn([goal], np.zeros(_DRAWN, int), space, Genes(rng.random((_DRAWN, MAX_GENES)), {}), 0)
 
 
 def _starts(finding: Finding, spaces: Sequence[Space], rng: np.random.Generator) -> Iterator[tuple[Values, str]]:

@@ -10,7 +10,7 @@ import numpy as np
 from lemmacheck.bounds.formula import Comparison, Name
 from lemmacheck.verification.harness.arrays import Floats
 from lemmacheck.verification.harness.balls.ball import Ball, Undecided, Undefined, precision
-from lemmacheck.verification.harness.claims.genes import Genes
+from lemmacheck.verification.harness.claims.genes import MAX_GENES, Genes
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.search.chance import with_chance
@@ -18,7 +18,6 @@ from lemmacheck.verification.harness.search.shapes import shapes
 from lemmacheck.verification.harness.search.variables import decoder
 
 _INSTANCES = 7
-_GENES = 6000
 _ORDINARY = (0.5, 0.75)  # genes in this range give moderate values, away from the edge cases
 _AGREEMENT = 1e-6
 _BITS = 128
@@ -44,7 +43,7 @@ def _batch(goal: Goal, table: Floats, rng: np.random.Generator) -> Scope:
 def _probe_draws(goal: Goal, name: str) -> None:
     """Draws that share their randomness would count as many failures where there is one."""
     rng = np.random.default_rng(0)
-    alike = np.repeat(rng.uniform(*_ORDINARY, (1, _GENES)), _DRAWS, axis=0)
+    alike = np.repeat(rng.uniform(*_ORDINARY, (1, MAX_GENES)), _DRAWS, axis=0)
     draws = np.array([_batch(goal, alike, rng)[name].reshape(_DRAWS, -1) for _ in range(_BATCHES)], float)
     if not np.isfinite(draws).all():
         raise ValueError(f"{name} is drawn with values that are not finite.")
@@ -59,7 +58,7 @@ def _probe_draws(goal: Goal, name: str) -> None:
 
 def _probe_quantity(goal: Goal, name: str) -> None:
     rng = np.random.default_rng(0)
-    batch = _batch(goal, rng.uniform(*_ORDINARY, (_INSTANCES, _GENES)), rng)
+    batch = _batch(goal, rng.uniform(*_ORDINARY, (_INSTANCES, MAX_GENES)), rng)
     try:
         together, agreed, compared = batch.value(Name(name)), 0, 0
     except (ValueError, LookupError, TypeError, AttributeError) as error:
