@@ -31,7 +31,7 @@ _LEAST_SHARE = 2000  # a shape is not worth setting up for less
 _DEAREST_SHARE = 0.4  # a rung on which one small batch costs more of the budget is left out
 _RISING_BONUS = 2  # times its share, for a rung on which the ratio has risen
 _STEP_COST = 12  # of one step of a run, whatever the batch: NumPy's overhead, in tiny instances
-_BATCH_COST, _GENERATIONS = 40_000, 6  # a batch costs at most this, which bounds its memory, and a rung wants so many
+_BATCH_COST, _GENERATIONS = 40_000, 6  # a batch costs at most this, or what its steps do; a rung wants so many
 _LEAST_CHILDREN, _MOST_CHILDREN, _ISLANDS = 3, 100, 4
 _SHRUNK_BY = (0.4, 0.7, 0.9)
 _SUSPECTS = 16  # that are taken to smaller sizes together
@@ -41,7 +41,7 @@ class Rung(SpaceSearch):
     """A search on large instances. Half of its islands start from the records, and all choose from the whole batch."""
 
     def __init__(self, search: Search, space: Space, budget: float) -> None:
-        batch = min(_BATCH_COST, max(budget / _GENERATIONS, _step_cost(space))) / space.cost
+        batch = max(min(_BATCH_COST, budget / _GENERATIONS), _step_cost(space)) / space.cost
         children = int(np.clip(batch / _ISLANDS, _LEAST_CHILDREN, _MOST_CHILDREN))
         smallest = priced_space(search.goals, {name: min(size, PATTERNED) for name, size in space.sizes.items()})
         super().__init__(search, space, (_ISLANDS, children), probe_space=smallest)

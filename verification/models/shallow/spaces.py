@@ -21,6 +21,7 @@ from lemmacheck.verification.models.shallow.points import points
 from lemmacheck.verification.models.shallow.tasks import COMPONENT, task
 
 WIDEST = 1e40
+_WIDEST_UNDER_DECAY = 1e8  # twins then move far and cancel, so that a wider output would be mostly round-off
 _WIDTH = (30, 1e3, 1e5, 1e8, 1e12, 1e20)
 _LOG_INV_DELTA = (1e-3, 0.1, 1, 3, 10, 100, 700, 1e12)
 _BAND, _BAND_TIMES_ROOT = (1e-7, 1e-3, 0.01, 0.1, 1, 10), (1e-3, 0.3, 3, 30, 1e3, 1e7)
@@ -63,7 +64,7 @@ def _network(pairs: int, n: int, d: int, widest: float) -> dict[str, Draw]:
     """Row 0 holds the neurons that the others leave. Any row may sit at a set distance from one input's kink."""
 
     def width(genes: Genes, scope: Scope) -> Floats:
-        knots = (2 * pairs, 2 * pairs, *(knot for knot in _WIDTH if knot > 2 * pairs), widest, widest)
+        knots = (2 * pairs, 2 * pairs, *(knot for knot in _WIDTH if 2 * pairs < knot <= widest), widest, widest)
         return 2 * np.round(genes.spread("m", knots) / 2)
 
     def counts(genes: Genes, scope: Scope) -> Floats:
@@ -113,5 +114,7 @@ def space(sizes: Sizes, variant: Variant, widest: float = WIDEST) -> Space:
     setting = as_setting(variant)
     n, d = setting.data.inputs.shape if setting.data else (sizes["inputs"], sizes["d"])
     pairs, steps = sizes["pairs"], sizes.get("T", 1)
+    if setting.optimiser.weight_decay and "T" in sizes:
+        widest = min(widest, _WIDEST_UNDER_DECAY)
     draw = task(n, d, steps, setting) | _network(pairs, n, d, widest) | points(pairs, d)
     return Space(sizes, draw, "adversarial", *_costs(pairs, n, d, steps))
