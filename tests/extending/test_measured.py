@@ -117,3 +117,12 @@ def test_a_rate_passes_only_if_it_is_not_too_fast(power, expected):
 def test_a_rate_along_an_unknown_parameter_lists_the_known():
     with pytest.raises(ValueError, match="Choose from m, n, gamma"):
         check(Claim("rate", show="risk <= 1", up_to="1"), rates=along("width", [2, 4, 8], control="risk <= 1/m"))
+
+
+def test_eigenvalues_survive_runs_that_diverge():
+    @measured
+    def top(s):
+        return np.linalg.eigvalsh(s.moves.mT @ (s.counts[..., None] * s.moves))[..., -1]
+
+    hypotheses = ["eta >= 100/L", "T >= 128", "d >= 3"]
+    assert verdict("top <= 1.01*distance**2", given=hypotheses, under=["loss=squared"]) == "holds"

@@ -10,7 +10,7 @@ import numpy as np
 from flint import arb
 
 from lemmacheck.verification.harness.arrays import Numbers
-from lemmacheck.verification.harness.balls.ball import Ball, maximum, minimum, operand
+from lemmacheck.verification.harness.balls.ball import Ball, Undecided, maximum, minimum, operand
 
 _LAPACK_ERROR = 1e-13  # a generous bound on its backward error, as a share of the entries' absolute sum
 _SMALLEST = 1e-300  # allowed for in each entry, against underflow
@@ -33,6 +33,8 @@ def _spectrum(function: Callable[..., Numbers], matrices: Numbers) -> Numbers:
     """LAPACK's values at the midpoints, widened by Weyl's inequality and by its own error."""
     entries = np.asarray(matrices)
     middle = entries.astype(float)
+    if not np.isfinite(middle).all():
+        raise Undecided("a matrix is too large for its spectrum to be enclosed")
     radii = np.vectorize(lambda x: float(operand(x).enclosure.rad()), otypes=[float])(entries)
     slack = (_LAPACK_ERROR * np.abs(middle) + 2 * radii + _SMALLEST).sum(axis=(-1, -2))[..., None]
     return np.asarray(np.frompyfunc(lambda value, radius: Ball(arb(value, radius)), 2, 1)(function(middle), slack))

@@ -27,6 +27,7 @@ SHAPE_REMEDY = (
     "Keep the two leading axes (instance, step): reduce with axis=-1 or with the state's mean, total and norm, and "
     "declare what remains with per=."
 )
+_DIVERGED = 1e50  # a product of a few larger moves overflows
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,14 @@ class Measurement:
         return self.function.__name__
 
     def __call__(self, state: State) -> Numbers:
+        try:
+            return self._at(state)
+        except np.linalg.LinAlgError:  # LAPACK refuses a whole batch for one run that has diverged
+            diverged = ~(abs(state.moves).max((-2, -1), keepdims=True) < _DIVERGED)
+            values = self._at(state.model.at(np.where(diverged, 0, state.moves), state.steps))
+            return np.where(diverged.reshape(*values.shape[:2], *[1] * len(self.per)), np.nan, values)
+
+    def _at(self, state: State) -> Numbers:
         values = from_user(self.name, lambda: self.function(state), state.model.scope.exact)
         sizes = {"j": state.moves.shape[-2], "i": state.labels.shape[-1]}
         shape = (*state.moves.shape[:2], *(sizes[axis] for axis in self.per))
