@@ -18,7 +18,16 @@ from unittest.mock import patch
 
 ROOT = Path(__file__).parents[2]
 ORACLES = "tests/harness/test_oracles.py"
-TESTS = (ORACLES, "tests/network/test_autodiff.py", "tests/network/test_counts.py", "tests/network/test_losses.py")
+TESTS = (
+    ORACLES,
+    "tests/network/test_autodiff.py",
+    "tests/network/test_counts.py",
+    "tests/network/test_losses.py",
+    "tests/harness/test_chance.py::test_an_exact_expectation_is_the_sum_over_ordered_samples_and_batches",
+    "tests/harness/test_chance.py::test_the_chambers_give_the_margin_of_real_gaussian_rows",
+)
+# E has no function of its own to scale, and wide_xor borrows the symbols of xor. Each has a slip instead.
+NOT_SCALED = ("E", "wide_xor")
 ERROR = 1e-3  # the share by which a symbol is scaled
 
 
@@ -44,6 +53,8 @@ SLIPS = {
     ),
     "sample counts ignored": Slip("network", "(exact / self.size)", "(exact * 0 + 1 / len(exact))"),
     "L of the logistic loss too small": Slip("network", "smoothness=0.25", "smoothness=0.2"),
+    "chambers hold too few neurons": Slip(SHALLOW, 'multinomial((scope["m"] // 2)', 'multinomial((scope["m"] // 3)'),
+    "E too large": Slip("verification/harness/evidence", '->c...", self.weights)', '->c...", 1.001 * self.weights)'),
     "1/m scale": Slip(SHALLOW, "self.root = np.sqrt(self.m)", "self.root = (self.m)"),
     "norm ignores counts": Slip(SHALLOW, "self.counts, per_row)", "0 * self.counts + 1, per_row)"),
     "labels ignored": Slip(SHALLOW, "return self.labels * self.outputs", "return self.outputs"),
@@ -91,6 +102,8 @@ def scaled_symbols():
     for domain in oracles["DOMAINS"].values():
         cases = [case for case in oracles["cases"]().values() if case.domain == domain.name]
         for name, symbol in list(domain.symbols.items()):
+            if name in NOT_SCALED or domain.name in NOT_SCALED:
+                continue
             checks = [(case, formula) for case in cases for formula in case.expected if symbol_in(formula) == name]
             passing = [check for check in checks if agrees(*check, exact=False)]
             with patch.dict(domain.symbols, {name: scaled(symbol)}):
