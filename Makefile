@@ -27,11 +27,11 @@ LOWEST := build/lowest
 lowest: .venv/test
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable .
-	$(BIN)/uv pip install --quiet --python $(LOWEST) autograd markdown-it-py
+	$(BIN)/uv pip install --quiet --python $(LOWEST) autograd markdown-it-py cloudpickle
 	$(LOWEST)/bin/pytest verification/ --lemma-effort quick --lemma-reports $(LOWEST)/reports
 	$(LOWEST)/bin/pytest -n auto --disable-warnings tests/network tests/plugin tests/prover tests/report \
 		tests/harness/test_oracles.py tests/harness/test_tails.py tests/extending/test_replay.py tests/extending/test_sweep.py \
-		--ignore tests/report/test_browser.py
+		--ignore tests/report/test_browser.py -k "not type_checker"
 
 checklist: .venv/base
 	$(BIN)/lemmacheck checklist
