@@ -45,7 +45,7 @@ class Measurement:
             return self._at(state)
         except np.linalg.LinAlgError:  # LAPACK refuses a whole batch for one run that has diverged
             diverged = ~(abs(state.moves).max((-2, -1), keepdims=True) < _DIVERGED)
-            values = self._at(state.model.at(np.where(diverged, 0, state.moves), state.steps))
+            values = self._at(type(state)(state.model, np.where(diverged, 0, state.moves), state.steps))
             return np.where(diverged.reshape(*values.shape[:2], *[1] * len(self.per)), np.nan, values)
 
     def _at(self, state: State) -> Numbers:
