@@ -54,7 +54,7 @@ def claim_over(domain, show, **fields):
 def drawn(domain, show, count, genes=(0.3, 0.7)):
     """A small shape, with all that the formula reads."""
     (goal,) = read(claim_over(domain, show))
-    spaces, rng = shapes([goal], "quick"), np.random.default_rng(0)
+    spaces, rng = shapes([goal]), np.random.default_rng(0)
     supply = decoder(goal, spaces[min(1, len(spaces) - 1)], Genes(rng.uniform(*genes, (count, 2000)), {}))
     scope = Scope([goal], with_chance(supply, rng), np.zeros(count, int))
     with np.errstate(all="ignore"):
@@ -98,7 +98,7 @@ def test_balls_need_no_parameter_that_floats_did_not_read(domain):
         (goal,) = read(claim_over(domain, f"{name}({', '.join('1' * symbol.arguments)}) <= 0".replace("()", "")))
         rng = np.random.default_rng(0)
         genes = Genes(rng.uniform(0.3, 0.7, (1, 2000)), {})
-        scope = Scope([goal], with_chance(decoder(goal, shapes([goal], "quick")[0], genes), rng), [0])
+        scope = Scope([goal], with_chance(decoder(goal, shapes([goal])[0], genes), rng), [0])
         with np.errstate(all="ignore"), precision(100), suppress(Undecided, Undefined):
             floats = scope.value(goal.conclusion.left)
             assert Scope.of(goal, scope.parameters, exact=True).value(goal.conclusion.left).shape == floats.shape

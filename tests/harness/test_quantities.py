@@ -62,7 +62,7 @@ def test_rademacher_bracket_holds_a_brute_force_estimate():
 def test_engine_agrees_with_the_confirmer_on_the_searchs_edge_cases(domain, shape):
     """Widths up to 1e40, rows on a kink, and equal, opposite and nearly equal inputs."""
     goal = goal_over(domain)
-    space = shapes([goal], "default")[shape]
+    space = shapes([goal])[shape]
     trial = Trial.drawn([goal], np.zeros(30, int), space, Genes(np.random.default_rng(0).random((30, 400)), {}), 0)
     names, compared = ("risk", "margin", "drift", "gap", "grad_norm", "population_risk", "kink_term"), 0
     with np.errstate(all="ignore"):

@@ -26,7 +26,7 @@ def counterexample(given: Sequence[Comparison], show: Sequence[Comparison], seed
     claim = Claim("statement", over="scalars", given=list(map(text, given)), show=" and ".join(map(text, show)))
     job = Job(understand(claim), seed, "default", share=BUDGET_SHARE)
     search = job.search(job.goals, [])
-    job.run(search, shapes(job.goals, job.effort))
+    job.run(search, shapes(job.goals))
     result = Result(claim.id, "not-run")
     if not (broken := [finding for finding in search.findings.values() if finding.violation]):
         return None

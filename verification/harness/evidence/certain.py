@@ -29,7 +29,7 @@ def check_certain(job: Job, result: Result, on: Examples | None = None) -> None:
     full_size = require_instances(examples(job.seed, job.effort), "on=") if examples else []
     search = job.explore(job.goals, mutants)
     findings = search.own_findings
-    search_edges(search, shapes(job.goals, job.effort), job.budget * EFFORTS[job.effort].searches)
+    search_edges(search, shapes(job.goals), job.budget * EFFORTS[job.effort].searches)
     featured = run_examples(job, result, findings, full_size, required=on is not None)
     best = confirm_tightest(result, findings)
     conclude(result, findings)
@@ -42,7 +42,7 @@ def check_certain(job: Job, result: Result, on: Examples | None = None) -> None:
 def look_for_violations(job: Job, result: Result, on: Examples | None = None) -> None:
     """The verdict on small instances and full-size ones, with no mutants, tightness or plots."""
     search = job.search(job.goals, [])
-    search.run(shapes(job.goals, job.effort), job.budget)
+    search.run(shapes(job.goals), job.budget)
     examples = on or job.reading.domain.ordinary
     run_examples(job, result, search.own_findings, examples(job.seed, job.effort) if examples else [], required=False)
     conclude(result, search.own_findings)

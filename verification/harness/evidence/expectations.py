@@ -182,7 +182,7 @@ def _retest(job: Job, finding: Finding, spaces: Sequence[Space], on: Examples | 
 
 
 def check_expectation(job: Job, result: Result, on: Examples | None = None) -> None:
-    spaces = shapes(job.goals, job.effort)
+    spaces = shapes(job.goals)
     for goal in job.goals:
         means.require_meaning(goal, _candidates(goal, spaces[0], 1, np.random.default_rng(0)))
     mutants = job.mutations(job.goals)

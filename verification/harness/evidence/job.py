@@ -89,7 +89,7 @@ class Job:
         """Small instances, then larger ones, and then the claim without each hypothesis that seemed idle."""
         search, budget = self.search(goals, mutants, kind), share * self.budget
         for attempt in range(self._attempts):
-            search.run(shapes(goals, self.effort), budget)
+            search.run(shapes(goals), budget)
             if attempt % _GROW_EVERY == 0 and not self.is_proved:
                 grow(search, _GROWTH_SHARE * budget)
             if search.refuted:
@@ -105,7 +105,7 @@ class Job:
         """Beside the claim, a mutant was tried only at the sizes and bounds that the claim's own hypotheses suggest."""
         goals = [replace(goal, change="") for goal in mutation.goals]
         search = Search(goals, [], [self.seed, zlib.crc32(mutation.change.encode())], beside.kind)
-        search.run(shapes(goals, self.effort), budget / 2)
+        search.run(shapes(goals), budget / 2)
         grow(search, budget / 2)
         for mutant, finding in zip(mutation.goals, search.own_findings, strict=True):
             beside.findings[mutant].violation = finding.violation

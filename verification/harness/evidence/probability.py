@@ -116,7 +116,7 @@ def _retest(job: Job, result: Result, finding: Finding) -> Values | None:
 def _in_the_tails(job: Job, finding: Finding, share: float, most_spaces: int | None = None) -> list[Pilot]:
     if finding.violation:
         return []
-    goal, small = finding.goal, shapes([finding.goal], job.effort)
+    goal, small = finding.goal, shapes([finding.goal])
     middling = {name: size if name == STEPS else _MIDDLING for name, size in small[0].sizes.items()}
     larger = [] if goal.domain.shapes else [priced_space([goal], allowed_sizes(goal, middling))]
     spaces = list({tuple(space.sizes.items()): space for space in (*small, *larger)}.values())
@@ -251,7 +251,7 @@ def _split_mutants(job: Job, law: Binomial, support: Laws | None) -> tuple[list[
 def _by_law(job: Job, result: Result, law: Binomial) -> None:
     goal, exact, support = job.goals[0], _exact_goal(job, law), job.reading.domain.laws
     mutants, lawless = _split_mutants(job, law, support)
-    spaces = shapes([goal], job.effort)
+    spaces = shapes([goal])
     if support:
         spaces = [replace(support.space(goal.setting), kind=_BY_LAW)]
         distance = laws.require_agreement(goal, law, support, job.seed)

@@ -97,8 +97,8 @@ def _problems(curves: Sequence[Curve], without_logs: Sequence[Curve]) -> Iterato
 def search_rate(job: Job, result: Result, stated: Goal) -> None:
     """`stated` has its hidden logarithms written out."""
     rng, free = np.random.default_rng(job.seed), with_constant(stated, LARGEST_CONSTANT)
-    fixed = with_fixed_loss(stated, Survey(free, shapes([free], job.effort), rng).admitted())
-    goal, spaces = with_constant(fixed, LARGEST_CONSTANT), shapes([fixed], job.effort)
+    fixed = with_fixed_loss(stated, Survey(free, shapes([free]), rng).admitted())
+    goal, spaces = with_constant(fixed, LARGEST_CONSTANT), shapes([fixed])
     extents = list(Survey(goal, spaces, rng).extents())
     counts = [each for each in extents if each.name in goal.domain.symbols and goal.domain.symbols[each.name].is_count]
     groups = [group for group in (*([count] for count in counts), extents) if group]

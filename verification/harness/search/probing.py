@@ -35,7 +35,7 @@ def require_consistent(goals: Sequence[Goal]) -> None:
 
 
 def _batch(goal: Goal, table: Floats, rng: np.random.Generator) -> Scope:
-    spaces = shapes([goal], "quick")
+    spaces = shapes([goal])
     chosen = decoder(goal, spaces[min(1, len(spaces) - 1)], Genes(table, {}))
     return Scope([goal], with_chance(chosen, rng), np.zeros(len(table), int))
 

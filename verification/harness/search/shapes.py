@@ -72,6 +72,6 @@ def priced_space(goals: Sequence[Goal], sizes: Sizes) -> Space:
     return replace(space, cost=max(symbol.cost for symbol in used) * space.cost) if used else space
 
 
-def shapes(goals: Sequence[Goal], effort: str) -> list[Space]:
+def shapes(goals: Sequence[Goal]) -> list[Space]:
     """The small spaces at which the search starts, moved to sizes that the hypotheses admit."""
     return [priced_space(goals, allowed_sizes(goals[0], sizes)) for sizes in _first_shapes(goals[0].domain)]
