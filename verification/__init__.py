@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from lemmacheck.verification.harness.claims.domain import Domain
     from lemmacheck.verification.harness.claims.parameters import Parameter, Size
     from lemmacheck.verification.harness.claims.symbols import quantity
-    from lemmacheck.verification.harness.evidence.families import Family
+    from lemmacheck.verification.harness.evidence.hidden.families import Family
+    from lemmacheck.verification.harness.evidence.hidden.rates import Rate
     from lemmacheck.verification.harness.evidence.instances import Instance
-    from lemmacheck.verification.harness.evidence.rates import Rate
     from lemmacheck.verification.harness.result import Result
     from lemmacheck.verification.models.setting import Setting
     from lemmacheck.verification.models.shallow.examples import Example
@@ -37,9 +37,9 @@ _HOMES = {
     "verification.harness.claims.domain": ("Domain",),
     "verification.harness.claims.parameters": ("Parameter", "Size"),
     "verification.harness.claims.symbols": ("quantity",),
-    "verification.harness.evidence.families": ("Family",),
+    "verification.harness.evidence.hidden.families": ("Family",),
     "verification.harness.evidence.instances": ("Instance",),
-    "verification.harness.evidence.rates": ("Rate",),
+    "verification.harness.evidence.hidden.rates": ("Rate",),
     "verification.harness.result": ("Result",),
     "verification.models.setting": ("Setting",),
     "verification.models.shallow.examples": ("Example",),

@@ -13,8 +13,8 @@ from lemmacheck.bounds.formula import Name, names, parse_expression
 from lemmacheck.bounds.paper import example_xor, lemma_27
 from lemmacheck.verification import Claim, Domain, Parameter, Size
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.evidence import means, sampling, splitting
-from lemmacheck.verification.harness.evidence.intervals import between, enclose
+from lemmacheck.verification.harness.evidence.chance import means, sampling, splitting
+from lemmacheck.verification.harness.evidence.chance.intervals import between, enclose
 from lemmacheck.verification.harness.evidence.job import replay
 from lemmacheck.verification.harness.search.chance import given, redrawn
 from lemmacheck.verification.harness.search.generators import FromNormals

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy import log, sqrt
 
-from lemmacheck.verification.harness.evidence.trends import hidden_power, keeps_rising
+from lemmacheck.verification.harness.evidence.hidden.trends import hidden_power, keeps_rising
 
 RANGES = {"steps": 4.0 ** np.arange(3, 7), "doubling": 2.0 ** np.arange(3, 11), "widths": 1e6 ** np.arange(2, 6)}
 every_range = pytest.mark.parametrize("x", RANGES.values(), ids=RANGES)

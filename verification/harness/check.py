@@ -16,15 +16,15 @@ from lemmacheck.verification.harness.claims.expectation import expectations
 from lemmacheck.verification.harness.claims.reading import Reading, read
 from lemmacheck.verification.harness.evidence.algebra import check_algebra
 from lemmacheck.verification.harness.evidence.certain import check_certain
+from lemmacheck.verification.harness.evidence.chance.expectations import check_expectation
+from lemmacheck.verification.harness.evidence.chance.halves import join_halves, require_implied
+from lemmacheck.verification.harness.evidence.chance.probability import check_probability
 from lemmacheck.verification.harness.evidence.describe import restate
-from lemmacheck.verification.harness.evidence.expectations import check_expectation
-from lemmacheck.verification.harness.evidence.families import Family, check_family
-from lemmacheck.verification.harness.evidence.halves import join_halves, require_implied
-from lemmacheck.verification.harness.evidence.hidden_constants import check_hidden_constant
+from lemmacheck.verification.harness.evidence.hidden.constants import check_hidden_constant
+from lemmacheck.verification.harness.evidence.hidden.families import Family, check_family
+from lemmacheck.verification.harness.evidence.hidden.rates import Rates
 from lemmacheck.verification.harness.evidence.job import EFFORTS, Job
-from lemmacheck.verification.harness.evidence.probability import check_probability
 from lemmacheck.verification.harness.evidence.proofs import check_proof
-from lemmacheck.verification.harness.evidence.rates import Rates
 from lemmacheck.verification.harness.evidence.tautologies import require_no_tautology
 from lemmacheck.verification.harness.evidence.verdict import state_coverage, withhold_refutation
 from lemmacheck.verification.harness.prover.calls import SECONDS

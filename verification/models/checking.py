@@ -15,8 +15,8 @@ from lemmacheck.verification.harness.claims.declaration import tidied
 from lemmacheck.verification.harness.claims.domain import Domain, Examples
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.reading import Reading
-from lemmacheck.verification.harness.evidence.families import Family
-from lemmacheck.verification.harness.evidence.rates import Rates
+from lemmacheck.verification.harness.evidence.hidden.families import Family
+from lemmacheck.verification.harness.evidence.hidden.rates import Rates
 from lemmacheck.verification.harness.result import Result, Witness
 from lemmacheck.verification.harness.witnesses import files
 from lemmacheck.verification.harness.witnesses.schema import require_instance

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lemmacheck.bounds import Claim
 from lemmacheck.bounds.paper import lemma_27
-from lemmacheck.verification.harness.evidence.rates import Rate, Rates
+from lemmacheck.verification.harness.evidence.hidden.rates import Rate, Rates
 from lemmacheck.verification.studies import paper_runs
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from lemmacheck.network import Activation, Distribution, Network, Sample, logistic
 from lemmacheck.network.arrays import Seed
 from lemmacheck.network.validation import even_width, positive, whole
-from lemmacheck.verification.harness.evidence.rates import Rate
+from lemmacheck.verification.harness.evidence.hidden.rates import Rate
 from lemmacheck.verification.models.shallow.examples import Example
 from lemmacheck.verification.models.shallow.floats import unit
 from lemmacheck.verification.models.shallow.gaussian import xor_field

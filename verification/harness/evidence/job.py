@@ -16,7 +16,7 @@ from lemmacheck.verification.harness.claims.expectation import expectations
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.reading import Reading
 from lemmacheck.verification.harness.claims.scope import MissingParameter
-from lemmacheck.verification.harness.evidence import means, sampling, splitting
+from lemmacheck.verification.harness.evidence.chance import means, sampling, splitting
 from lemmacheck.verification.harness.prover.calls import SECONDS
 from lemmacheck.verification.harness.result import Witness
 from lemmacheck.verification.harness.search.driver import Search

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from lemmacheck.verification.harness.evidence.hidden.rates import Rates, run_rates
+from lemmacheck.verification.harness.evidence.hidden.ratios import with_logs
+from lemmacheck.verification.harness.evidence.hidden.search import search_rate, why_not_searched
 from lemmacheck.verification.harness.evidence.job import Job
-from lemmacheck.verification.harness.evidence.rate_search import search_rate, why_not_searched
-from lemmacheck.verification.harness.evidence.rates import Rates, run_rates
-from lemmacheck.verification.harness.evidence.ratios import with_logs
 from lemmacheck.verification.harness.result import Result
 
 _ENDINGS = {

@@ -17,13 +17,14 @@ from lemmacheck.verification.harness.claims.domain import Examples, Laws, TableC
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.parameters import STEPS
 from lemmacheck.verification.harness.claims.rewriting import ONE, ZERO
-from lemmacheck.verification.harness.evidence import groups, laws, plots, sampling, tails
+from lemmacheck.verification.harness.evidence import plots
 from lemmacheck.verification.harness.evidence.certain import confirm_tightest, illustrate
+from lemmacheck.verification.harness.evidence.chance import groups, laws, sampling, tails
+from lemmacheck.verification.harness.evidence.chance.sampling import SampledTrial
+from lemmacheck.verification.harness.evidence.chance.splitting import Pilot
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
 from lemmacheck.verification.harness.evidence.full_size import require_instances
 from lemmacheck.verification.harness.evidence.job import EFFORTS, Job
-from lemmacheck.verification.harness.evidence.sampling import SampledTrial
-from lemmacheck.verification.harness.evidence.splitting import Pilot
 from lemmacheck.verification.harness.evidence.verdict import conclude, kinds_and_width, tabulate_mutants
 from lemmacheck.verification.harness.result import Plot, Result, Table
 from lemmacheck.verification.harness.search.chance import given, redrawn

@@ -24,8 +24,8 @@ from lemmacheck.verification.harness.claims.expectation import E, expectations
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.rewriting import ONE, ZERO, lookahead, terms
 from lemmacheck.verification.harness.claims.scope import Scope, Supply, without_last_steps
-from lemmacheck.verification.harness.evidence.intervals import Interval, declared_range, enclose
-from lemmacheck.verification.harness.evidence.sampling import LEVEL, portion
+from lemmacheck.verification.harness.evidence.chance.intervals import Interval, declared_range, enclose
+from lemmacheck.verification.harness.evidence.chance.sampling import LEVEL, portion
 from lemmacheck.verification.harness.search.chance import Fixed, before_the_draw, draw_all, given, redrawn, with_chance
 from lemmacheck.verification.harness.search.generators import EveryOutcome, NotEnumerable
 from lemmacheck.verification.harness.search.roundoff import roundoff

@@ -29,7 +29,7 @@ from lemmacheck.verification.harness.claims.genes import MAX_GENES, Genes
 from lemmacheck.verification.harness.claims.goal import Condition, Goal
 from lemmacheck.verification.harness.claims.rewriting import shared
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.evidence.ratios import RatioTrial
+from lemmacheck.verification.harness.evidence.hidden.ratios import RatioTrial
 
 _DRAWN = 400  # random instances of each space: enough to come near both ends of every range
 _NEAREST_SHARE = 0.02  # of the draws that stand in for those inside the hypotheses, where fewer are inside

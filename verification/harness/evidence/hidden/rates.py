@@ -17,10 +17,10 @@ from lemmacheck.verification.harness.claims.reading import read
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
 from lemmacheck.verification.harness.evidence.full_size import require_instances, width_of
+from lemmacheck.verification.harness.evidence.hidden.ratios import with_logs
+from lemmacheck.verification.harness.evidence.hidden.trends import FITTED, hidden_power, keeps_rising, slope
 from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.plots import series
-from lemmacheck.verification.harness.evidence.ratios import with_logs
-from lemmacheck.verification.harness.evidence.trends import FITTED, hidden_power, keeps_rising, slope
 from lemmacheck.verification.harness.evidence.verdict import blocked_by, count_instances, kinds_and_width
 from lemmacheck.verification.harness.result import Mutant, Plot, Result, Table
 from lemmacheck.verification.harness.search.trial import Trial

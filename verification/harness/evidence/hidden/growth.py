@@ -10,7 +10,7 @@ import numpy as np
 from lemmacheck.verification.harness.arrays import Floats, Values
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.parameters import STEPS
-from lemmacheck.verification.harness.evidence.trends import FITTED, keeps_rising
+from lemmacheck.verification.harness.evidence.hidden.trends import FITTED, keeps_rising
 from lemmacheck.verification.harness.search.driver import Aim, Record
 from lemmacheck.verification.harness.search.growth import Growth, Ladder, Rung
 from lemmacheck.verification.harness.search.trend import is_rising

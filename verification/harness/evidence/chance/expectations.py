@@ -12,8 +12,8 @@ from lemmacheck.verification.harness.claims.domain import Examples, Space
 from lemmacheck.verification.harness.claims.genes import Genes
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope, Supply
-from lemmacheck.verification.harness.evidence import means, sampling
 from lemmacheck.verification.harness.evidence.certain import record_conclusions
+from lemmacheck.verification.harness.evidence.chance import means, sampling
 from lemmacheck.verification.harness.evidence.full_size import require_instances
 from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.verdict import conclude, kinds_and_width, tabulate_mutants

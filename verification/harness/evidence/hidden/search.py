@@ -16,18 +16,18 @@ from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.reading import Reading
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
-from lemmacheck.verification.harness.evidence.extremes import Extent, Survey, held_back
-from lemmacheck.verification.harness.evidence.job import Job
-from lemmacheck.verification.harness.evidence.plots import series
-from lemmacheck.verification.harness.evidence.rate_growth import Curve, RateGrowth
-from lemmacheck.verification.harness.evidence.ratios import (
+from lemmacheck.verification.harness.evidence.hidden.extremes import Extent, Survey, held_back
+from lemmacheck.verification.harness.evidence.hidden.growth import Curve, RateGrowth
+from lemmacheck.verification.harness.evidence.hidden.ratios import (
     RatioTrial,
     inside_logs,
     with_constant,
     with_fixed_loss,
     without_logs,
 )
-from lemmacheck.verification.harness.evidence.trends import FITTED, least_power
+from lemmacheck.verification.harness.evidence.hidden.trends import FITTED, least_power
+from lemmacheck.verification.harness.evidence.job import Job
+from lemmacheck.verification.harness.evidence.plots import series
 from lemmacheck.verification.harness.evidence.verdict import conclude
 from lemmacheck.verification.harness.result import Plot, Result, Table
 from lemmacheck.verification.harness.search.driver import Search

@@ -17,14 +17,14 @@ from lemmacheck.verification.harness.claims.domain import FullSize
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.rewriting import ZERO
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.evidence import limits
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
 from lemmacheck.verification.harness.evidence.full_size import require_instances, width_of
+from lemmacheck.verification.harness.evidence.hidden import limits
+from lemmacheck.verification.harness.evidence.hidden.rates import worst_sides
+from lemmacheck.verification.harness.evidence.hidden.ratios import with_logs
 from lemmacheck.verification.harness.evidence.instances import Instance
 from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.plots import series
-from lemmacheck.verification.harness.evidence.rates import worst_sides
-from lemmacheck.verification.harness.evidence.ratios import with_logs
 from lemmacheck.verification.harness.evidence.verdict import blocked_by, count_instances
 from lemmacheck.verification.harness.result import Plot, Result, Table
 from lemmacheck.verification.harness.search.trial import TOLERANCE, Trial

@@ -14,9 +14,9 @@ from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.draws import spread
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.evidence import sampling, splitting
-from lemmacheck.verification.harness.evidence.groups import GROUPS
-from lemmacheck.verification.harness.evidence.splitting import KEPT, POPULATION, Pilot
+from lemmacheck.verification.harness.evidence.chance import sampling, splitting
+from lemmacheck.verification.harness.evidence.chance.groups import GROUPS
+from lemmacheck.verification.harness.evidence.chance.splitting import KEPT, POPULATION, Pilot
 from lemmacheck.verification.harness.search.chance import any_candidates, before_the_draw, given, redrawn
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.generators import FromNormals

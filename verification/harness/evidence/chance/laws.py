@@ -12,7 +12,7 @@ from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.domain import Laws
 from lemmacheck.verification.harness.claims.goal import Condition, Goal
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.evidence.sampling import LEVEL
+from lemmacheck.verification.harness.evidence.chance.sampling import LEVEL
 from lemmacheck.verification.harness.search.chance import given, redrawn
 
 DRAWS = 2000  # that a law is compared with

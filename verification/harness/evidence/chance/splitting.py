@@ -14,7 +14,7 @@ import numpy as np
 
 from lemmacheck.verification.harness.arrays import Floats, Indices, Mask, Values
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.evidence.sampling import ALLOWED, LEVEL, allowed, portion
+from lemmacheck.verification.harness.evidence.chance.sampling import ALLOWED, LEVEL, allowed, portion
 from lemmacheck.verification.harness.search.chance import before_the_draw, given, redrawn
 from lemmacheck.verification.harness.search.generators import FromNormals, Shape
 from lemmacheck.verification.harness.search.trial import UNSCORED, Trial

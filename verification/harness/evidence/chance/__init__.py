@@ -1,0 +1,1 @@
+"""Evidence for claims with a probability or an expectation."""
