@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
+from lemmacheck.bounds.formula import FUNCTIONS
 from lemmacheck.bounds.proof import Step, as_tuple, citations
 
 Known = Literal["measured", "construction", "proved", "assumed"]
@@ -66,6 +68,14 @@ class Binomial:
     centred: bool = False
 
 
+class Origin(NamedTuple):
+    """A proof, with the id and the subject of the claim that it was written for."""
+
+    id: str = ""
+    proof: object = None
+    subject: frozenset[str] = frozenset()
+
+
 @dataclass(frozen=True)
 class Claim:
     """For every instance of the domain `over` that meets the hypotheses `given`, the conclusions `show` hold.
@@ -106,17 +116,24 @@ class Claim:
     printed: bool = True  # False for a statement that its source does not print, such as a core. No repair is printed.
     note: str = ""
 
-    # The id that the proof was given with, and that proof. `replace` copies it, and so a variant can tell.
-    written_for: tuple[str, object] = field(default=("", None), repr=False, compare=False)
+    # The claim that the proof was given with. `replace` copies it, and so a variant can tell.
+    written_for: Origin = field(default=Origin(), repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        if self.written_for[1] is not self.proof:
-            object.__setattr__(self, "written_for", (self.id, self.proof))
+        if self.written_for.proof is not self.proof:
+            object.__setattr__(self, "written_for", Origin(self.id, self.proof, self._subject))
 
     @property
-    def inherits_proof(self) -> bool:
-        """Whether its proof is that of another claim, of which it is a variant."""
-        return self.written_for[0] != self.id
+    def _subject(self) -> frozenset[str]:
+        """Its domain and setting, and the quantities that its conclusions name."""
+        shown = list(self.show.values()) if isinstance(self.show, Mapping) else self.show
+        named = {*re.findall(r"\b[^\W\d]\w*", str(shown))} - {*FUNCTIONS, "pi", "and"}
+        return frozenset({*named, *map(str, as_tuple(self.under)), str(self.over)})
+
+    @property
+    def outgrows_proof(self) -> bool:
+        """Whether it inherits a proof from a claim about something else. Other constants or hypotheses do not count."""
+        return self.written_for.id != self.id and not self._subject <= self.written_for.subject
 
     @property
     def expected(self) -> str:

@@ -71,12 +71,13 @@ def replace_in(step, old, new):
     return Line(step.name, step.formula.replace(old, new), *step.reasons) if isinstance(step, Line) else step
 
 
-def test_a_claim_that_no_search_can_refute_is_not_passed_with_its_proof():
-    barely = replace(lemma_21.lemma, show="drift <= (1 - 1e-30)*eta*risk_sum/sqrt(m)")
+@pytest.mark.parametrize("name", [lemma_21.lemma.id, "renamed"])
+def test_a_claim_that_no_search_can_refute_is_not_passed_with_its_proof(name):
+    barely = replace(lemma_21.lemma, id=name, show="drift <= (1 - 1e-30)*eta*risk_sum/sqrt(m)")
     assert quick(barely).status == "FAIL"
 
 
-def test_a_variant_is_proved_if_the_inherited_proof_fits_and_is_otherwise_searched():
+def test_a_variant_is_proved_if_the_inherited_proof_fits_and_is_searched_if_it_is_about_something_else():
     weaker = replace(lemma_21.lemma, id="weaker", show="drift <= 2*eta*risk_sum/sqrt(m)")
     other = replace(weaker, id="other", show="distance <= eta*risk_sum")
     assert [quick(claim).verdict for claim in (weaker, other)] == ["proved", "holds"]

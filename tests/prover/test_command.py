@@ -52,6 +52,6 @@ def test_text_is_never_run(tmp_path):
 
 def test_the_search_refutes_what_the_prover_leaves_open(monkeypatch, capsys):
     undecided = Proof("inconclusive", "Left open.")
-    monkeypatch.setattr("lemmacheck.verification.commands.prove.prove", lambda *_, **__: undecided)
+    monkeypatch.setattr("lemmacheck.verification.commands.prove.attempt", lambda *_, **__: undecided)
     assert main(["prove", "--given", "3*x == 1", "--show", "x**2 >= x", "--json"]) == 1
     assert json.loads(capsys.readouterr().out)["witness"] == {"x": "1/3"}

@@ -207,3 +207,10 @@ def test_a_counterexample_from_elsewhere_is_checked():
     function = "lemmacheck.verification.harness.prover.decision:refuted_at"
     assert isolated(function, (parse("x > 0"), parse("x**2 >= x"), {"x": "0.5"}), 20).verdict == "refuted"
     assert isolated(function, (parse("x > 0"), parse("x**2 >= x"), {"x": "2"}), 20) is None
+
+
+def test_a_refutation_does_not_rest_on_e_being_a_variable():
+    with pytest.raises(ValueError, match="Euler's number"):
+        ask("x > 0", "log(x) <= x/e")
+    assert ask("x > 0 and e > 0", "log(x) <= x/e").verdict == "refuted"
+    assert ask("x > 0", "log(x) <= x/e - 1").verdict == "refuted"

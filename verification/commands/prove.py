@@ -10,10 +10,9 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import cast
 
-from lemmacheck.bounds.euler import require_one_reading, with_euler
 from lemmacheck.bounds.formula import Comparison, parse
-from lemmacheck.verification.harness.prover import Proof, prove
-from lemmacheck.verification.harness.prover.calls import SECONDS, with_integers
+from lemmacheck.verification.harness.prover import Proof, attempt
+from lemmacheck.verification.harness.prover.calls import SECONDS, require_refuted_with_euler, with_integers
 from lemmacheck.verification.harness.prover.isolation import isolated
 
 SEARCH = "lemmacheck.verification.studies.counterexample:counterexample"
@@ -35,18 +34,13 @@ def run(args: argparse.Namespace) -> int:
     given, show = ([part for formula in texts for part in parse(formula)] for texts in (args.given, args.show))
     given = with_integers(given, show, args.integer)
     deadline = time.monotonic() + args.timeout
-    proof = prove(given, show, seconds=args.timeout * PROVER_SHARE)
+    proof = attempt(given, show, seconds=args.timeout * PROVER_SHARE)
     if proof.verdict == "inconclusive":
         proof = _searched(given, show, deadline) or proof
     if proof.verdict == "refuted":
-        require_one_reading(given, show, lambda: _verdict(with_euler(given), with_euler(show), deadline))
+        require_refuted_with_euler(given, show, deadline)
     print(json.dumps(asdict(proof), indent=2) if args.json else _report(proof))
     return EXIT_CODES[proof.verdict]
-
-
-def _verdict(given: Sequence[Comparison], show: Sequence[Comparison], deadline: float) -> str:
-    left = deadline - time.monotonic()
-    return prove(given, show, seconds=left).verdict if left > 0 else "inconclusive"
 
 
 def _searched(given: Sequence[Comparison], show: Sequence[Comparison], deadline: float) -> Proof | None:

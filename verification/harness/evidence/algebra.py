@@ -12,7 +12,7 @@ from lemmacheck.verification.harness.claims.rewriting import ZERO
 from lemmacheck.verification.harness.evidence.certain import check_certain, illustrate
 from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.verdict import conclude
-from lemmacheck.verification.harness.prover import Proof, certify, prove
+from lemmacheck.verification.harness.prover import Proof, attempt, certify
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.harness.search.finding import Finding, Violation
 from lemmacheck.verification.harness.witnesses import files
@@ -30,7 +30,7 @@ def _attempt(job: Job, certificate: str) -> Proof:
     given += [Comparison(">", Name(name), ZERO) for name, near in first.free.items() if near]
     if not certificate:
         integers = [name for name in first.whole if any(name in goal.symbols for goal in goals)]
-        return prove(given, [goal.conclusion for goal in goals], integers=integers, seconds=job.prover_seconds)
+        return attempt(given, [goal.conclusion for goal in goals], integers=integers, seconds=job.prover_seconds)
     if len(goals) > 1 or first.excuse:
         raise ValueError("A certificate proves one comparison. Split the claim.")
     return certify(given, first.conclusion, certificate, seconds=job.prover_seconds)

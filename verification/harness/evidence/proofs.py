@@ -48,10 +48,10 @@ def check_proof(job: Job, result: Result, on: Examples | None, run: Callable[[Jo
     if result.verdict not in ("holds", "proved"):
         result.remarks += [f"Its proof has a gap. {outcome.sentence}"] if outcome.gap else []
         return
-    if outcome.gap and (job.claim.inherits_proof or not (reading.setting.is_default or job.claim.under)):
+    if outcome.gap and (job.claim.outgrows_proof or not (reading.setting.is_default or job.claim.under)):
         result.uses, result.cites = list(job.claim.uses), []
         result.remarks.append(
-            f"The proof of {job.claim.written_for[0]} does not carry over, and is set aside. {outcome.sentence}"
+            f"The proof of {job.claim.written_for.id} does not carry over, and is set aside. {outcome.sentence}"
         )
     elif outcome.gap:
         _report_gap(job, result, outcome, on)

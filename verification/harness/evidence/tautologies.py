@@ -9,7 +9,7 @@ from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, names
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.rewriting import lookahead
-from lemmacheck.verification.harness.prover import prove
+from lemmacheck.verification.harness.prover import attempt
 
 _SECONDS = 2.0
 
@@ -43,6 +43,6 @@ def _is_only_shifted(goal: Goal, hypotheses: Sequence[Comparison], ahead: int) -
 
     def follows(shifts: range) -> bool:
         given = [part.map(partial(at, shift=shift)) for part in hypotheses for shift in shifts]
-        return prove(given, [goal.conclusion.map(partial(at, shift=0))], seconds=_SECONDS).verdict == "proved"
+        return attempt(given, [goal.conclusion.map(partial(at, shift=0))], seconds=_SECONDS).verdict == "proved"
 
     return follows(range(ahead + 1)) and not follows(range(1))

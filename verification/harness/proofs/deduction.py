@@ -12,7 +12,7 @@ from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.proofs.normal_form import NormalForm
 from lemmacheck.verification.harness.proofs.reading import Reader
 from lemmacheck.verification.harness.proofs.terms import ZERO, Fact, Gap, Sign, Term, condition, parts
-from lemmacheck.verification.harness.prover import Proof, prove
+from lemmacheck.verification.harness.prover import Proof, attempt
 
 REMEMBERED = 2048  # scalar implications; all of the paper's proofs have fewer
 _MIRRORED = {">": "<", ">=": "<="}
@@ -100,7 +100,7 @@ def _evident(facts: Sequence[Fact]) -> Iterator[Fact]:
 
 @lru_cache(maxsize=REMEMBERED)
 def _prove(given: tuple[Comparison, ...], show: Comparison, seconds: float) -> Proof:
-    return prove(given, [show], seconds=seconds)
+    return attempt(given, [show], seconds=seconds)
 
 
 def _why_not(show: Comparison, proof: Proof) -> str:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Collection, Sequence
 from typing import cast
 
+from lemmacheck.bounds.euler import require_one_reading, with_euler
 from lemmacheck.bounds.formula import (
     CONNECTIVES,
     FUNCTIONS,
@@ -32,8 +33,30 @@ def prove(
 ) -> Proof:
     """Whether all of `show` is defined and true for all real values at which all of `given` is.
 
-    The names in `integers` range over the whole numbers.
+    The names in `integers` range over the whole numbers. A refutation that rests on `e` being a variable, and not
+    Euler's number, raises FormulaError.
     """
+    deadline = time.monotonic() + seconds
+    proof = attempt(given, show, integers=integers, seconds=seconds)
+    if proof.verdict == "refuted":
+        require_refuted_with_euler(with_integers(given, show, integers), show, deadline)
+    return proof
+
+
+def require_refuted_with_euler(given: Sequence[Comparison], show: Sequence[Comparison], deadline: float) -> None:
+    """For a refuted statement that a user typed. `deadline` is on the clock time.monotonic."""
+
+    def verdict() -> str:
+        left = deadline - time.monotonic()
+        return attempt(with_euler(given), with_euler(show), seconds=left).verdict if left > 0 else "inconclusive"
+
+    require_one_reading(given, show, verdict)
+
+
+def attempt(
+    given: Sequence[Comparison], show: Sequence[Comparison], *, integers: Collection[str] = (), seconds: float = SECONDS
+) -> Proof:
+    """As `prove`, for a caller that knows every name to be a variable."""
     if not show:
         raise ValueError("There is nothing to prove. Give at least one conclusion.")
     _check_functions(*given, *show)

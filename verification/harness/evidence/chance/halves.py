@@ -10,7 +10,7 @@ from lemmacheck.bounds.formula import Call, Comparison, Expression, names, parse
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.rewriting import ZERO
-from lemmacheck.verification.harness.prover import prove
+from lemmacheck.verification.harness.prover import attempt
 from lemmacheck.verification.harness.result import PASSING, Result
 
 _OF_THE_CORE = (
@@ -83,7 +83,7 @@ def _within(spent: Expression, allowed: Expression, goal: Goal) -> bool:
     facts = [fact for name in used if name in goal.parameters for fact in goal.parameters[name].bounds(name)]
     facts += [f"{name} >= 1" for name in used if name in goal.measured and goal.measured[name].is_count]
     given = [part for fact in facts for part in parse(fact)]
-    return prove(given, [Comparison("<=", spent, allowed)]).verdict == "proved"
+    return attempt(given, [Comparison("<=", spent, allowed)]).verdict == "proved"
 
 
 def join_halves(result: Result, halves: Sequence[Result]) -> None:
