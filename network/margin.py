@@ -55,10 +55,10 @@ class TangentModel:
         inputs = self.points.inputs
         return float(longest_move(self.coefficients, inputs, float(np.linalg.norm(inputs, 2))))
 
-    def moves(self, net: Network) -> Weights:
-        """sqrt(m) (W - W1) on a finite network: (rows, d)."""
+    def moves(self, net: Network, first: int | None = None) -> Weights:
+        """sqrt(m) (W - W1) on a finite network, or on its `first` so many rows: (rows, d)."""
         inputs = self.points.inputs
-        layers = (net.layer(inputs, rows=rows) for rows in blocks(len(net.weights), len(inputs)))
+        layers = (net.layer(inputs, rows=rows) for rows in blocks(first or len(net.weights), len(inputs)))
         moves = np.vstack([each.gradient(0.0, self.coefficients) for each in layers])
         if net.merging:
             net.merging.require_within_reach(lengths(moves).max() / net.root)

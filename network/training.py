@@ -38,6 +38,7 @@ class Run:
     distance: PerStep  # |W_t - W_1|_2
     population_risk: PerStep | None  # F(W_t)
     moves: Weights  # sqrt(m) (W_{T+1} - W_1)
+    gap: PerStep | None = None  # |W_t - W*|_2
 
     @property
     def weights(self) -> Weights:
@@ -77,10 +78,12 @@ def train(
     population: Points | None = None,
     seed: Seed = 0,
     batches: ArrayLike | None = None,
+    reference: ArrayLike | None = None,
 ) -> Run:
     """Run `steps` updates from W1. Mini-batches are drawn from `seed`, or given as indices (steps, size).
 
-    The iterates are those of `descent.iterates`, computed by the accelerator in `fast/`.
+    The iterates are those of `descent.iterates`, computed by the accelerator in `fast/`. With a `reference`,
+    which is sqrt(m) (W* - W1), the run also records its gap to W*, and takes no shortcut.
     """
     step_size, steps = positive("step_size", step_size), whole("steps", steps, 0)
     for points in [sample] if population is None else [sample, population]:
@@ -90,7 +93,8 @@ def train(
     _require_memory(net, sample, optimiser, steps)
     shares = _batch_shares(sample, optimiser, steps, seed, batches)
 
-    history = History(sample, population, loss, steps)
+    star = None if reference is None else finite("reference", reference, net.weights.shape)
+    history = History(sample, population, loss, steps, star)
     with in_place_of_blas() as threads:
         rows = Rows.of(net, activation, threads, len(history.inputs))
         initial = np.zeros(len(history.inputs)) if rows.summed else net.initial_outputs(history.inputs, activation)
@@ -99,7 +103,8 @@ def train(
     if net.merging:
         net.merging.require_within_reach(drift.max())
     population_risk = None if population is None else history.risks[1]
-    return Run(net, sample, history.risks[0], drift, history.distance, population_risk, rows.moves)
+    gap = None if star is None else history.gap
+    return Run(net, sample, history.risks[0], drift, history.distance, population_risk, rows.moves, gap)
 
 
 def _require_data_for(net: Network, points: Points, activation: Activation) -> None:

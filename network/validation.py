@@ -66,7 +66,7 @@ def plus_or_minus(name: str, values: ArrayLike, length: int) -> Floats:
     array = finite(name, values, (length,))
     if (wrong := np.flatnonzero((array != 1) & (array != -1))).size:
         raise ValueError(
-            f"{name}[{wrong[0]}] is {array[wrong[0]]:g}; pass only +1 and -1 (for 0 and 1: 2 * {name} - 1)."
+            f"{name}[{wrong[0]}] is {array[wrong[0]]:g}; pass only +1 and -1 (for 0 and 1: np.where({name}, 1, -1))."
         )
     return array
 

@@ -6,11 +6,13 @@ from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from lemmacheck.bounds.paper import theorem_6, theorem_18
-from lemmacheck.network import Network, Sample, logistic, train
-from lemmacheck.network.margin import ntk_margin
-from lemmacheck.verification import applies
+from lemmacheck.network import Network, Optimiser, Sample, logistic, train
+from lemmacheck.network.margin import ntk_margin, tangent_kernel
+from lemmacheck.verification import Claim, Setting, applies
+from lemmacheck.verification.commands.data_files import read_table
 from lemmacheck.verification.commands.main import main
 from lemmacheck.verification.models.checking import read
 from lemmacheck.verification.studies import applicability
@@ -113,7 +115,7 @@ def test_conclusions_are_read_from_real_training(name, factor, held):
     gap = np.linalg.norm(run.weights - net.weights - 5 * star / np.linalg.norm(star))
     value = {"risk": run.risk[-1], "drift": run.drift[-1], "gap": gap}[name]
     claim = replace(theorem_6.theorem, show=f"last({name}) <= {factor * value:.12f}")
-    found, tried = least_width_held(read(claim), {"T": 16, "eta": 1}, separator, 5, seeds=1, effort=4.1e-7)
+    found, tried = least_width_held(read(claim), SAMPLE, {"T": 16, "eta": 1}, separator, 5, seeds=1, effort=4.1e-7)
     assert (found, tried) == (held, 2)
 
 
@@ -137,6 +139,7 @@ FORMS = {
     "float32, column": (X.astype(np.float32), y[:, None].astype(np.float32)),
     "booleans": (np.asfortranarray(X), y > 0),
     "strings, the other way round": (X, np.where(y > 0, "cat", "dog")),
+    "images": (X.reshape(6, 3, 1), y),
     "bytes, huge": (X * 2.0**900, np.where(y > 0, b"b", b"a")),
 }
 
@@ -151,15 +154,15 @@ def test_every_form_gives_the_clean_result(form, clean, command):
 BAD = {
     "Row 5 of X is all zeros": {"X": X * (np.arange(6) < 5)[:, None], "y": y},
     "X has shape (0, 3)": {"X": X[:0], "y": y[:0]},
-    "X has shape (6, 3, 1)": {"X": X[..., None], "y": y},
+    "X has shape (6,)": {"X": X[:, 0], "y": y},
     "X[0, 2] is nan": {"X": np.where(X, X, np.nan), "y": y},
-    "X is not an array of real numbers": {"X": X.astype(str), "y": y},
+    "X[0, 0] is '9.0'": {"X": X.astype(str), "y": y},
     "y[3] is nan": {"X": X, "y": np.where(y > 0, 1, np.nan)},
     "y has 3 classes (0, 1, 2)": {"X": X, "y": np.arange(6) % 3},
     "y has 1 class (1)": {"X": X, "y": y * y},
     "y has shape (5,)": {"X": X, "y": y[:5]},
     "has no array y, only [X, labels]": {"X": X, "labels": y},
-    "save it as y.astype(str)": {"X": X, "y": y.astype(object)},
+    "save it as np.asarray(y, dtype=str)": {"X": X, "y": y.astype(object)},
     "at most 5000": {"X": np.tile(X, (1000, 1)), "y": np.tile(y, 1000)},
 }
 
@@ -193,3 +196,126 @@ def test_files_that_are_no_npz(command, tmp_path):
         status, text = command()
         assert status == 2
         assert message in text
+
+
+def test_sparse_matrices_and_data_frames(clean):
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame(X, columns=list("abc")).astype({"a": "Int64", "b": "uint8"})
+    assert applies(sparse.coo_matrix(X), y) == clean
+    assert applies(frame, pandas.Series(y, dtype="category")) == clean
+    with pytest.raises(ValueError, match="in the column 'name', is 'x'"):
+        applies(frame.assign(name="x"), y)
+    with pytest.raises(ValueError, match=r"y\[5\] is"):
+        applies(frame, pandas.Series([*"aaabb", None], dtype="string"))
+
+
+def test_each_remedy_for_an_array_of_objects_works(command):
+    pandas = pytest.importorskip("pandas")
+    features, labels = sparse.csr_matrix(X), pandas.Series(np.where(y > 0, "b", "a"))
+    assert "X.toarray()" in command(X=features, y=labels)[1]
+    assert "np.asarray(y, dtype=str)" in command(X=features.toarray(), y=labels)[1]
+    assert command(X=features.toarray(), y=np.asarray(labels, dtype=str))[0] == 0
+
+
+def test_more_features_than_points_are_measured_in_their_span():
+    wide = np.hstack([X, np.zeros((6, 1)), X**2, X[::-1]])
+    # One step of size 1 moves W by the gradient at W1, whose squared length is y K y / (4 n^2) at infinite width.
+    inputs = wide / np.linalg.norm(wide, axis=1, keepdims=True)
+    limit = math.sqrt(y @ tangent_kernel(inputs) @ y) / 12 / math.log(2)
+    near = Claim("first-step", show=f"{0.99 * limit:.6f}*ell(0) <= last(distance) <= {1.01 * limit:.6f}*ell(0)")
+    (found,) = applies(wide, y, claims=[near], steps=1, step_size=1).theorems
+    assert found.held_at > 64
+
+
+ROWS = [["a", "b", "c", "class"], *([*map(str, row), f"{label:+d}"] for row, label in zip(X, y, strict=True))]
+
+
+def written(rows=ROWS, separator=",", end="\n"):
+    return "".join(separator.join(row) + end for row in rows)
+
+
+TABLES = {
+    "commas": written(),
+    "tabs": written(separator="\t"),
+    "a spreadsheet's": "\ufeff" + written(separator=";", end="\r\n") + ";;;\r\n",
+    "quoted, with blank lines": "\n" + written([[f'"{cell}"' for cell in row] for row in ROWS], ", ", "\n\n"),
+    "a frame's index": written([[f"r{k}" if k else "", *row] for k, row in enumerate(ROWS)]),
+    "numbered rows": written([[*row, str(k or "id")] for k, row in enumerate(ROWS)]),
+    "typeset minus": written().replace("-", "\N{MINUS SIGN}"),
+}
+
+
+@pytest.mark.parametrize("form", TABLES)
+def test_every_table_gives_the_same_data(form, tmp_path):
+    (tmp_path / "data.csv").write_bytes(TABLES[form].encode())
+    data = read_table(tmp_path / "data.csv", "class")
+    assert (data.X.tolist(), data.y.tolist()) == (X.tolist(), y.tolist())
+
+
+@pytest.fixture
+def on_a_table(tmp_path, capsys):
+    def call(content, *options):
+        (tmp_path / "data.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+        status = main(["applies", str(tmp_path / "data.csv"), "--label", "class", *options])
+        return status, *capsys.readouterr()
+
+    return call
+
+
+BAD_TABLES = {
+    "delete any title": "My data\n" + written(),
+    "has no column 'class', only 'My data'": "My data,,,\n" + written(),
+    "'9,0' in the column 'a'": written(separator=";").replace(".", ","),
+    "Line 8 of": written() + "1,2,3\n",
+    "has no label": written() + "1,2,3,\n",
+    "not UTF-8": written().encode("utf-16"),
+    "no line of data": written(ROWS[:1]),
+    "choose two with --classes": written() + "1,2,3,0\n",
+}
+
+
+@pytest.mark.parametrize("message", BAD_TABLES)
+def test_bad_tables(message, on_a_table):
+    status, _, error = on_a_table(BAD_TABLES[message])
+    assert status == 2
+    assert message in error
+
+
+def test_other_columns_and_classes_can_be_left_out(clean, on_a_table):
+    content = written([[*row, "note"] for row in [*ROWS, ["0", "0", "0", "7"]]])
+    status, output, _ = on_a_table(content, "--ignore", "note", "--classes", "1", "-1", "--json")
+    assert status == 0
+    assert json.loads(output) == json.loads(json.dumps(asdict(clean)))
+
+
+CHECKER = """
+from lemmacheck.network import Optimiser, softplus
+from lemmacheck.verification import Claim, Setting
+
+def test_mine(verify):
+    verify(Claim("wide", given=["m >= 100*n**2", "flips <= 1"], show="mean_t(risk) <= ell(0)/4"))
+    verify(Claim("never", show="grad_norm <= 0"), setting=Setting(Optimiser(momentum=0.5)))
+    verify(Claim("smooth", show="risk <= 1"), setting=Setting(activation=softplus))
+    verify(Claim("algebra", over="scalars", show="x**2 >= 0"))
+"""
+
+
+def test_a_checker_has_its_own_claims_answered(on_a_table, tmp_path):
+    (tmp_path / "mine.py").write_text(CHECKER)
+    status, output, error = on_a_table(written(), "--checker", str(tmp_path / "mine.py"), "--json", "--effort", "1e-4")
+    wide, never = json.loads(output)["theorems"]
+    assert status == 0
+    assert (wide["width"], wide["bound"]) == pytest.approx((3600, math.log(2) / 4))
+    assert wide["left_out"] == ["flips <= 1"]
+    assert (never["id"], never["held_at"]) == ("never (momentum=0.5)", None)
+    assert never["tried_up_to"] >= 2
+    assert "smooth is left out" in error and "algebra is left out" in error
+
+
+@pytest.mark.parametrize(("factor", "held"), [(1 + 1e-6, True), (1 - 1e-6, False)])
+def test_an_own_claim_is_trained_under_its_setting(factor, held):
+    optimiser = Optimiser(momentum=0.5)
+    risk = train(Network.gaussian(2, 3, 0), SAMPLE, step_size=1, steps=16, optimiser=optimiser).risk[-1]
+    claim = Claim("mine", show=f"last(risk) <= {factor * risk:.12f}")
+    (found,) = applies(X, y, claims=[(claim, Setting(optimiser))], steps=16, step_size=1, seeds=1, effort=1e-4).theorems
+    assert (found.held_at == 2) == held

@@ -72,6 +72,7 @@ class Descent:
         """Leave the last iterate in `rows.moves`."""
         end = self.history.length
         fits = self.n <= MOST_FOLDED_POINTS and self.n * len(self.history.inputs) <= MOST_GRAM_ENTRIES
+        fits &= self.history.reference is None
         if not (self.follows_the_gradient and self.batches is None and rows.activation is relu and fits):
             self.step(rows, None, end)
             return

@@ -6,13 +6,16 @@ import numpy as np
 
 from lemmacheck.network.arrays import Floats, Inputs, Number, PerRow, Selection, Weights
 from lemmacheck.network.data import Points
+from lemmacheck.network.layer import length
 from lemmacheck.network.losses import Loss
 
 
 class History:
     """Arrays for t = 1..T+1, of which the first `done` entries are filled."""
 
-    def __init__(self, sample: Points, population: Points | None, loss: Loss, steps: int) -> None:
+    def __init__(
+        self, sample: Points, population: Points | None, loss: Loss, steps: int, reference: Weights | None = None
+    ) -> None:
         self.loss, self.length, self.done = loss, steps + 1, 0
         self.inputs = sample.inputs  # then those that only the population has
         self.places: list[tuple[Points, Selection]] = [(sample, slice(len(sample.inputs)))]
@@ -22,6 +25,7 @@ class History:
         self.risks = np.empty((len(self.places), self.length))  # of the sample, then of any population
         self.drift = np.empty(self.length)  # times sqrt(m)
         self.distance = np.empty(self.length)
+        self.reference, self.gap = reference, np.empty(self.length)  # a gap needs every row, so none may be folded
 
     def extend(self, moves: Weights, shares: PerRow, folded_squared_distance: Number, outputs: Floats) -> None:
         """Record k iterates, from moves (k, rows, d) and outputs (k, inputs). `unfold` adds the folded rows' drift."""
@@ -30,6 +34,8 @@ class History:
         squares = np.einsum("tjk,tjk->tj", moves, moves)
         self.drift[times] = np.sqrt(squares.max(axis=1, initial=0))
         self.distance[times] = np.sqrt(np.maximum(squares @ shares + folded_squared_distance, 0))
+        if self.reference is not None:
+            self.gap[times] = length(moves - self.reference, shares)
         for risk, (points, places) in zip(self.risks, self.places, strict=True):
             risk[times] = self.loss.value(points.labels * outputs[:, places]) @ points.shares
 

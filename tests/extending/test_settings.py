@@ -84,6 +84,14 @@ def test_a_witness_under_fixed_data_is_on_that_data(fields):
     assert witnesses and all(found["instance"]["sample.inputs"] == data.inputs.tolist() for found in witnesses)
 
 
+def test_a_sample_of_100_by_20_is_searched():
+    X = np.random.default_rng(0).normal(size=(100, 20))
+    data = Sample(X / np.linalg.norm(X, axis=1, keepdims=True), np.sign(X[:, 0]))
+    result = check(Claim("mine", show="distance <= eta*risk_sum/20"), setting=Setting(data=data), effort="quick")
+    assert result.verdict == "refuted"
+    assert result.witnesses[0]["instance"]["sample.inputs"] == data.inputs.tolist()
+
+
 def test_the_option_lists_what_breaks(project):
     modules = ["lemmacheck.verification.test_lemma_21", "lemmacheck.verification.test_lemma_22"]
     chosen = [word for name in ("lemma-21", "eq-5.3", "eq-5.9") for word in ("--lemma", name)]
@@ -117,7 +125,7 @@ def test_a_setting_that_would_mislead_is_refused(parts, cause):
 
 @pytest.mark.parametrize(
     ("option", "cause"),
-    [("momentum", "Write one like"), ("momentum=1", r"\[0, 1\)"), ("data=xor:40", "at most 5"), ("loss=hinge", "like")],
+    [("momentum", "Write one like"), ("momentum=1", r"\[0, 1\)"), ("data=xor:40", "at most 8"), ("loss=hinge", "like")],
 )
 def test_a_bad_option_names_the_remedy(option, cause):
     with pytest.raises(ValueError, match=cause):

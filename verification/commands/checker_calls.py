@@ -16,6 +16,7 @@ from typing import NamedTuple
 import pytest
 
 from lemmacheck.bounds import Claim
+from lemmacheck.verification.commands.checker_file import top_level
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.models.setting import PAPER, Setting
 
@@ -70,6 +71,20 @@ def notes_on(path: Path, names: Mapping[str, object]) -> Notes:
     if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED):
         notes.unfinished.append("the collection of its tests")
     return notes
+
+
+def claims_in(path: Path) -> list[Call]:
+    """What the file's tests check, each under its setting. If they check nothing, the claims at its top level."""
+    names = top_level(path)
+    notes = notes_on(path, names)
+    if notes.unfinished:
+        checked = {call.claim.id for call in notes.calls}
+        if missed := [each.id for each in names.values() if isinstance(each, Claim) and each.id not in checked]:
+            raise ValueError(
+                f"Cannot tell what {missed[0]} is checked under: {notes.unfinished[0]} stopped early. Mend that test."
+            )
+    calls = notes.calls or [Call(value, PAPER) for value in names.values() if isinstance(value, Claim)]
+    return list({(call.claim.id, str(call.setting)): call for call in calls}.values())
 
 
 def _marks(module: ModuleType) -> list[pytest.Mark]:

@@ -17,8 +17,8 @@ from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.claims.variant import Variant
 
-MAX_DATA = 256  # inputs times dimensions: a witness must still be confirmed in ball arithmetic
-MAX_XOR = 5  # the largest dimension within that
+MAX_DATA = 4096  # inputs times dimensions: a witness must still be confirmed in ball arithmetic
+MAX_XOR = 8  # the largest dimension within that
 MAX_BATCH = 64  # the search gives each place in each batch a gene
 _GRID = np.linspace(-20, 20, 4001) + 1e-3  # where a user's curve is examined: off the usual kinks
 _STEP, _RELATIVE, _ABSOLUTE = 1e-5, 1e-3, 1e-4  # of the finite difference that a slope is held against

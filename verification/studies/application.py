@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class Application:
     informative: bool = False  # whether that is below the risk at W1
     held_at: int | None = None  # the least power of two at which the conclusions held on every seed
     tried_up_to: int = 0
+    observed: bool = False  # whether finite networks can decide its conclusions, or its training half, on this data
+    left_out: list[str] = field(default_factory=list)  # the hypotheses that have no part in `width`
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,11 @@ class Applicability:
         rows = [("", "eta", "T", "width demanded", "bound on mean F_S", f"held on {self.seeds} seeds at")]
         rows += map(_table_row, self.theorems)
         sizes = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        hidden = [each for each in self.theorems if each.hidden_constant]
+        left_out = [f"{each.id:<{sizes[0]}}  {'; '.join(each.left_out)}" for each in self.theorems if each.left_out]
+        footnote = "no finite run decides it"
+        if any(each.observed for each in hidden):
+            footnote = "the last two columns are about its bound on the training risk"
         return "\n".join(
             [
                 f"{self.n} points in dimension {self.d}. Rows are scaled to the unit sphere; "
@@ -61,19 +68,24 @@ class Applicability:
                 f"Best reference model: F_S = {best.risk:.4g}, |W* - W1| = {best.distance:.4g}, C_S = {best.C_S:.4g}.",
                 "",
                 *("  ".join(map(str.ljust, row, sizes)).rstrip() for row in rows),
-                "* It hides a constant, so the last two columns are about its bound on the training risk.",
+                *[f"* It hides a constant, so {footnote}."] * bool(hidden),
                 "",
                 "The hypothesis that binds:",
                 *(f"{each.id:<{sizes[0]}}  {each.binding}" for each in self.theorems),
+                *["", "The hypotheses that the width leaves out, since they need a finite network:"] * bool(left_out),
+                *left_out,
             ]
         )
 
 
 def _table_row(each: Application) -> tuple[str, str, str, str, str, str]:
-    width = bound = held = "-"
+    width = "none suffices" if each.observed else "-"
+    bound = held = "-"
+    if each.width is not None:
+        width = f"{each.width:.2g}"
     if each.bound is not None:
-        width = "none suffices" if each.width is None else f"{each.width:.2g}"
         bound = f"{each.bound:.3g}, {'informative' if each.informative else 'uninformative'}"
+    if each.observed:
         missing = f"none up to {each.tried_up_to}" if each.tried_up_to else "not run: raise the effort"
         held = f"m = {each.held_at}" if each.held_at else missing
     name = f"{each.id}*" if each.hidden_constant else each.id
