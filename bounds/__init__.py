@@ -1,6 +1,6 @@
 """What is claimed: statements as data, and the formula language."""
 
-from lemmacheck.bounds.claim import Binomial, Claim, Definition, Free, Hypothesis, Listed
+from lemmacheck.bounds.claim import Binomial, Claim, Definition, Free, Hypothesis, Listed, Term
 from lemmacheck.bounds.notation import assumption_1, assumption_2, event_1, logistic_loss, one_input
 from lemmacheck.bounds.source import Source, declared
 
@@ -12,6 +12,7 @@ __all__ = [
     "Hypothesis",
     "Listed",
     "Source",
+    "Term",
     "assumption_1",
     "assumption_2",
     "declared",

@@ -45,6 +45,15 @@ class Definition:
 
 
 @dataclass(frozen=True)
+class Term:
+    """A letter that formulas are typeset in, such as W* or the network. A page defines those that it shows."""
+
+    latex: str
+    meaning: str
+    definition: str = ""  # LaTeX of a whole equation
+
+
+@dataclass(frozen=True)
 class Free:
     """A positive variable that the claim quantifies over. The search starts from the formula `near`."""
 

@@ -1,6 +1,57 @@
-"""The paper's standing hypotheses, events and named quantities."""
+"""The paper's letters, standing hypotheses, events and named quantities."""
 
-from lemmacheck.bounds.claim import Definition, Free, Hypothesis
+from lemmacheck.bounds.claim import Definition, Free, Hypothesis, Term
+
+OF_THE_LOSS = (
+    Term(
+        r"\ell",
+        "the loss, as a function of the margin. Unless a hypothesis fixes it, the search chooses among the logistic "
+        "loss, three other named shapes and convex piecewise quadratics, each scaled, stretched and shifted",
+    ),
+)
+
+# Section 3.
+OF_THE_NETWORK = (
+    Term(r"\Phi", "the network", r"\Phi(W; x) = \sum_{j=1}^m a_j \, \sigma(w_j^\top x)"),
+    Term(r"\sigma", "the ReLU, whose slope at 0 is taken to be 1", r"\sigma(a) = \max\{a, 0\}"),
+    Term("a_j", "the output weight of neuron j, which is never trained", r"a_j = \pm 1/\sqrt{m}"),
+    Term("W", "any weights: a row w_j of length d for each of the m neurons"),
+    Term("W'", "any other weights"),
+    Term(
+        "W_1",
+        "the initial weights. Neurons come in twins, with equal rows and opposite a_j. The paper draws the rows from a "
+        "standard Gaussian; a claim with no probability is checked for any rows",
+    ),
+    Term("w_{1,j}", "row j of the initial weights"),
+    Term("W_t", "the weights at step t of gradient descent, (3.1)", r"W_{t+1} = W_t - \eta \, \nabla F_S(W_t)"),
+    Term("W^*", "the reference model: any weights that the run is compared with. It need not be a minimiser"),
+    Term("W_*", "the unit vector from W1 towards W*, which is the separator of Assumption 4", "W^* = W_1 + r \\, W_*"),
+    Term("x_i", "the input of example i, for i from 1 to n"),
+    Term("y_i", "the label of example i", r"y_i = \pm 1"),
+    Term("z_i", "example i of the sample S", "z_i = (x_i, y_i)"),
+    *OF_THE_LOSS,
+    Term("f", "the loss of the weights W on an example z = (x, y)", r"f(W; z) = \ell(y \, \Phi(W; x))"),
+    Term("F_S", "the training risk", r"F_S(W) = \frac{1}{n} \sum_{i=1}^n f(W; z_i)"),
+    Term(
+        "F",
+        "the population risk. Each distribution that is checked has finitely many points",
+        r"F(W) = \mathbb{E}_z \, f(W; z)",
+    ),
+    Term(
+        r"\nabla \Phi",
+        "the tangent feature, (3.3)",
+        r"\nabla_j \Phi(W; x) = a_j \, \mathbb{I}[w_j^\top x \ge 0] \, x",
+    ),
+    Term(r"\|_{2,\infty}", "the length of the longest row", r"\|W\|_{2,\infty} = \max_j \|w_j\|_2"),
+)
+
+OF_ORDERS = (
+    Term(
+        r"\lesssim",
+        "the left side is at most a constant times the right side. The constant may depend on the loss",
+        r"A \lesssim B",
+    ),
+)
 
 assumption_1 = Hypothesis(
     "Assumption 1",
@@ -39,10 +90,10 @@ C_R = kink_budget("R1", "C_{R_1}")
 # Quantities of a run beside its reference model W*.
 OF_RUNS = {
     "C_R": C_R,
-    "D": Definition("distance_star", "D", "distance of the reference model from the initialisation"),
-    "D_inf": Definition("drift_star", r"D_\infty", "the same distance in the (2, inf) norm"),
-    "C_S": Definition("3*eta*T*risk_star + distance_star**2", r"\mathfrak{C}_S", "(4.2)"),
-    "C_tilde": Definition("mean_i(abs(slope_star))", r"\tilde{\mathfrak{C}}_S", "(4.2)"),
+    "D": Definition("distance_star", "D", "distance of W* from the initialisation"),
+    "D_inf": Definition("drift_star", r"D_\infty", "the largest distance of a row of W* from the same row of W1"),
+    "C_S": Definition("3*eta*T*risk_star + distance_star**2", r"\mathfrak{C}_S", "the cost of W*, (4.2)"),
+    "C_tilde": Definition("mean_i(abs(slope_star))", r"\tilde{\mathfrak{C}}_S", "the mean slope at W*, (4.2)"),
     "risk_sum": Definition("sum_before(risk)", r"\sum_{k<t} F_S(W_k)", "training risk summed over the earlier steps"),
 }
 

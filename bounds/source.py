@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from types import ModuleType
 
-from lemmacheck.bounds.claim import Claim, Listed
+from lemmacheck.bounds.claim import Claim, Listed, Term
 
 _NUMBERED = re.compile(r"(?P<kind>[a-z]+)-(?P<number>(?:[A-Z]\.?)?\d+(?:\.\d+)*)(?P<rest>-.+)?")
 
@@ -45,3 +45,7 @@ class Source:
     wording: str = "as printed"  # an erratum is "false as printed"
     prefixed: bool = True  # a run calls its lemma-2 "<key>.lemma-2", so that each source may have one
     signs: bool = False  # the pages turn the keyboard maths of its prose, such as eps <= 1, into signs
+    about: str = ""  # its full title and its authors
+    caveat: str = ""  # what a reader must know about the text that was checked
+    main: Sequence[str] = ()  # the ids of its main results, which the index leads with
+    terms: Sequence[Term] = ()  # its notation, beside that of the domains

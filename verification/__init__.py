@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lemmacheck.bounds.claim import Binomial, Claim, Definition, Free, Hypothesis, Listed
+    from lemmacheck.bounds.claim import Binomial, Claim, Definition, Free, Hypothesis, Listed, Term
     from lemmacheck.bounds.proof import Apply, Induction, Line, Schwarz, Therefore, Use
     from lemmacheck.bounds.source import Source, declared
     from lemmacheck.verification.harness.claims.domain import Domain
@@ -26,12 +26,13 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Apply", "Binomial", "Claim", "Definition", "Domain", "Example", "Family", "Free", "Hypothesis", "Induction",
-    "Instance", "Line", "Listed", "Parameter", "Rate", "Result", "Schwarz", "Setting", "Size", "Source", "Therefore",
-    "Use", "Verifier", "along", "applies", "check", "declared", "each_claim", "measured", "quantity", "sweep",
+    "Instance", "Line", "Listed", "Parameter", "Rate", "Result", "Schwarz", "Setting", "Size", "Source", "Term",
+    "Therefore", "Use", "Verifier", "along", "applies", "check", "declared", "each_claim", "measured", "quantity",
+    "sweep",
 ]  # fmt: skip
 
 _HOMES = {
-    "bounds.claim": ("Binomial", "Claim", "Definition", "Free", "Hypothesis", "Listed"),
+    "bounds.claim": ("Binomial", "Claim", "Definition", "Free", "Hypothesis", "Listed", "Term"),
     "bounds.proof": ("Apply", "Induction", "Line", "Schwarz", "Therefore", "Use"),
     "bounds.source": ("Source", "declared"),
     "verification.harness.claims.domain": ("Domain",),

@@ -14,4 +14,10 @@ SOURCE = Source(
     wording="as transcribed",  # its notes are handwritten
     prefixed=False,
     signs=True,
+    about="Lecture 16: end of strong convexity; weak implicit regularization",
+    caveat="The text that was checked is a machine transcription of handwritten notes.",
+    main=[
+        f"lecture-{name}"
+        for name in ("strong-convexity", "singular-values", "projected-gd", "linearization", "no-projection")
+    ],
 )

@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from lemmacheck.bounds import notation
 from lemmacheck.bounds.source import Source, citation, cite_by_number, declared
 
 _MODULES = (
@@ -31,4 +32,12 @@ SOURCE = Source(
     cite=_cite,
     prefixed=False,
     signs=True,
+    about="Optimization and Generalization of Gradient Descent for Shallow ReLU Networks with Minimal Width "
+    "(Lei, Wang, Ying and Zhou)",
+    caveat="The text that was checked is a machine transcription, so a slip may be the transcription's.",
+    main=(
+        *("theorem-3", "theorem-6", "corollary-7", "lemma-9", "theorem-12", "theorem-14", "corollary-15"),
+        *("lemma-16", "theorem-18", "corollary-20"),
+    ),
+    terms=notation.OF_ORDERS,
 )

@@ -19,7 +19,7 @@ from lemmacheck.verification.harness.evidence.certain import check_certain
 from lemmacheck.verification.harness.evidence.chance.expectations import check_expectation
 from lemmacheck.verification.harness.evidence.chance.halves import join_halves, require_implied
 from lemmacheck.verification.harness.evidence.chance.probability import check_probability
-from lemmacheck.verification.harness.evidence.describe import restate
+from lemmacheck.verification.harness.evidence.describe import add_vocabulary, restate
 from lemmacheck.verification.harness.evidence.hidden.constants import check_hidden_constant
 from lemmacheck.verification.harness.evidence.hidden.families import Family, check_family
 from lemmacheck.verification.harness.evidence.hidden.rates import Rates
@@ -27,6 +27,7 @@ from lemmacheck.verification.harness.evidence.job import EFFORTS, Job
 from lemmacheck.verification.harness.evidence.proofs import check_proof
 from lemmacheck.verification.harness.evidence.tautologies import require_no_tautology
 from lemmacheck.verification.harness.evidence.verdict import state_coverage, withhold_refutation
+from lemmacheck.verification.harness.evidence.working import work_out
 from lemmacheck.verification.harness.prover.calls import SECONDS
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.harness.search.probing import require_consistent
@@ -99,6 +100,9 @@ def _run(
     if not family:  # which answers for the hypotheses in words itself
         withhold_refutation(result, job.reading.in_words)
     state_coverage(result, domain)
+    if result.verdict == "refuted" and result.witnesses:
+        work_out(job, result)
+    add_vocabulary(result, job.reading)
     result.seconds = time.perf_counter() - started
     return result
 

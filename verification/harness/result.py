@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from lemmacheck.bounds.claim import Term
+
 PASSING = ("proved", "holds", "consistent")
 VERDICTS = (*PASSING, "refuted", "vacuous", "inconclusive", "error", "not-run")
 
@@ -24,6 +26,8 @@ class Conclusion:
     verdict: str = ""
     tightness: float | None = None
     uninformative: bool = False  # on every full-size instance the bound was weaker than the trivial one
+    at_rest: bool = False  # the tightness is that of a run whose left side stays at its first value
+    moving: float | None = None  # then, the largest share that a run uses of the room that its first step leaves
 
 
 @dataclass
@@ -63,6 +67,31 @@ class Mutant:
     change: str
     verdict: str  # refuted, or survived
     witness: Witness | None = None
+
+
+@dataclass
+class Value:
+    """A number, a vector or a matrix of a counterexample."""
+
+    latex: str
+    rows: list[list[str]]  # decimal text; empty if there is too much to print
+    indices: str = ""  # a letter for each axis: that of a vector, or those of the rows and the columns of a matrix
+    definition: str = ""  # LaTeX of the formula that gives it
+    meaning: str = ""
+
+
+@dataclass
+class Working:
+    """A counterexample, written out so that it can be checked by hand."""
+
+    latex: str  # of the comparison that fails
+    left: str
+    right: str
+    at: dict[str, int]  # the step t and the indices at which it fails
+    instance: list[Value]
+    chain: list[Value]  # down to the two sides, each after those that it is computed from
+    of_hypotheses: list[Value]  # what the hypotheses need besides
+    is_a_draw: bool = False  # of a probability claim: it shows how the conclusion fails, and not how often
 
 
 @dataclass
@@ -112,16 +141,22 @@ class Result:
     conclusions: list[Conclusion] = field(default_factory=list)
     symbols: list[SymbolEntry] = field(default_factory=list)
     hypotheses: list[HypothesisRow] = field(default_factory=list)
+    terms: list[Term] = field(default_factory=list)  # the letters that the domain's symbols are written in
+    notation: dict[str, str] = field(default_factory=dict)  # each name in this result's texts -> its LaTeX
+    kinds: dict[str, str] = field(default_factory=dict)  # each kind of instance that the domain has -> its meaning
     featured: str = ""  # the instance that the hypothesis table was measured on
 
     tightest: dict[str, str] = field(default_factory=dict)  # symbol -> value on the tightest instance
     witnesses: list[Witness] = field(default_factory=list)  # the simplest first, then the worst if it differs
+    working: Working | None = None
     mutants: list[Mutant] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     proof: list[ProofLine] = field(default_factory=list)  # up to its first gap
+    unfolded: dict[str, str] = field(default_factory=dict)  # a definition or a fact that it cites -> its formula
     certificate: list[str] = field(default_factory=list)  # lines of plain text
     trusted: list[str] = field(default_factory=list)
+    also_passes: list[str] = field(default_factory=list)  # of a rate: what the same test would not have noticed
     remarks: list[str] = field(default_factory=list)  # limits of the evidence, one sentence or two each
 
     part_of: str = ""

@@ -28,6 +28,7 @@ class Axioms:
     sums: Mapping[str, str] = field(default_factory=dict)
     coordinates: Mapping[str, str] = field(default_factory=dict)  # a name that only proofs know, to its indices
     meanings: Mapping[str, Meaning] = field(default_factory=dict)
+    latex: Mapping[str, str] = field(default_factory=dict)  # of the names that only proofs know, for the pages
     functions: Collection[str] = ()  # symbols that are one function of a real number, whatever the indices
     positive: Collection[str] = ()
     nonnegative: Collection[str] = ()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Protocol
 
-from lemmacheck.bounds.claim import Definition, Hypothesis
+from lemmacheck.bounds.claim import Definition, Hypothesis, Term
 from lemmacheck.bounds.formula import FUNCTIONS
 from lemmacheck.bounds.printing import latex_name
 from lemmacheck.verification.harness.arrays import Mask, Values
@@ -27,6 +27,7 @@ from lemmacheck.verification.harness.claims.parameters import (
 from lemmacheck.verification.harness.claims.reductions import in_time, over_index, step_names
 from lemmacheck.verification.harness.claims.symbols import Symbol, length_symbol, parameter_symbol
 from lemmacheck.verification.harness.claims.variant import Variant
+from lemmacheck.verification.harness.result import Value
 
 if TYPE_CHECKING:
     from lemmacheck.verification.harness.claims.goal import Goal
@@ -120,6 +121,9 @@ class Domain:
     instances: Callable[[Sizes, Variant], Space] | None = None
     ordinary: Examples | None = None  # full-size instances for a checker that passes none
     describe: Callable[[Scope], Mapping[str, str]] | None = None  # what a witness shows beside the claim's own symbols
+    write_out: Callable[[Scope], Sequence[Value]] | None = None  # a small instance, for a reader
+    terms: Sequence[Term] = ()  # the letters that its symbols are typeset in
+    kinds: Mapping[str, str] = field(default_factory=dict)  # of Space, to their meanings. The realistic one is first.
     too_narrow: Callable[[Scope], Mask] | None = None  # where the width is too small for the parameters that were read
     laws: Laws | None = None
     chance: Chance = Chance()
@@ -212,6 +216,8 @@ class Domain:
                 yield f"needs as `{part}` a dictionary from names to {maker}."
         if not all(isinstance(entry, Hypothesis) for entry in self.standing):
             yield "needs as `standing` a list of Hypothesis(name, formula)."
+        if not all(isinstance(entry, Term) for entry in self.terms):
+            yield "needs as `terms` a list of Term(latex, meaning)."
         if self.first_step not in (0, 1):
             yield f"has first_step={self.first_step!r}; pass 0 or 1."
         named = [*self.sizes, *self.symbols, *(name for name, entry in self.parameters.items() if entry.meaning)]

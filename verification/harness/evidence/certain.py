@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from lemmacheck.bounds.formula import Call
 from lemmacheck.verification.harness.claims.domain import Examples
+from lemmacheck.verification.harness.claims.premises import bound_of
+from lemmacheck.verification.harness.claims.rewriting import lookahead
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence import plots
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
@@ -21,6 +25,8 @@ from lemmacheck.verification.harness.witnesses import files
 from lemmacheck.verification.harness.witnesses.judge import judge, work
 
 _CONFIRMED_NUMBERS, _CONFIRMED_WORK = 2000, 30_000  # a tightest instance with more is not recomputed
+_AT_REST = 0.01  # of its first value: a left side that changes by less is at rest
+_MOTION_SHARE = 0.2  # of the search's budget, for the tightness of such a bound on runs that move
 
 
 def check_certain(job: Job, result: Result, on: Examples | None = None) -> None:
@@ -31,12 +37,36 @@ def check_certain(job: Job, result: Result, on: Examples | None = None) -> None:
     findings = search.own_findings
     search_edges(search, shapes(job.goals), job.budget * EFFORTS[job.effort].searches)
     featured = run_examples(job, result, findings, full_size, required=on is not None)
+    for conclusion, finding in zip(result.conclusions, findings, strict=False):
+        if not search.refuted and _is_at_rest(finding):
+            conclusion.at_rest, conclusion.moving = True, _tightness_in_motion(job, finding)
     best = confirm_tightest(result, findings)
     conclude(result, findings)
     record_conclusions(result, findings)
     if result.verdict == "holds":
         tabulate_mutants(result, mutants, search.findings)
     illustrate(result, findings, featured, best)
+
+
+def _is_at_rest(finding: Finding) -> bool:
+    """Whether the tightest run owes its ratio to its start: its left side hardly leaves its first value."""
+    goal, small = finding.goal, finding.goal.bound.sides[0]
+    is_plain = goal.bound.op not in ("==", "!=") and goal.error is None and not lookahead(goal.conclusion)
+    if not (is_plain and finding.tightest and finding.tightness > 0 and "t" in goal.axes(small)):
+        return False
+    left = Scope.of(goal, finding.tightest).value(small)
+    return bool((abs(left - left[:, :1]) < _AT_REST * abs(left[:, :1])).all())
+
+
+def _tightness_in_motion(job: Job, finding: Finding) -> float | None:
+    """The largest share that a run uses of the room between the first value of the left side and the bound."""
+    small, great = bound_of(finding.goal.show).sides
+    goal = replace(finding.goal, error=Call("-", (great, Call("first", (small,)))))
+    search = job.search([goal], [])
+    search.run(shapes([goal]), _MOTION_SHARE * job.budget)
+    (found,) = search.own_findings
+    finding.violation = finding.violation or found.violation
+    return found.tightness if found.tightness > 0 else None
 
 
 def look_for_violations(job: Job, result: Result, on: Examples | None = None) -> None:

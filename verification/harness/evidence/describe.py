@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
 
 from lemmacheck.bounds.formula import Comparison, parse_expression
 from lemmacheck.bounds.printing import latex, latex_name, text
+from lemmacheck.verification.harness.claims.axioms import ARGUMENT, NO_AXIOMS, Axioms
 from lemmacheck.verification.harness.claims.goal import Condition, Goal
 from lemmacheck.verification.harness.claims.reading import Reading, names_through
 from lemmacheck.verification.harness.claims.rewriting import lookahead
@@ -32,6 +34,8 @@ def restate(reading: Reading) -> Result:
         conclusions=[_conclusion(goal, written, bool(claim.up_to)) for goal in reading.goals],
         symbols=_symbols_used(reading, notation, {row.text for row in rows}),
         hypotheses=rows,
+        terms=list(reading.domain.terms),
+        kinds=dict(reading.domain.kinds),
         part_of=claim.part_of,
         uses=claim.rests_on,
         cites=[cited.id for cited in claim.cited],
@@ -45,7 +49,35 @@ def restate(reading: Reading) -> Result:
 
 
 def written_in_latex(reading: Reading) -> dict[str, str]:
-    return {name: entry.latex for name, entry in _notation(reading).items()}
+    """Every name that the claim or its proof may use. A function has a template in #1, #2, ..."""
+    axioms = _axioms(reading)
+    sums = {name: rf"\sum_{{{name[-1]}}} #(1)" for name in axioms.sums if name.startswith("sum")}
+    indexed = {name: f"{{{latex_name(name)}}}_{{{indices}}}" for name, indices in axioms.coordinates.items()}
+    return sums | indexed | dict(axioms.latex) | {name: entry.latex for name, entry in _notation(reading).items()}
+
+
+def _axioms(reading: Reading) -> Axioms:
+    return reading.domain.axioms(reading.setting) if reading.domain.axioms else NO_AXIOMS
+
+
+def definitions_in(reading: Reading) -> dict[str, str]:
+    """The formula of each symbol that proofs can write out."""
+    own = {name for name, symbol in reading.domain.symbols.items() if symbol.custom and not reading.domain.custom}
+    return {name: meaning.formula for name, meaning in _axioms(reading).meanings.items() if name not in own}
+
+
+def add_vocabulary(result: Result, reading: Reading) -> None:
+    """What a page needs to typeset the texts of a finished result, and to show what its proof cites."""
+    reasons = {reason.split(" of ", 1)[-1] for line in result.proof for reason in line.reasons}
+    reasons |= {reason for line in result.proof for reason in line.reasons}
+    defined = definitions_in(reading) | {name: entry.formula for name, entry in reading.definitions.items()}
+    for name, formula in defined.items():
+        symbol = reading.domain.symbols.get(name)
+        if name in reasons:
+            result.unfolded[name] = f"{name}{f'({ARGUMENT})' if symbol and symbol.arguments else ''} == {formula}"
+    result.unfolded |= {name: formula for name, formula in _axioms(reading).facts.items() if name in reasons}
+    words = set(re.findall(r"\w+", repr(result)))
+    result.notation = {name: shown for name, shown in written_in_latex(reading).items() if name in words}
 
 
 def _notation(reading: Reading) -> dict[str, SymbolEntry]:

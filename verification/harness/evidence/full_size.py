@@ -77,7 +77,7 @@ def run_examples(
         return None
     headings = list(dict.fromkeys(heading for described, _ in rows for heading in described))
     cells = [[*map(described.get, headings), *ratios] for described, ratios in rows]
-    columns = [*headings, *(goal.name or "ratio" for goal in job.goals)]
+    columns = [*headings, *(f"{goal.name}: ratio of the sides".removeprefix(": ") for goal in job.goals)]
     result.tables.append(Table("Full-size runs inside the hypotheses", columns, cells))
     for conclusion, goal in zip(result.conclusions, job.goals, strict=True):
         if trivial := job.claim.trivial.get(goal.name):

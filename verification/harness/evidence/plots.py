@@ -60,7 +60,7 @@ def against_width(findings: Sequence[Finding], featured: Scope) -> list[Plot]:
     needed = [demand.width for demand in demands(goal, values) if 2 < demand.width < np.inf]
     marks = {"demanded for the featured instance": needed[0]} if needed else {}
     across = f"width {goal.domain.width}"
-    return [Plot("Largest ratio found at each width", across, "ratio", lines, log_x=True, x_marks=marks)]
+    return [Plot("Largest ratio found at each width", across, "ratio of the sides", lines, log_x=True, x_marks=marks)]
 
 
 def _is_held(goal: Goal, name: str) -> bool:
@@ -82,4 +82,6 @@ def against_delta(goal: Goal, values: Values) -> list[Plot]:
         series("exact failure probability", _DELTAS, np.where(failure > _LEAST_PROBABILITY, failure, np.nan)),
         series("allowed", _DELTAS, budget),
     ]
+    if len(lines[0].x) < 2:  # at these sizes the bound is out of reach for any moderate delta
+        return []
     return [Plot("Failure probability on the tightest instance", "delta", "probability", lines, log_x=True, log_y=True)]

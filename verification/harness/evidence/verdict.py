@@ -191,7 +191,7 @@ def conclude(result: Result, findings: Sequence[Finding]) -> None:
 
 
 def state_coverage(result: Result, domain: Domain) -> None:
-    """Adds to a verdict that rests on instances the range of each size among them."""
+    """Adds to a verdict that rests on instances the range of each size among them, and whether any was realistic."""
 
     def described(name: str, least: float, most: float) -> str:
         size = domain.sizes.get(name)
@@ -201,6 +201,12 @@ def state_coverage(result: Result, domain: Domain) -> None:
 
     if result.coverage and result.verdict in ("holds", "consistent"):
         result.summary += f" Covered: {'; '.join(described(name, *span) for name, span in result.coverage.items())}."
+    if domain.kinds and result.networks and result.verdict in ("holds", "consistent"):
+        realistic = next(iter(domain.kinds))
+        if realistic not in result.networks:
+            result.summary += f" None of the instances is {realistic}."
+        elif realistic not in result.summary:
+            result.summary += f" The {realistic} instances number {result.networks[realistic]:,}."
     if result.rising and result.verdict == "holds":
         result.summary += f" The ratio was still rising at the largest {' and '.join(result.rising)}."
 
@@ -228,4 +234,6 @@ def tabulate_mutants(result: Result, mutations: Sequence[Mutation], findings: Ma
         for condition in mutation.dropped:
             row_of(result, condition).needed = witness is not None
     if mutations and not any(mutant.witness for mutant in result.mutants):
-        result.remarks.append("No nearby statement was refuted, so this check has not shown that it has teeth.")
+        result.remarks.append(
+            "No nearby statement was refuted, so this check has not shown that it would notice a mistake."
+        )

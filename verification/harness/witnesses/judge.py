@@ -48,6 +48,7 @@ class Ruling:
     outcome: str
     reason: str = ""
     sides: tuple[Ball, Ball] | None = None  # as written, where the gap is least
+    place: Place = (0, 0, 0, 0)  # and that index
     values: dict[str, str] = field(default_factory=dict)
     hypotheses: list[tuple[str, bool]] = field(default_factory=list)
     read: list[str] = field(default_factory=list)  # the parameters that mattered
@@ -161,7 +162,7 @@ def _rule(goal: Goal, scope: Scope, bits: int, granted: Collection[Comparison]) 
     read = [name for name in scope.parameters if name not in goal.solutions]
     ruling = Ruling("violated" if violated else "satisfied", hypotheses=hypotheses, read=read)
     if entries:
-        place = _most_telling(entries).place
+        ruling.place = place = _most_telling(entries).place
         ruling.sides = value_at(scope, goal.bound.left, place), value_at(scope, goal.bound.right, place)
         ruling.values = _shown(goal, scope, place)
     return ruling

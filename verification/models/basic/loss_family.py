@@ -10,6 +10,8 @@ from typing import Protocol, cast
 
 import numpy as np
 
+from lemmacheck.bounds.formula import parse_expression
+from lemmacheck.bounds.printing import latex
 from lemmacheck.network import linexp, logistic, polynomial_tail, quadratic
 from lemmacheck.verification.harness.arrays import Floats, Numbers
 from lemmacheck.verification.harness.claims.draws import spread
@@ -17,9 +19,11 @@ from lemmacheck.verification.harness.claims.genes import Genes
 from lemmacheck.verification.harness.claims.parameters import Parameter
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.claims.symbols import Symbol, on_axes
+from lemmacheck.verification.harness.result import Value
 from lemmacheck.verification.models.basic.loss_pieces import piecewise
 
 FAMILY = (logistic, linexp, quadratic, polynomial_tail)  # indexed by the parameter loss_kind
+_FORMULAS = ("log(1 + exp(-@))", "exp(-max(@, 0)) - min(@, 0)", "1 + @**2", "1/(1 + max(@, 0)) - min(@, 0)")  # of each
 QUADRATIC = FAMILY.index(quadratic)
 FALLING, VALLEY = 4, 5  # the piecewise-quadratic kinds: one that never rises, and one that may
 LOSS_NUMBERS = ("loss_kind", "loss_scale", "loss_shift", "loss_steepness")
@@ -105,7 +109,7 @@ LOSS_SYMBOLS = {
     ),
     "dell": Symbol(
         r"\ell'\left(#1\right)",
-        "its derivative",
+        "the derivative of the loss",
         lambda scope, a: loss_in(scope).slope(a),
         arguments=1,
         passes_on_error=True,
@@ -126,6 +130,18 @@ def described_loss(scope: Scope) -> dict[str, str]:
     widths, rises = (np.asarray(scope[name]).astype(float) for name in HUBER)
     rises[:, 1] *= kind == VALLEY
     return {"l(a)": f"{factor}phi({argument}), where {_described_pieces(widths, rises)}"}
+
+
+def written_loss(scope: Scope) -> list[Value]:
+    """The same as a formula, for a counterexample that is checked by hand."""
+    if "loss_kind" not in scope.parameters:
+        return []
+    kind, c, s, k = (float(scope[name][0]) for name in LOSS_NUMBERS)
+    if kind >= FALLING:
+        return [Value(r"\ell", [], meaning=f"l(a) = {described_loss(scope)['l(a)']}")]
+    argument = f"(a {'+' if s < 0 else '-'} {abs(s)!r})" if s else "a"
+    shape = _FORMULAS[int(kind)].replace("@", argument if k == 1 else f"({k!r}*{argument})")
+    return [Value(r"\ell(a)", [], definition=latex(parse_expression(shape if c == 1 else f"{c!r}*({shape})")))]
 
 
 def _described_pieces(widths: Floats, rises: Floats) -> str:

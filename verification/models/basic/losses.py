@@ -1,12 +1,13 @@
 """The domain of real variables beside a loss."""
 
 from lemmacheck.bounds import assumption_1
+from lemmacheck.bounds.notation import OF_THE_LOSS
 from lemmacheck.bounds.paper import facts
 from lemmacheck.verification.harness.claims.axioms import NO_AXIOMS, Axioms
 from lemmacheck.verification.harness.claims.domain import Domain, Space
 from lemmacheck.verification.harness.claims.variant import Variant
 from lemmacheck.verification.models.basic.loss_balls import BallLoss
-from lemmacheck.verification.models.basic.loss_family import LOSS_PARAMETERS, LOSS_SYMBOLS, described_loss
+from lemmacheck.verification.models.basic.loss_family import LOSS_PARAMETERS, LOSS_SYMBOLS, described_loss, written_loss
 from lemmacheck.verification.models.basic.loss_floats import FloatLoss
 
 LOSS_AXIOMS = Axioms(
@@ -34,6 +35,8 @@ losses = Domain(
     open=True,
     instances=lambda sizes, setting: Space(sizes),
     describe=described_loss,
+    write_out=written_loss,
+    terms=OF_THE_LOSS,
     axioms=_axioms,
     takes_settings=True,
     custom=False,

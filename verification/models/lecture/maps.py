@@ -8,15 +8,17 @@ from functools import partial
 
 import numpy as np
 
-from lemmacheck.bounds import Hypothesis
+from lemmacheck.bounds import Hypothesis, Term
 from lemmacheck.bounds.formula import parse_expression
 from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.harness.claims.domain import Domain
 from lemmacheck.verification.harness.claims.parameters import Parameter, Size
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.claims.symbols import Symbol, on_axes
+from lemmacheck.verification.harness.claims.written import written_out
+from lemmacheck.verification.harness.result import Value
 from lemmacheck.verification.harness.witnesses.judge import numbers_read
-from lemmacheck.verification.models.basic.loss_family import LOSS_PARAMETERS, QUADRATIC, described_loss
+from lemmacheck.verification.models.basic.loss_family import LOSS_PARAMETERS, QUADRATIC, described_loss, written_loss
 from lemmacheck.verification.models.lecture.map_balls import BallMap
 from lemmacheck.verification.models.lecture.map_floats import FloatMap
 from lemmacheck.verification.models.lecture.map_spaces import space
@@ -140,6 +142,43 @@ _SIZES = {
 }
 _SYMBOLS |= {name: replace(_SYMBOLS[name], cancelled=_cancelled(size)) for size, own in _SIZES.items() for name in own}
 
+_TERMS = (
+    Term(r"\hat{R}", "the objective", r"\hat{R}(w) = \mathcal{L}(H(w))"),
+    Term(
+        "H",
+        "the map from p parameters to n outputs. Each that is checked is affine plus a sine wave",
+        r"H_i(w) = h_i + M_i^\top w + c_i \, (\sin(V_i^\top w + \phi_i) - \sin \phi_i)",
+    ),
+    Term(r"\mathcal{L}", "the mean loss of the outputs", r"\mathcal{L}(u) = \sum_i p_i \, \ell(u_i)"),
+    Term(r"\partial", "the gradient, or of H the Jacobian"),
+    Term("w_0", "the initial point", "w_0 = 0"),
+    Term(
+        "w_t",
+        "the point at step t of gradient descent, projected on the ball U if the claim has one",
+        r"w_{t+1} = w_t - \eta \, \partial \hat{R}(w_t)",
+    ),
+    Term("z", "the reference point: any point that the run is compared with"),
+)
+_PARTS = {  # of an instance, each with its letter and its indices
+    "map.start": ("h_i", "i"),
+    "map.matrix": ("M_i", "ik"),
+    "map.amplitudes": ("c_i", "i"),
+    "map.frequencies": ("V_i", "ik"),
+    "map.phases": (r"\phi_i", "i"),
+    "z": ("z", "k"),
+    "radius": ("r_U", ""),
+    "eta": (r"\eta", ""),
+}
+
+
+def _write_out(scope: Scope) -> list[Value]:
+    model, read = map_in(scope), dict(scope.parameters)
+    found = [written_out(latex, read[name][0], indices) for name, (latex, indices) in _PARTS.items() if name in read]
+    found += [written_out("p_i", model.shares[0, 0], "i")] if "map.counts" in read else []
+    found += [written_out("w_t", model.path[0], "tk")] if "path" in vars(model) else []
+    return [*written_loss(scope), *found]
+
+
 _SHORT = [{"n": n, "p": p, "T": T} for n, p, T in ((1, 1, 1), (2, 2, 1), (1, 1, 3), (2, 1, 4), (2, 3, 6))]
 _LONG = {"n": 1, "p": 1, "T": 256}
 
@@ -176,6 +215,8 @@ maps = Domain(
     shapes=[*_SHORT, _LONG],
     instances=space,
     describe=lambda scope: {**numbers_read(scope, ["T", "eta"]), **described_loss(scope)},
+    write_out=_write_out,
+    terms=_TERMS,
     custom=False,
 )
 

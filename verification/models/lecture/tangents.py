@@ -11,7 +11,7 @@ from typing import cast
 
 import numpy as np
 
-from lemmacheck.bounds import Hypothesis
+from lemmacheck.bounds import Hypothesis, Term
 from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.harness.claims.domain import Domain, Space
 from lemmacheck.verification.harness.claims.draws import nonzero, spread
@@ -97,12 +97,15 @@ tangents = Domain(
     parameters={
         "m": Parameter("width", positive=True, multiple_of=1, is_width=True),
         "R": Parameter("radius of the ball around W0 in the Frobenius norm", positive=True, draw=spread("R", _RADIUS)),
-        "sample.inputs": Parameter(axes=["n", "d"]),
+        "sample.inputs": Parameter(axes=["n", "d"], latex="x_i"),
         "net.neurons": Parameter(
-            axes=["m", "d"], random=lambda rng, scope: rng.standard_normal(scope.shape("net.neurons"))
+            axes=["m", "d"], latex="w_{0,j}", random=lambda rng, scope: rng.standard_normal(scope.shape("net.neurons"))
         ),
         "net.signs": Parameter(
-            axes=["m"], among=(-1, 1), random=lambda rng, scope: 2 * rng.integers(2, size=scope.shape("net.signs")) - 1
+            axes=["m"],
+            latex="a_j",
+            among=(-1, 1),
+            random=lambda rng, scope: 2 * rng.integers(2, size=scope.shape("net.signs")) - 1,
         ),
     },
     symbols={
@@ -131,5 +134,11 @@ tangents = Domain(
     shapes=[{"m": m, "n": n, "d": d} for m, n, d in _SHAPES],
     instances=_space,
     describe=lambda scope: numbers_read(scope, ["m"]),
+    terms=[
+        Term("f", "the network", r"f(x; W) = \frac{1}{\sqrt{m}} \sum_j a_j \max\{w_j^\top x, 0\}"),
+        Term("W_0", "the initial weights, with i.i.d. standard Gaussian rows w_{0,j}"),
+        Term("x_i", "input i, which has norm 1"),
+        Term("V", "any weights within R of W0 in the Frobenius norm, and so is W"),
+    ],
     custom=False,
 )

@@ -67,10 +67,27 @@ _OF_RUNS = {
 }
 _ALWAYS_WRITTEN_OUT = ("active", "margin", "loss", "slope", "population_loss", "w_star", "w_prime")
 
+_POINTS = {"": "W", "_1": "W_1", "_star": "W^*", "_prime": "W'"}
+_LATEX_AT_A_POINT = {
+    "gradient": r"\nabla_{jk} F_S(@)",
+    "population_preactivation": r"x_z^\top (@)_j",
+    "population_output": r"\Phi(@; x_z)",
+    "population_loss": "f(@; z)",
+}
+_LATEX = {
+    **{name + end: shown.replace("@", at) for name, shown in _LATEX_AT_A_POINT.items() for end, at in _POINTS.items()},
+    **{"w": "w_{jk}", "w_1": "w_{1,jk}", "w_star": "w^*_{jk}", "w_prime": "w'_{jk}", "direction": "w_{*,jk}"},
+    **{"x_z": "x_{zk}", "y_z": "y_z", "direction_row": r"\|w_{*,j}\|_2", "mean_z": r"\mathbb{E}_z #(1)"},
+    **{"velocity": "v_{t,jk}", "batch_weight": "b_{t,i}", "batch_gradient": r"\nabla_{jk} F_{B_t}(W_t)"},
+    **{"max_z": r"\max_z #(1)", "argument": "u"},
+}
+_OF_ITERATES = {name: shown.replace("@", "W_t") for name, shown in _LATEX_AT_A_POINT.items()} | {"w": "w_{t,jk}"}
+
 _COORDINATES = {"x": "ik", "x_z": "zk", "y_z": "z", "w_1": "jk"}
 _NETWORK = replace(
     LOSS_AXIOMS,
     sums={"sum_j": "m", "sum_k": "d", "mean_i": "1", "mean_z": "1"},
+    latex=_LATEX,
     positive=(*LOSS_AXIOMS.positive, "m", "n", "d", "T", "t", "eta", "R1", "x_norm", "delta"),
     facts={
         "Sizes": "m >= 2 and n >= 1 and d >= 1 and delta < 1",
@@ -110,6 +127,7 @@ _PAIRS = replace(
 _RUNS = replace(
     _NETWORK,
     domain="runs",
+    latex=_LATEX | _OF_ITERATES,
     functions=(*_NETWORK.functions, "rademacher_lower"),
     sums={**_NETWORK.sums, "mean_t": "1"},
     coordinates=_COORDINATES | {"w": "tjk", "direction": "jk"},

@@ -23,8 +23,15 @@ from lemmacheck.verification.models.shallow.floats import FloatModel
 from lemmacheck.verification.models.shallow.parameters import DIMENSION, INPUTS, PAIRS, PARAMETERS, REACH, STEPS
 from lemmacheck.verification.models.shallow.ranges import RANGES
 from lemmacheck.verification.models.shallow.symbols import LINEAR_MARGIN, OF_PAIRS, OF_RUNS
+from lemmacheck.verification.models.shallow.written import write_out
 
 _STANDING = (notation.symmetric_initialisation, notation.assumption_1, notation.assumption_2)
+_KINDS = {
+    "gaussian": "W1 is an i.i.d. Gaussian draw, as in the paper.",
+    "stratified": "W1 stands in for a Gaussian draw that is too wide to make. Each row counts for many equal neurons, "
+    "and as many neurons lie near each kink as a Gaussian has on average.",
+    "adversarial": "The search chose the rows of W1 to do most harm, and each counts for many equal neurons.",
+}
 _COUNTED = {"pairs": PAIRS, "inputs": INPUTS, "d": DIMENSION}
 _DRAWN = {"m": gaussian.WIDTH, **_COUNTED, "T": STEPS}
 
@@ -69,6 +76,9 @@ runs = Domain(
     instances=spaces.space,
     ordinary=ordinary,
     describe=_describe,
+    write_out=write_out,
+    terms=notation.OF_THE_NETWORK,
+    kinds=_KINDS,
     too_narrow=_too_narrow,
     axioms=axioms.of_runs,
     chance=Chance(ranges=RANGES),

@@ -88,11 +88,13 @@ AT_A_POINT = {
     ),
     "drift": Quantity(
         r"\|@ - W_1\|_{2,\infty}",
-        "the farthest a neuron has moved",
+        "the largest distance of a row from the same row of W1",
         lambda s: lengths(s.moves).max(-1),
         recorded="drift",
     ),
-    "move": Quantity(r"\|(@ - W_1)_j\|_2", "how far a neuron has moved", lambda s: lengths(s.moves), "j"),
+    "move": Quantity(
+        r"\|(@ - W_1)_j\|_2", "the distance of a row from the same row of W1", lambda s: lengths(s.moves), "j"
+    ),
     "weight_norm": Quantity(
         r"\|@\|_2", "norm of the weights", lambda s: s.norm(s.weights), cancelled=cancelling.in_weights
     ),

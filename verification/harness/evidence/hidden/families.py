@@ -156,7 +156,7 @@ def _describe(result: Result, goal: Goal, family: Family, members: Sequence[Memb
     measure_hypotheses(result, goal, last.scope, f"the member at k = {last.k:g}")
     count_instances(result, Counter(member.example.kind for member in members))
     result.evaluations, result.max_width = len(members), width_of(last.scope)
-    columns = ["k", "left", "right", "ratio", "its lower bound"]
+    columns = ["k", "left side", "right side", "ratio of the sides", "lower bound on the ratio"]
     result.tables.append(Table("Members of the family", columns, [[*row] for row in rows]))
     k, _, _, ratio, bound = np.array(rows).T
     lines = [series("measured", k, ratio, points=True), series("lower bound", k, bound)]

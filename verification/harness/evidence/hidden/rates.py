@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -23,9 +25,11 @@ from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.plots import series
 from lemmacheck.verification.harness.evidence.verdict import blocked_by, count_instances, kinds_and_width
 from lemmacheck.verification.harness.result import Mutant, Plot, Result, Table
+from lemmacheck.verification.harness.search.coverage import Span, joined, spans
 from lemmacheck.verification.harness.search.trial import Trial
 
 _COLUMNS = ["along", "range", "slope of the left side", "slope of the ratio", "slope of the control's ratio"]
+_POWERS = [step / 20 for step in range(1, 81)]  # by which a bound is made smaller, to see what else would pass
 
 
 @dataclass(frozen=True)
@@ -99,6 +103,18 @@ def _growth(goal: Goal, along: str, curve: Curve) -> str:
     return ""
 
 
+def _also_passes(goal: Goal, rate: Rate, curve: Curve) -> str:
+    """The smallest bound that differs by a power of what the rate is along, and that the same test accepts."""
+    passing = takewhile(
+        lambda power: not _growth(goal, rate.along, curve._replace(right=curve.right / curve.x**power)), _POWERS
+    )
+    along, power = rate.along if rate.along.isidentifier() else f"({rate.along})", max(passing, default=0)
+    runs = f"Along {rate.name}, from {curve.x[0]:.4g} to {curve.x[-1]:.4g},"
+    if not power:
+        return f"{runs} a bound that is smaller by the factor {along}**{_POWERS[0]} would not have passed."
+    return f"{runs} a bound that is smaller by a factor of up to {along}**{power} would also have passed."
+
+
 def _row(rate: Rate, claim: Curve, control: Curve) -> list[TableCell]:
     slopes = [slope(claim.x, y) for y in (claim.left, claim.ratio, control.ratio)]
     span = f"{claim.x[0]:.4g} to {claim.x[-1]:.4g}"
@@ -122,8 +138,9 @@ def run_rates(job: Job, result: Result, goal: Goal, rates: Sequence[Rate]) -> No
     """`goal` has its hidden logarithms written out."""
     if not isinstance(rates, list | tuple) or not rates or not all(isinstance(rate, Rate) for rate in rates):
         raise ValueError(f"rates= gave {rates!r:.60}. It must give a list of at least one Rate.")
-    table = Table("Slopes over the upper half of each range", [*_COLUMNS], [])
+    table = Table("Log-log slopes over the upper half of each range", [*_COLUMNS], [])
     problems, kinds = list[str](), Counter[str]()
+    coverage: dict[str, Span] = {}
     for rate in rates:
         (stated,) = read(replace(job.claim, show=rate.control), goal.domain, goal.setting).goals
         scopes = _scopes(job, goal, rate)
@@ -136,11 +153,14 @@ def run_rates(job: Job, result: Result, goal: Goal, rates: Sequence[Rate]) -> No
             result.max_width = max(result.max_width or 0, width_of(scope) or 0) or None
         false = with_logs(goal, stated.show, job.claim.up_to)
         claim, control = _curve(goal, rate, scopes), _curve(false, rate, scopes)
+        coverage = reduce(joined, (spans(goal, scope, np.array([0])) for scope in scopes), coverage)
         rejected = bool(_growth(false, rate.along, control))
         if growth := _growth(goal, rate.along, claim):
             problems.append(growth)
         elif not rejected:
             problems.append(f"the control {rate.control} also passes along {rate.name}, so the range is too short")
+        else:
+            result.also_passes.append(_also_passes(goal, rate, claim))
         table.rows.append(_row(rate, claim, control))
         result.mutants.append(
             Mutant(f"control along {rate.name}: {rate.control}", "rejected" if rejected else "survived")
@@ -151,6 +171,7 @@ def run_rates(job: Job, result: Result, goal: Goal, rates: Sequence[Rate]) -> No
     result.tables.append(table)
     count_instances(result, kinds)
     result.evaluations = kinds.total()
+    result.coverage = {name: list(span) for name, span in coverage.items()}
     result.verdict = "inconclusive" if problems else "consistent"
     if problems:
         result.summary = (

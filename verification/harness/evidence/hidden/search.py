@@ -144,13 +144,19 @@ def _decide(result: Result, search: Search, curves: Sequence[Curve], problems: S
             f"On the {result.instances:,} instances that the search found inside the hypotheses the ratio of the sides "
             f"is at most {max(finding.tightness, 0) * LARGEST_CONSTANT:.3g}, and does not keep rising with any size."
         )
+        result.also_passes.append(
+            f"The search would also have passed a constant of up to {LARGEST_CONSTANT:.0e}, and a ratio that gains "
+            f"under {_GAIN - 1:.0%} over the last quarter of each range, in logarithms."
+        )
     if curves:
         rows: list[list[TableCell]] = [
             [curve.along, float(curve.x[-1]), float(curve.worst[-1]), "yes" if curve.rising else "no"]
             for curve in curves
         ]
         result.tables.append(
-            Table("The worst ratio that the search found", ["along", "up to", "ratio", "rising"], rows)
+            Table(
+                "The worst ratio that the search found", ["along", "up to", "ratio of the sides", "still rising"], rows
+            )
         )
 
 

@@ -1,0 +1,196 @@
+"""Writes a counterexample out for a reader with a pencil: the instance, and each value on the way to the two sides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from lemmacheck.bounds.formula import Call, Expression, Name, Number, names, parse_expression
+from lemmacheck.bounds.printing import latex, latex_name, text
+from lemmacheck.verification.harness.arrays import Indices, Values
+from lemmacheck.verification.harness.balls.ball import Undecided, Undefined, precision
+from lemmacheck.verification.harness.claims.domain import Space
+from lemmacheck.verification.harness.claims.expectation import expectations
+from lemmacheck.verification.harness.claims.genes import Genes
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.premises import bound_of
+from lemmacheck.verification.harness.claims.rewriting import lookahead
+from lemmacheck.verification.harness.claims.scope import MissingParameter, Scope, without_last_steps
+from lemmacheck.verification.harness.claims.symbols import AXES
+from lemmacheck.verification.harness.claims.written import MOST_NUMBERS, decimal, written_out
+from lemmacheck.verification.harness.evidence.describe import definitions_in, measure_hypotheses, written_in_latex
+from lemmacheck.verification.harness.evidence.job import Job
+from lemmacheck.verification.harness.result import Result, Value, Working
+from lemmacheck.verification.harness.search.chance import with_chance
+from lemmacheck.verification.harness.search.shapes import shapes
+from lemmacheck.verification.harness.search.shrinking import simplest
+from lemmacheck.verification.harness.search.trial import Trial
+from lemmacheck.verification.harness.search.variables import decoder
+from lemmacheck.verification.harness.witnesses import files
+from lemmacheck.verification.harness.witnesses.entrywise import Place, value_at
+from lemmacheck.verification.harness.witnesses.judge import judge, work
+
+_BITS = 320
+_MOST_WORK = 2000  # the product of the sizes of an instance that is still worked out
+_SMALL_WORK = 40  # the same for a single draw that is looked for
+_DRAW_SHARE = 0.05  # of the search's budget, for that draw
+_SIDE_DIGITS = 12
+
+
+class _OneDraw(Trial):
+    """A candidate is a set of fixed parameters together with one draw of the random ones."""
+
+    @classmethod
+    def drawn(cls, goals: Sequence[Goal], owners: Indices, space: Space, genes: Genes, seed: int) -> Trial:
+        supply = with_chance(decoder(goals[0], space, genes), np.random.default_rng([seed, 1]))
+        return cls(Scope(goals, supply, owners), lenient=False)
+
+
+def work_out(job: Job, result: Result) -> None:
+    """The first witness. One that counts many draws cannot be followed by hand, so a small draw stands in for it."""
+    witness = result.witnesses[0]
+    goal = next((goal for goal in job.goals if text(goal.show) == witness["show"]), None)
+    if goal is None or expectations(goal.conclusion, *goal.comparisons):
+        return
+    is_a_draw = bool(witness.get("sampling"))
+    values = _small_draw(job, goal) if is_a_draw else files.exactly(witness["instance"])
+    if not values or work(goal, values) > _MOST_WORK:
+        return
+    with suppress(Undecided, Undefined, MissingParameter):  # the witness stands without a working
+        result.working = _working(job, goal, values, is_a_draw)
+    if result.working and is_a_draw:
+        measure_hypotheses(result, goal, Scope.of(goal, values), "the draw that is worked out")
+
+
+def _small_draw(job: Job, goal: Goal) -> Values | None:
+    """On which the conclusion fails, in the smallest space that has one."""
+    certain = replace(goal, budget=None)
+    small = [space for space in shapes([goal]) if np.prod([*space.sizes.values()]) <= _SMALL_WORK]
+    for space in small:
+        search = replace(job, witnesses=()).search([certain], [], _OneDraw)
+        search.run([replace(space, cost=space.cost / space.draws, draws=1)], _DRAW_SHARE * job.budget)
+        if violation := search.own_findings[0].violation:
+            return _simplified(certain, {name: violation.values[name] for name in violation.ruling.read})
+    return None
+
+
+def _simplified(goal: Goal, values: Values) -> Values:
+    """The draw stays as it is, since some of its parts may be functions of others."""
+    drawn = {name: entries for name, entries in values.items() if goal.parameters[name].random}
+    fixed = simplest(
+        goal,
+        {name: entries for name, entries in values.items() if name not in drawn},
+        lambda candidates: Trial.violating(goal, [{**drawn, **candidate} for candidate in candidates]),
+        lambda candidate: judge(goal, {**drawn, **candidate}).outcome == "violated",
+    )
+    return {**drawn, **fixed}
+
+
+def _working(job: Job, goal: Goal, values: Values, is_a_draw: bool) -> Working | None:
+    """None if the instance violates only as the rounding of another, which its digits would not show."""
+    ruling = judge(goal, values)
+    if ruling.outcome != "violated" or ruling.reading or ruling.sides is None:
+        return None
+    written, definitions = written_in_latex(job.reading), definitions_in(job.reading)
+    bound = bound_of(goal.show)
+    assumed = [part.comparison for part in goal.given if part.hypothesis.known != "construction"]
+    with precision(_BITS, assume_ties=True):
+        scope = Scope.of(goal, values, exact=True)
+        chain = _Chain(goal, scope, ruling.place, written, definitions)
+        to_the_sides = chain.down_to([bound.left, bound.right], with_terms=True)
+        of_hypotheses = chain.down_to([side for part in assumed for side in (part.left, part.right)])
+        arrays = (goal.domain.write_out or _parameters)(scope)
+    left, right = (side.digits(_SIDE_DIGITS) for side in ruling.sides)
+    instance = {value.latex: value for value in (*chain.given, *arrays)}
+    steps, further = ([each for each in part if each.latex not in instance] for part in (to_the_sides, of_hypotheses))
+    return Working(latex(bound, written), left, right, chain.at, [*instance.values()], steps, further, is_a_draw)
+
+
+def _parameters(scope: Scope) -> list[Value]:
+    """Those that were read, as they are stored."""
+    declared = scope.domain.parameters
+    return [
+        written_out(declared[name].latex or latex_name(name), entries[0], meaning=declared[name].meaning)
+        for name, entries in scope.parameters.items()
+        if name in declared
+    ]
+
+
+class _Chain:
+    """Each value comes after those that it is computed from, and comes once."""
+
+    def __init__(
+        self, goal: Goal, scope: Scope, place: Place, written: Mapping[str, str], definitions: Mapping[str, str]
+    ) -> None:
+        self.goal, self.scope, self.place, self.written = goal, scope, place, written
+        measured = {name: formula for name, formula in definitions.items() if name in goal.domain.symbols}
+        self.definitions = {name: parse_expression(formula) for name, formula in measured.items()} | dict(goal.where)
+        self.given: list[Value] = []  # the numbers that are part of the instance
+        self._seen: set[Expression] = set()
+
+    @property
+    def at(self) -> dict[str, int]:
+        """The step and the indices at which the conclusion fails."""
+        first = {"t": self.goal.domain.first_step, "j": 1, "i": 1}
+        return {axis: first[axis] + self.place[1 + AXES.index(axis)] for axis in self.goal.axes(self.goal.conclusion)}
+
+    def down_to(self, sides: Sequence[Expression], with_terms: bool = False) -> list[Value]:
+        found = []
+        for side in sides:
+            found += [value for node in self._parts(side) for value in self._measured(node)]
+            for term in _summands(side) if with_terms else ():
+                if term is not side and isinstance(term, Call) and term not in self._seen:
+                    number = value_at(self.scope, self.goal.expand(term), self.place)
+                    found.append(Value(latex(term, self.written), [[decimal(number)]]))
+        return found
+
+    def _parts(self, node: Expression) -> Iterator[Expression]:
+        """Its names, and its calls of the domain's functions."""
+        if isinstance(node, Number) or node in self._seen:
+            return
+        name = node.name if isinstance(node, Name) else node.op
+        for argument in node.args if isinstance(node, Call) else ():
+            yield from self._parts(argument)
+        if isinstance(node, Name) and (definition := self.definitions.get(name)):
+            inner = [definition] if name in self.goal.where else filter(self._is_a_number, map(Name, names(definition)))
+            for part in (part for each in inner for part in self._parts(each)):
+                if isinstance(part, Name) or part != definition:
+                    yield part
+        if name in (*self.goal.domain.symbols, *self.goal.where, *self.goal.free):
+            self._seen.add(node)
+            yield node
+
+    def _is_a_number(self, node: Name) -> bool:
+        """A symbol's definition may also name functions, and what only proofs know."""
+        symbol = self.goal.domain.symbols.get(node.name)
+        return symbol is not None and not symbol.arguments
+
+    def _measured(self, node: Expression) -> list[Value]:
+        goal, expanded = self.goal, self.goal.expand(node)
+        try:
+            values = without_last_steps(self.scope.value(expanded), lookahead(expanded))[0]
+        except MissingParameter:  # which the witness did not need
+            return []
+        free = [axis for axis in AXES if values.shape[AXES.index(axis)] > 1]
+        for axis in [axis for axis in free if axis in self.at]:
+            if len(free) > 2 or values.size > MOST_NUMBERS or node == Name("t"):
+                values = values.take([self.place[1 + AXES.index(axis)]], AXES.index(axis))
+                free.remove(axis)
+        name = node.name if isinstance(node, Name) else ""
+        value = written_out(latex(node, self.written), np.asarray(values).squeeze(), "".join(free))
+        if name in self.definitions:
+            formula = latex(self.definitions[name], self.written)
+            value.definition = "" if formula.replace(r" \, ", " ") == value.latex else formula
+        elif name in goal.parameters or (name and goal.domain.symbols[name].before_draw):
+            self.given.append(value)
+            return []
+        return [] if name == "t" else [value]
+
+
+def _summands(node: Expression) -> list[Expression]:
+    if isinstance(node, Call) and node.op in ("+", "-"):
+        return [term for arg in node.args for term in _summands(arg)]
+    return [node]
