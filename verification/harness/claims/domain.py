@@ -117,7 +117,6 @@ class Domain:
     open: bool = False  # any other name is a real variable
 
     # What a domain may add to steer the search and the report.
-    shapes: Sequence[Sizes] = ()  # where the search starts
     instances: Callable[[Sizes, Variant], Space] | None = None
     ordinary: Examples | None = None  # full-size instances for a checker that passes none
     describe: Callable[[Scope], Mapping[str, str]] | None = None  # what a witness shows beside the claim's own symbols

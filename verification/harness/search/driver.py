@@ -135,7 +135,7 @@ class SpaceSearch:
                 rows = slice(island * islands.children, (island + 1) * islands.children)
                 self.choose(island, aim, trial, children[island], rows)
             else:
-                self._restart(island, trial, table)
+                self.restart(island, trial, table)
 
     def choose(self, island: int, aim: Aim, trial: Trial, candidates: Floats, rows: slice) -> None:
         """The island's next parents, from its present ones and these rows of the batch."""
@@ -143,7 +143,7 @@ class SpaceSearch:
         islands.select(island, candidates, _scores(trial, aim, rows))
         self.search.note(aim, Record(islands.scores[island, 0], self, islands.genes[island, 0].copy()))
 
-    def _restart(self, island: int, trial: Trial, table: Floats) -> None:
+    def restart(self, island: int, trial: Trial, table: Floats) -> None:
         """With a new aim: from the best instance known for it in any space, from this batch's best, or from nothing."""
         search = self.search
         aim = self.aims[island] = search.aim()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -13,13 +13,17 @@ from lemmacheck.bounds.formula import names
 from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.harness.claims.domain import Domain, Space
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.claims.parameters import STEPS, Sizes, axis_length
+from lemmacheck.verification.harness.claims.parameters import MOST_ENTRIES, STEPS, Sizes, axis_length
 from lemmacheck.verification.harness.claims.reals import REALS
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.search.trial import Trial
 
-_FIRST_SIZES = (1, 2, 3, 6)  # at which the search starts in a domain that lists no shapes
-_STEPS_PER_SIZE = 4
+# Where the search starts in any domain: the first size, each other size, and the steps. Sizes count from their least
+# value, and the longest run comes last.
+_SMALL = ((1, 1, 1), (2, 1, 3), (1, 2, 2), (2, 2, 6), (4, 4, 2), (3, 3, 16), (1, 2, 40), (1, 1, 128))
+# A size that goes far beyond the usual also starts at these powers of its largest value, beside such others and steps.
+_FAR = ((0.3, 2, 4), (0.5, 2, 4), (0.7, 1, 4))
+_FREE = ((1.0, 2, 1), (0.12, 12, 2), (0.24, 64, 1))  # one that costs nothing is also largest, and far below the others
 _ENTRIES_PER_UNIT = 20  # of cost, in such a domain
 DRAWS = 12  # per candidate while searching; a suspect is then confirmed on fresh draws
 
@@ -36,11 +40,22 @@ def space_at(goal: Goal, sizes: Sizes) -> Space:
     return Space(sizes, cost=draws * (1 + entries / _ENTRIES_PER_UNIT) + run_cost, run_cost=run_cost, draws=draws)
 
 
-def _first_shapes(domain: Domain) -> Sequence[Sizes]:
-    wanted = [
-        {name: k * (_STEPS_PER_SIZE if name == STEPS and k > 1 else 1) for name in domain.sizes} for k in _FIRST_SIZES
+def _first_shapes(domain: Domain) -> list[Sizes]:
+    chosen = {name: size for name, size in domain.sizes.items() if not size.follows}
+    lengths = [name for name in chosen if name != STEPS]
+
+    def shape(first: int, others: int, steps: int) -> Sizes:
+        places = dict.fromkeys(lengths, others) | dict.fromkeys(lengths[:1], first) | {STEPS: steps}
+        return {name: size.choices[: places[name]][-1] for name, size in chosen.items()}
+
+    far = [
+        {**shape(1, others, steps), name: round(chosen[name].most ** power)}
+        for name in lengths
+        if chosen[name].most > MOST_ENTRIES
+        for power, others, steps in (*_FAR, *(_FREE if chosen[name].is_free else ()))
     ]
-    return domain.shapes or (wanted if domain.sizes else [{}])
+    *short, longest = (shape(*row) for row in _SMALL)
+    return [*short, *far, longest]
 
 
 def _nearest_allowed(goal: Goal, name: str, size: int) -> int:
@@ -72,6 +87,15 @@ def priced_space(goals: Sequence[Goal], sizes: Sizes) -> Space:
     return replace(space, cost=max(symbol.cost for symbol in used) * space.cost) if used else space
 
 
+def distinct(spaces: Iterable[Space], along: Collection[str] | None = None) -> list[Space]:
+    """The first of each shape, or of each value of the sizes `along`."""
+    found: dict[tuple[int, ...], Space] = {}
+    for space in spaces:
+        found.setdefault(tuple(size for name, size in space.sizes.items() if along is None or name in along), space)
+    return list(found.values())
+
+
 def shapes(goals: Sequence[Goal]) -> list[Space]:
     """The small spaces at which the search starts, moved to sizes that the hypotheses admit."""
-    return [priced_space(goals, allowed_sizes(goals[0], sizes)) for sizes in _first_shapes(goals[0].domain)]
+    first = _first_shapes(goals[0].domain)
+    return distinct(priced_space(goals, allowed_sizes(goals[0], sizes)) for sizes in first)

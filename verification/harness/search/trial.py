@@ -36,6 +36,7 @@ _RESOLVED = 1e-7  # an error term below this share of the terms is mostly round-
 _ROUNDOFF_MARGIN = 1e4  # a ratio is reported only where its round-off is this many times below the bound
 _MODERATE = 1e45  # the seventh power of a larger number overflows
 _TINY = 1e-300
+_MANY_STEPS, _CLOSER = 100, 0.8  # these affect power alone
 
 # Scores lie in bands, so that any instance inside the hypotheses beats any outside. The logarithm of a float is
 # within 750 of zero.
@@ -229,6 +230,18 @@ class Trial:
         arrays = [gap, self._within(whole, bound, scope.magnitude(bound)), *scope.aligned(whole, *nodes)]
         skipped = int(gap.shape[1] > 1 and not lookahead(whole))
         return [_rows(values, rows)[:, skipped if values.shape[1] > 1 else 0 :] for values in arrays]
+
+    def closing_in(self, goal: Goal) -> Mask | None:
+        """Where the sides come nearer late in a run than early in it, unlike those of an instance at rest.
+
+        Such an instance may fail if it runs on. None unless the bound is read at many steps.
+        """
+        if not self.exact or self.scope.gap(goal.bound).shape[1] < _MANY_STEPS:
+            return None
+        gap, size = self.informative(goal, slice(None))
+        room = np.where(abs(gap) > TOLERANCE * size, gap / size, np.nan)
+        early, late = (np.fmin.reduce(_flat(part), axis=1) for part in np.split(room, [room.shape[1] // 3], axis=1))
+        return np.asarray(self.outcome(goal).passed & (late < _CLOSER * early))
 
     def ratios(self, goal: Goal, rows: Rows = slice(None)) -> Floats:
         """The share of its bound, or of its error term, that the conclusion uses: (rows, t, j, i), NaN if none."""

@@ -20,7 +20,6 @@ from lemmacheck.verification.harness.claims.variant import Variant
 _ENTRY = signed(0, 1e-3, 0.3, 1, 1, 3, 100)
 _SLOPE = signed(0, 0.5, 1, 1, 1, 3)  # often 1, where a contraction is tight
 _MOST_COLUMNS = 12  # a Rademacher average runs over 2^n sign patterns
-_SHAPES = ((1, 1), (2, 2), (3, 2), (4, 3), (3, 5))  # rows, columns
 
 
 def sign_patterns(count: int) -> Numbers:
@@ -102,7 +101,6 @@ arrays = Domain(
             lambda sums: np.sqrt((sums * sums).sum(2, keepdims=True)),
         ),
     },
-    shapes=[{"m": m, "n": n} for m, n in _SHAPES],
     instances=_space,
     takes_settings=True,  # and is not changed by any
     axioms=lambda setting: _AXIOMS,

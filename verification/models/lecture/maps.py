@@ -179,9 +179,6 @@ def _write_out(scope: Scope) -> list[Value]:
     return [*written_loss(scope), *found]
 
 
-_SHORT = [{"n": n, "p": p, "T": T} for n, p, T in ((1, 1, 1), (2, 2, 1), (1, 1, 3), (2, 1, 4), (2, 3, 6))]
-_LONG = {"n": 1, "p": 1, "T": 256}
-
 maps = Domain(
     "maps",
     "runs of gradient descent on L(H(w)), for a map H from R^p to R^n, each with a reference point z",
@@ -212,7 +209,6 @@ maps = Domain(
         )
     ],
     first_step=0,
-    shapes=[*_SHORT, _LONG],
     instances=space,
     describe=lambda scope: {**numbers_read(scope, ["T", "eta"]), **described_loss(scope)},
     write_out=_write_out,
@@ -227,5 +223,4 @@ projected_maps = replace(
     parameters={**maps.parameters, "radius": Parameter("radius of U", latex="r_U", positive=True)},
     in_floats=partial(FloatMap, projected=True),
     in_balls=partial(BallMap, projected=True),
-    shapes=_SHORT,
 )

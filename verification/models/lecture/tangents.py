@@ -27,7 +27,6 @@ from lemmacheck.verification.models.shallow.floats import unit
 from lemmacheck.verification.models.shallow.symbols import NEAR_A_KINK
 
 _COMPONENT, _RADIUS = signed(0, 1, 1), (1e-3, 0.1, 0.5, 1, 3, 10, 100)
-_SHAPES = ((1, 1, 1), (8, 3, 2), (64, 1, 1), (512, 1, 1), (4096, 1, 1))  # width, inputs, dimension
 
 
 class FloatAdversary:
@@ -131,7 +130,6 @@ tangents = Domain(
             known="construction",
         )
     ],
-    shapes=[{"m": m, "n": n, "d": d} for m, n, d in _SHAPES],
     instances=_space,
     describe=lambda scope: numbers_read(scope, ["m"]),
     terms=[

@@ -35,20 +35,6 @@ _WEIGHT, _UNIFORM_SHARE = (1e-3, 0.05, 0.3, 1, 1), 0.4  # of a point of the supp
 _RAREST = 0.03  # an example of a fixed sample, against the commonest; batches would hardly ever hold a rarer one
 _LISTING_COST = 0.5  # of writing a draw out as a run, relative to the run
 
-# Where the search starts: neurons, points of the support, dimension, steps and sample size.
-_SHAPES = (
-    (2, 1, 1, 1, 1),
-    (2, 2, 2, 2, 1),
-    (2, 2, 2, 3, 2),
-    (4, 3, 3, 4, 3),
-    (2, 2, 2, 2, 30),
-    (2, 2, 2, 1, 1000),
-    (2, 2, 1, 1, 10**5),
-    (2, 12, 12, 2, 4),
-    (2, 24, 24, 1, 8),
-    (2, 64, 64, 1, 16),
-)
-_BATCH_STEPS = (1, 3, 8, 40)
 
 # What W1 and W* determine with no look at the sample, and what is known with no look at W1.
 _OF_THE_WEIGHTS = (
@@ -148,16 +134,8 @@ def _with_random_sample(domain: Domain) -> Domain:
         symbols=symbols | {"multiplicity": _on_the_run(symbols["multiplicity"])},
         in_floats=partial(_as_a_run, model=FloatModel),
         in_balls=partial(_as_a_run, model=BallModel),
-        shapes=_sample_shapes(domain),
         chance=replace(domain.chance, unordered="i"),
     )
-
-
-def _sample_shapes(domain: Domain) -> list[Sizes]:
-    shapes = [{"m": m, "pairs": m // 2, "inputs": k, "d": d, "T": T, "n": n} for m, k, d, T, n in _SHAPES]
-    shapes += [{**shapes[3], **wide} for wide in domain.shapes[-3:-1] if "m" in wide]
-    searched = [*domain.shapes[0], "n"]
-    return [{name: sizes[name] for name in searched} for sizes in shapes]
 
 
 def _batches(rng: np.random.Generator, scope: Scope) -> Numbers:
@@ -172,12 +150,10 @@ def _batches(rng: np.random.Generator, scope: Scope) -> Numbers:
 
 def _with_random_batches(domain: Domain) -> Domain:
     batches = replace(domain.parameters["sample.batches"], random=_batches)
-    several = next(sizes for sizes in domain.shapes if sizes.get("inputs", 2) > 1)
     return replace(
         domain,
         about=f"{domain.about}; the mini-batches are drawn with replacement",
         parameters={**domain.parameters, "sample.batches": batches},
-        shapes=[*domain.shapes[:-1], *({**several, "T": steps} for steps in _BATCH_STEPS)],
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from lemmacheck.bounds import notation
 from lemmacheck.verification.harness.arrays import Mask
 from lemmacheck.verification.harness.claims.binomial import BINOMIAL
 from lemmacheck.verification.harness.claims.domain import Chance, Domain
-from lemmacheck.verification.harness.claims.parameters import Parameter, Sizes
+from lemmacheck.verification.harness.claims.parameters import Parameter
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.witnesses.judge import numbers_read
 from lemmacheck.verification.models.basic.loss_family import described_loss
@@ -33,11 +33,8 @@ _KINDS = {
     "adversarial": "The search chose the rows of W1 to do most harm, and each counts for many equal neurons.",
 }
 _COUNTED = {"pairs": PAIRS, "inputs": INPUTS, "d": DIMENSION}
-_DRAWN = {"m": gaussian.WIDTH, **_COUNTED, "T": STEPS}
-
-
-def _shapes(names: Sequence[str], *rows: Sequence[int]) -> list[Sizes]:
-    return [dict(zip(names, row, strict=True)) for row in rows]
+_DRAWN = {"m": gaussian.WIDTH, **_COUNTED, "pairs": replace(PAIRS, follows=True), "T": STEPS}
+_ON_XOR = {"pairs": _DRAWN["pairs"], "inputs": replace(INPUTS, follows=True)}
 
 
 def _describe(scope: Scope) -> Mapping[str, str]:
@@ -62,17 +59,6 @@ runs = Domain(
     in_balls=BallModel,
     standing=_STANDING,
     definitions=notation.OF_RUNS,
-    shapes=_shapes(
-        ("pairs", "inputs", "d", "T"),
-        (1, 1, 1, 1),
-        (2, 1, 1, 3),
-        (1, 2, 2, 2),
-        (2, 2, 2, 6),
-        (4, 4, 4, 2),
-        (3, 3, 2, 16),
-        (1, 2, 2, 40),
-        (1, 1, 1, 128),
-    ),
     instances=spaces.space,
     ordinary=ordinary,
     describe=_describe,
@@ -94,7 +80,6 @@ pairs = replace(
     parameters={**PARAMETERS, "T": Parameter(positive=True, multiple_of=1)},  # for a user's quantity that takes a step
     symbols=OF_PAIRS,
     definitions={"C_R": notation.C_R},
-    shapes=_shapes(("pairs", "inputs", "d"), (1, 1, 1), (2, 1, 1), (2, 2, 2), (4, 4, 3)),
     ordinary=None,
     axioms=axioms.of_pairs,
 )
@@ -106,15 +91,6 @@ initialisations = replace(
     sizes=_DRAWN,
     parameters=gaussian.parameters(gaussian.affine_field) | gaussian.FIELD,
     symbols={**OF_RUNS, **BINOMIAL, "linear_margin": LINEAR_MARGIN},
-    shapes=_shapes(
-        ("m", "inputs", "d", "T"),
-        (2, 1, 1, 4),
-        (4, 3, 3, 4),
-        (20, 2, 2, 4),
-        (128, 1, 1, 4),
-        (128, 2, 2, 4),
-        (1024, 1, 1, 4),
-    ),
     instances=gaussian.space,
     ordinary=None,
     laws=gaussian.LAWS,
@@ -126,10 +102,9 @@ xor = replace(
     initialisations,
     name="xor",
     about="i.i.d. Gaussian draws of W1 on all points of noisy 2-XOR, where W_* follows the larger of w_1 and w_2",
-    sizes={**_DRAWN, "d": replace(DIMENSION, least=3, most=MAX_XOR)},
+    sizes={**_DRAWN, **_ON_XOR, "d": replace(DIMENSION, least=3, most=MAX_XOR)},
     parameters=gaussian.parameters(lambda scope: gaussian.xor_field(scope["net.rows"])),
     symbols=OF_RUNS,
-    shapes=_shapes(("m", "d", "T"), (8, 3, 4), (64, 3, 4), (32, 4, 4), (512, 3, 4)),
     instances=gaussian.xor_space,
     laws=None,
     within="",
@@ -139,11 +114,10 @@ wide_xor = replace(
     xor,
     name="wide_xor",
     about="the NTK margin of xor in dimension 3, at widths from 1e4 to 1e15",
-    sizes={**_COUNTED, "d": replace(DIMENSION, least=chambers.DIMENSION, most=chambers.DIMENSION)},
+    sizes={**_ON_XOR, "d": replace(DIMENSION, least=chambers.DIMENSION, most=chambers.DIMENSION)},
     parameters=chambers.parameters(),
     symbols={name: OF_RUNS[name] for name in chambers.SYMBOLS},
     definitions={},
-    shapes=[{"d": chambers.DIMENSION}],
     instances=chambers.space,
     chance=Chance(["init"]),
     axioms=None,

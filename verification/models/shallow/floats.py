@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +31,11 @@ def unit(vectors: Numbers) -> Numbers:
 
 def _twice(rows: Numbers) -> Numbers:
     return np.concatenate([rows, rows], axis=1)[:, None]
+
+
+def _along_time(steps: Sequence[Numbers]) -> Numbers:
+    """Arrays (batch, 1, ...) as one (batch, t, ...). Each step stays in one piece in memory, which is faster."""
+    return np.array(steps)[:, :, 0].swapaxes(0, 1)
 
 
 class FloatModel(FloatLoss, Model):
@@ -109,18 +114,25 @@ class FloatModel(FloatLoss, Model):
         chosen = (self.scope["sample.batches"][..., None] >= self.sizes.cumsum(1)[:, None, None]).sum(-1)
         return (chosen[..., None] == np.arange(self.sizes.shape[1])).mean(2)
 
-    def path(self) -> Iterator[Numbers]:
-        """sqrt(m) (W_t - W1) for t = 1..T+1."""
+    def descend(self) -> Iterator[descent.Iterate]:
+        """For t = 1..T+1."""
         layer, shares, origin = self.layer, self.batch_shares, self.root * self.origin
         step_size, steps = self.scope["eta"][:, None, None, None], int(self.scope["T"][0])
         batches = (shares[:, min(t, shares.shape[1] - 1), None] for t in range(steps))
         optimiser = setting_in(self.scope).optimiser
-        run = descent.iterates(layer, origin, self.labels, batches, self.slope, step_size, steps, optimiser)
-        return (iterate.moves for iterate in run)
+        return descent.iterates(layer, origin, self.labels, batches, self.slope, step_size, steps, optimiser)
+
+    def path(self) -> Iterator[Numbers]:
+        """sqrt(m) (W_t - W1) for t = 1..T+1."""
+        return (iterate.moves for iterate in self.descend())
 
     @cached_property
     def iterates(self) -> State:
-        return self.at(np.concatenate(list(self.path()), axis=1) / self.root)
+        moves, margins = map(_along_time, zip(*self.descend(), strict=True))
+        moves /= self.root
+        state = self.at(moves)
+        state.margins = margins  # which spares a second pass through the networks
+        return state
 
     @cached_property
     def population(self) -> Model:

@@ -38,6 +38,8 @@ _OF_BUDGET, _OF_WIDTH = (1e-3, 0.3, BELOW, BELOW, 1e3), (1e-40, 1e-9, 1e-3, 0.05
 _NEARLY_ALL = 0.999999  # leaves row 0 a neuron at any width, in spite of round-off
 
 _ROW_LEAN, _ROW_SIZE = (-3, 0, 0, 0, 3, 3), (1e-3, 0.1, 1, 1, 1, 10, 1e3)  # towards the inputs, and its length
+_FOLLOW = (-30, 0, 0, 0, 0, 0, 5, 30)  # of row j towards input j, so that each input can have neurons of its own
+_NO_KINKS_SHARE = 0.12  # of the networks
 _KINKED_SHARE, _BULK_KINKED_SHARE = 0.6, 0.2
 _OFFSET, _OF_BAND_SHARE = signed(0, _JUST_OFF, _JUST_OFF, 1e-2, 0.3, 1, 10, 1e3), 0.25
 _EITHER = 0.5
@@ -78,10 +80,12 @@ def _network(pairs: int, n: int, d: int, widest: float) -> dict[str, Draw]:
     def rows(genes: Genes, scope: Scope) -> Floats:
         lean = genes.spread("lean", _ROW_LEAN, pairs, 1) * unit(scope["sample.inputs"]).sum(1, keepdims=True)
         size = genes.spread("size", _ROW_SIZE, pairs, 1)
-        return size * (genes.spread("rows", COMPONENT, pairs, d) + lean)
+        own_input = genes.spread("follow", _FOLLOW, 1, 1) * unit(scope["sample.inputs"])[:, np.arange(pairs) % n]
+        return size * (genes.spread("rows", COMPONENT, pairs, d) + lean + own_input)
 
     def normals(genes: Genes, scope: Scope) -> Floats:
         share = np.where(np.arange(pairs) > 0, _KINKED_SHARE, _BULK_KINKED_SHARE)[:, None]
+        share = np.where(genes.uniform("no kinks", 1, 1) < _NO_KINKS_SHARE, 0, share)
         kinked = (genes.uniform("kinked", pairs, 1) < share) | _dead(genes)[:, None, None]
         return kinked * np.take_along_axis(scope["sample.inputs"], genes.choice("kink", range(n), pairs, 1), axis=1)
 

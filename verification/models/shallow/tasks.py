@@ -17,6 +17,7 @@ COMPONENT = signed(0, 0.1, 0.5, 1, 1)  # of a vector
 _ON_AXES_SHARE = 0.15
 _POLYGON_SHARE, _HALF_TURNS = 0.1, (0.01, 0.5, 1, 1, 2, 2)  # many inputs may lie evenly on an arc
 _COPIES = (-1, 0, 0, 0, 1)  # an input is the opposite of the one before, its own, or the same
+_APART_SHARE = 0.3  # of the samples, in which no input is such a copy
 _BLUR = (0, 0, 1e-4, 0.03, 0.7)  # how far such a copy strays
 _REPEATS, _NO_REPEATS_SHARE = (1, 1, 3, 30, 1e3, 1e6), 0.5
 _POPULATION_WEIGHT = (1e-6, 1e-2, 1, 1)
@@ -41,6 +42,8 @@ def _inputs(genes: Genes, name: str, n: int, d: int, previous: Floats | None = N
         polygon = np.stack([np.cos(angles), np.sin(angles)], -1) @ np.eye(2, d)
         own = np.where(genes.uniform(f"{name} polygon", 1, 1) < _POLYGON_SHARE, polygon, own)
     copy = genes.choice(f"{name} copy", _COPIES, n, 1)
+    if n > 2:
+        copy = copy * (genes.uniform(f"{name} apart", 1, 1) > _APART_SHARE)
     blur = genes.spread(f"{name} blur", _BLUR, n, 1)
     for i in range(n):
         if previous is not None:

@@ -32,13 +32,14 @@ from lemmacheck.verification.harness.search.coverage import DELTA
 from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.mutation import Mutation
-from lemmacheck.verification.harness.search.shapes import allowed_sizes, priced_space, shapes
+from lemmacheck.verification.harness.search.shapes import allowed_sizes, distinct, priced_space, shapes
 from lemmacheck.verification.harness.search.trial import Trial
 
 # Shares of the search's budget.
 _SAMPLED_SHARE, _LAW_SHARE, _BESIDE_A_LAW_SHARE = 0.55, 1 / 5, 0.2
 _TAILS_SHARE, _GROUPS_SHARE = 1.0, 0.25
-_MIDDLING = 64  # a domain that lists no shapes starts at tiny ones, and its tails are also tested at this size
+_MIDDLING = 64  # tails are tested at the shapes where the search starts, and with every size at this value
+_SPACES = 7  # of those, at most
 _SPACES_OF_A_GROUP = 2  # with the width gone, the others differ little
 _PLOTTED_DELTAS, _PLOTTED_DRAWS = np.array([0.01, 0.03, 0.1, 0.3, 0.6, 0.9]), 100
 _BY_LAW = "by the exact law"  # the kind of an instance on which nothing is drawn
@@ -114,23 +115,26 @@ def _retest(job: Job, result: Result, finding: Finding) -> Values | None:
     return finding.tightest if budget * draws >= 1 else None
 
 
-def _in_the_tails(job: Job, finding: Finding, share: float, most_spaces: int | None = None) -> list[Pilot]:
+def _in_the_tails(job: Job, search: Search, share: float, most_spaces: int = _SPACES) -> list[Pilot]:
+    (finding,) = search.own_findings
     if finding.violation:
         return []
     goal, small = finding.goal, shapes([finding.goal])
     middling = {name: size if name == STEPS else _MIDDLING for name, size in small[0].sizes.items()}
-    larger = [] if goal.domain.shapes else [priced_space([goal], allowed_sizes(goal, middling))]
-    spaces = list({tuple(space.sizes.items()): space for space in (*small, *larger)}.values())
+    every = distinct([*small, priced_space([goal], allowed_sizes(goal, middling))], search.sizes_read or None)
+    spaces = sorted(every, key=lambda space: space.cost)
+    spaces = [spaces[place] for place in np.unique(np.linspace(0, len(spaces) - 1, most_spaces).round().astype(int))]
     rng = np.random.default_rng([job.seed, 1])
-    return tails.examine(finding, spaces[:most_spaces], share * job.budget * np.sqrt(EFFORTS[job.effort].searches), rng)
+    return tails.examine(finding, spaces, share * job.budget * np.sqrt(EFFORTS[job.effort].searches), rng)
 
 
 def _by_groups(job: Job, goal: Goal) -> tuple[list[Finding], list[Pilot]]:
     """At widths that cannot be drawn, if the claim is about each neuron alone."""
     if (one := groups.of_one_group(goal)) is None:
         return [], []
-    (finding,) = job.search([one], []).own_findings
-    pilots = _in_the_tails(job, finding, _GROUPS_SHARE, _SPACES_OF_A_GROUP)
+    search = job.search([one], [])
+    (finding,) = search.own_findings
+    pilots = _in_the_tails(job, search, _GROUPS_SHARE, _SPACES_OF_A_GROUP)
     finding.met[_ONE_GROUP], finding.evaluations, finding.tested = len(pilots), len(pilots), True
     return [finding] if pilots or finding.violation else [], pilots
 
@@ -201,7 +205,7 @@ def _on_draws(job: Job, result: Result, on: Examples | None) -> None:
     plain = _retest(job, result, finding)
     if on:
         _test_examples(job, result, finding, on)
-    pilots = _in_the_tails(job, finding, _TAILS_SHARE)
+    pilots = _in_the_tails(job, search, _TAILS_SHARE)
     wide, wide_pilots = ([], []) if finding.violation else _by_groups(job, goal)
     if wide:  # which has tested the widths that a trend could only guess at
         finding.trends = [trend for trend in finding.trends if trend.names != (goal.domain.width,)]

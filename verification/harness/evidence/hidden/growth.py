@@ -12,7 +12,9 @@ from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.parameters import STEPS
 from lemmacheck.verification.harness.evidence.hidden.trends import FITTED, keeps_rising
 from lemmacheck.verification.harness.search.driver import Aim, Record
-from lemmacheck.verification.harness.search.growth import Growth, Ladder, Rung
+from lemmacheck.verification.harness.search.growth import Growth
+from lemmacheck.verification.harness.search.ladders import Ladder
+from lemmacheck.verification.harness.search.rungs import Rung
 from lemmacheck.verification.harness.search.trend import is_rising
 
 _SECOND_LOOK = 2  # times the share of a rung

@@ -1,0 +1,123 @@
+"""The shapes that the search grows through: ladders of tripling sizes, and single shapes beside them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lemmacheck.bounds.formula import Number, names, walk
+from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.parameters import STEPS, Sizes
+from lemmacheck.verification.harness.search.driver import Search
+from lemmacheck.verification.harness.search.rungs import PATTERNED, Rung
+from lemmacheck.verification.harness.search.shapes import allowed_sizes
+
+FACTOR = 3  # from one rung of a ladder to the next
+_BESIDE_LARGE = 48  # steps of the one run on which everything is large
+_NEIGHBOUR_FACTORS = (0.5, 1.3, 2, 3)
+
+
+@dataclass
+class Ladder:
+    """Some sizes that grow together from one shape."""
+
+    names: tuple[str, ...]
+    plan: list[Sizes]
+    rungs: list[Rung] = field(default_factory=list)
+    ended: bool = False  # by the hypotheses
+
+    def worst(self, goal: Goal, below: float) -> list[float]:
+        """The largest ratio up to each rung, beginning with that of the small instances `below`."""
+        return np.maximum.accumulate([below, *(rung.ratio(goal) for rung in self.rungs)]).tolist()
+
+
+def stops_midway(ladder: Ladder, name: str) -> bool:
+    """Whether a hypothesis held this size back during the last rungs. Its gains then do not go on."""
+    last = [rung.space.sizes for rung in ladder.rungs[-3:]]
+    return last[0][name] < last[-1][name] < max(last[-1][other] for other in ladder.names)
+
+
+def _rungs(goal: Goal, name: str, tried: int) -> list[int]:
+    most = goal.domain.sizes[name].most
+    sizes = (round(most / FACTOR**k) for k in reversed(range(math.ceil(math.log(most, FACTOR)))))
+    return [size for size in sizes if size >= max(2 * tried, PATTERNED) or size == most > tried]
+
+
+def growing_sizes(search: Search) -> list[str]:
+    """The sizes that the claim depends on, and that its setting leaves open."""
+    goal = search.goals[0]
+    fixed = {axis for name in goal.setting.fixed for axis in goal.parameters[name].axes}
+    return [name for name in search.homes[0].space.sizes if name in search.sizes_read and name not in fixed]
+
+
+def _richest(search: Search) -> Sizes:
+    """The small shape with most room in every direction, among those that suit the hypotheses."""
+    lengths = [name for name in growing_sizes(search) if name != STEPS]
+    return max((home.space.sizes for home in search.homes), key=lambda sizes: sorted(sizes[name] for name in lengths))
+
+
+def named_shapes(search: Search) -> Iterator[Sizes]:
+    """A whole number beside a count, as in n == 20 or T <= 600, is tried as a size, and so is the next one."""
+    goal, growing, start = search.goals[0], growing_sizes(search), _richest(search)
+    for part in (*goal.comparisons, *(each.conclusion for each in search.goals)):
+        used = names(part)
+        if len(used) != 1 or used[0] not in goal.domain.symbols or not goal.domain.symbols[used[0]].is_count:
+            continue
+        moved = used if used[0] in growing else [name for name in growing if name != STEPS]
+        for number in (node.value for node in walk(part) if isinstance(node, Number) and node.value.denominator == 1):
+            for name in (name for name in moved if start[name] < number < goal.domain.sizes[name].most):
+                yield {**start, name: int(number)}
+                yield from [{**start, name: int(number) + 1}] if name in used else []
+
+
+def shapes_between(search: Search) -> Iterator[Sizes]:
+    """Each size takes every value below the ladders once, in an order of its own. A slip may show only at odd sizes."""
+    start = _richest(search)
+    orders = {name: 1 + search.rng.permutation(PATTERNED + 1) for name in growing_sizes(search)}
+    for index in range(PATTERNED + 1 if orders else 0):
+        yield {**start, **{name: int(order[index]) for name, order in orders.items()}}
+
+
+def ladders(search: Search) -> Iterator[Ladder]:
+    goal, shapes, richest = search.goals[0], [home.space.sizes for home in search.homes], _richest(search)
+    lengths = [name for name in growing_sizes(search) if name != STEPS]
+
+    def ladder(names: Sequence[str], start: Sizes, sizes: Sequence[int]) -> Ladder:
+        plan = [allowed_sizes(goal, {**start, **dict.fromkeys(names, size)}) for size in sizes]
+        new = [step for index, step in enumerate(plan) if step not in (*shapes, *plan[:index])]
+        return Ladder(tuple(names), new)
+
+    if len(lengths) > 1:
+        shortest = min(lengths, key=lambda name: goal.domain.sizes[name].most)
+        together = _rungs(goal, shortest, richest[shortest])
+        yield ladder(lengths, richest, together)
+    for name in lengths:
+        yield ladder([name], richest, _rungs(goal, name, max(sizes[name] for sizes in shapes)))
+    if STEPS in growing_sizes(search):
+        steps = _rungs(goal, STEPS, max(sizes[STEPS] for sizes in shapes))
+        leader = (
+            min(search.records.values(), key=lambda record: record.score).home if search.records else search.homes[0]
+        )
+        if lengths:
+            longer = {**richest, STEPS: max(richest[STEPS], _BESIDE_LARGE)}
+            yield ladder(lengths, longer, [PATTERNED])
+            yield from (ladder([name], longer, [FACTOR * PATTERNED]) for name in lengths)
+        if any(leader.space.sizes[name] != richest[name] for name in lengths):
+            yield ladder([STEPS], richest, steps[:2])
+        yield ladder([STEPS], leader.space.sizes, steps)
+
+
+def neighbour(search: Search, sizes: Sizes) -> Sizes:
+    """Some of the sizes, all changed by one factor. Or some brought up to the largest, as a square table needs."""
+    growing, rng = growing_sizes(search), search.rng
+    chosen = [name for name in growing if rng.random() < 1 / 2] or [search.pick(growing)]
+    lengths = [name for name in growing if name != STEPS]
+    if len(lengths) > 1 and rng.random() < 1 / len(_NEIGHBOUR_FACTORS):
+        changed = dict.fromkeys(lengths, max(sizes[name] for name in lengths))
+    else:
+        factor = search.pick(_NEIGHBOUR_FACTORS)
+        changed = {name: math.ceil(factor * sizes[name]) for name in chosen}
+    return allowed_sizes(search.goals[0], {**sizes, **changed})
