@@ -90,8 +90,10 @@ def test_a_witness_meets_equalities_exactly_and_survives_json():
 
 
 def test_a_fault_in_the_engine_does_not_confirm_itself(monkeypatch):
-    right = engine.FloatModel.path
-    monkeypatch.setattr(engine.FloatModel, "path", lambda model: (2 * moves for moves in right(model)))
+    right = engine.FloatModel.descend
+    monkeypatch.setattr(
+        engine.FloatModel, "descend", lambda model: (step._replace(moves=2 * step.moves) for step in right(model))
+    )
     result = check(lemma_21.lemma, effort="quick")
     assert (result.verdict, result.witnesses) == ("inconclusive", [])
 
