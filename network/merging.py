@@ -12,6 +12,7 @@ from lemmacheck.network.arrays import Bits, Counts, Inputs, PerRow, Weights
 
 # A mean of rows has no exact offset from a kink, so it must clear the kink by far more than its round-off.
 LEAST_CLEARANCE = 1e-10  # relative to the row's length
+_WORD = 8  # bytes
 UNMERGED = "use the network before merging"
 
 
@@ -21,6 +22,7 @@ class Merging:
 
     inputs: Inputs
     reach: float
+    radii: tuple[float, ...] = ()  # at each, as at any below `reach`, it has the original's number of rows near a kink
 
     @cached_property
     def _known(self) -> set[tuple[float, ...]]:
@@ -51,6 +53,9 @@ def merge(bits: Bits, weights: Weights, signs: PerRow, counts: Counts) -> tuple[
     """One row for each distinct row of bits, leaving out counts of 0. The mean weight keeps Phi(W1)."""
     if bits.shape[1] <= 2:  # few enough patterns to be their own labels, which saves a sort
         labels = bits.view(f"u{bits.shape[1]}")[:, 0].astype(np.intp)
+    elif bits.shape[1] <= _WORD:  # whole numbers sort several times faster than bytes
+        words = np.pad(bits, ((0, 0), (0, _WORD - bits.shape[1]))).view(f">u{_WORD}")
+        labels = np.unique(words[:, 0].astype(np.uint64), return_inverse=True)[1]
     else:
         labels = np.unique(bits.view(f"V{bits.shape[1]}")[:, 0], return_inverse=True)[1]
     masses = counts.astype(float)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -26,6 +27,8 @@ from lemmacheck.network.validation import (
     unit_rows,
     whole,
 )
+
+_DRAWN_AT_ONCE = 2**21  # entries of a Gaussian W1 that is merged as it is drawn: 16 MB
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -82,6 +85,24 @@ class Network:
         weights[width // 2 :] = weights[: width // 2]
         signs = np.broadcast_to([[1.0], [-1.0]], (2, width // 2)).ravel()  # faster than np.repeat
         return cls(weights, signs, kind="gaussian")
+
+    @classmethod
+    def merged_gaussian(
+        cls, width: int, inputs: ArrayLike, reach: float, seed: Seed, radii: Sequence[float] = ()
+    ) -> Network:
+        """Network.gaussian(width, d, seed).merged(inputs, reach, radii), drawn and merged a block of rows at a time."""
+        pairs, X, rng = even_width(width) // 2, unit_rows("inputs", inputs), np.random.default_rng(seed)
+        weights: Weights = np.empty((0, X.shape[1]))
+        counts: Counts = np.empty(0, np.int64)
+        merging = None
+        at_once = max(_DRAWN_AT_ONCE // X.shape[1], 1)
+        for done in range(0, pairs, at_once):
+            drawn = rng.standard_normal((min(at_once, pairs - done), X.shape[1]))
+            require_memory(8 * (weights.size + drawn.size), "The rows near a kink", "lower the width or the reach")
+            weights, counts = np.vstack([weights, drawn]), np.append(counts, np.ones(len(drawn), np.int64))
+            half = cls(weights, np.ones(len(weights)), counts).merged(X, reach, radii)
+            weights, counts, merging = half.weights, half.counts, half.merging or merging
+        return cls._mirrored("gaussian", weights, counts, None, None, merging)
 
     @classmethod
     def stratified(
@@ -188,21 +209,25 @@ class Network:
                 total += self.root * (layer.signs * layer.shares) @ activation.value(layer.start / self.root)
         return total
 
-    def merged(self, inputs: ArrayLike, reach: float) -> Network:
+    def merged(self, inputs: ArrayLike, reach: float, radii: Sequence[float] = ()) -> Network:
         """One counted row for all the rows of one sign and activation pattern that are beyond `reach` of every kink.
 
         On these inputs, with a ReLU or a leaky one and no weight decay, both networks train alike while drift < reach.
-        The result remembers that in `merging`, and refuses any other use.
+        The result remembers that in `merging`, and refuses any other use. Rows on different sides of one of `radii`
+        stay apart, which keeps the number of neurons that near each kink.
         """
         X, reach = unit_rows("inputs", inputs, self.weights.shape[1]), positive("reach", reach)
+        radii = tuple(positive("A radius", radius) for radius in radii)
         size = len(self.weights) // 2 if self.symmetric else len(self.weights)
         far = np.empty(size, bool)
-        bits = np.empty((size, len(X) // 8 + 1), np.uint8)
+        bits = np.empty((size, len(X) * (1 + len(radii)) // 8 + 1), np.uint8)
         for rows in blocks(size, len(X)):
             layer = self.layer(X, rows=rows)
             clearance = np.maximum(reach, LEAST_CLEARANCE * lengths(self.weights[rows]))
-            far[rows] = ~rows_with(np.abs(layer.start) <= clearance[:, None] * self.root)
-            bits[rows] = pack(np.column_stack([active(layer.start), layer.signs > 0]))
+            distances = np.abs(layer.start)
+            far[rows] = ~rows_with(distances <= clearance[:, None] * self.root)
+            within = [distances <= radius * self.root for radius in radii]
+            bits[rows] = pack(np.column_stack([active(layer.start), *within, layer.signs > 0]))
         if not far.any():
             return self
 
@@ -211,7 +236,9 @@ class Network:
         weights, counts = np.vstack([self.weights[near], means]), np.append(self.counts[near], counts)
         normals = None if self.normals is None else np.vstack([self.normals[near], np.zeros_like(means)])
         offsets = None if self.offsets is None else np.append(self.offsets[near], np.zeros(len(means)))
-        merging = Merging(X.copy(), min(reach, self.merging.reach) if self.merging else reach)
+        merging = Merging(X.copy(), reach, radii)
+        if self.merging:
+            merging = Merging(merging.inputs, min(reach, self.merging.reach), (*{*radii} & {*self.merging.radii},))
         if self.symmetric:
             return self._mirrored(self.kind, weights, counts, normals, offsets, merging)
         return Network(weights, np.append(self.signs[near], signs), counts, self.kind, normals, offsets, merging)

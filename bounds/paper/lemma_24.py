@@ -5,7 +5,7 @@ from dataclasses import replace
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Definition
 from lemmacheck.bounds.paper import lemma_22, model
-from lemmacheck.bounds.proof import Apply, Line, Schwarz, Therefore, Use
+from lemmacheck.bounds.proof import Apply, Line, Schwarz, Step, Therefore, Use
 
 _ERROR = "2*eta*sqrt(C_R)*gap*risk/sqrt(m) + 5*eta**2*C_tilde**2"
 
@@ -64,9 +64,10 @@ EXPANSION = Line(
     "row_grad_norm",
 )
 
-lemma = replace(
-    lemma,
-    proof=[
+
+def from_weak_convexity(convexity: Claim, kink: str) -> list[Step]:
+    """The proof, from a form of Lemma 22 whose error term is `kink` times the risk."""
+    return [
         Line("one example", "abs(slope) <= abs(slope - slope_prime) + abs(slope_prime)"),
         Line("triangle", f"grad_norm <= {_CHANGE} + C_tilde", gradient, Apply("mean_i", "one example"), "C_tilde"),
         Line(
@@ -78,12 +79,14 @@ lemma = replace(
         ),
         Line(
             "convexity",
-            f"alignment >= risk - risk_prime + {_SQUARED_CHANGE}/(2*L) - sqrt(C_R)*gap*risk/sqrt(m)",
-            Use(lemma_22.lemma, w="w_prime", w_prime="w"),
+            f"alignment >= risk - risk_prime + {_SQUARED_CHANGE}/(2*L) - {kink}*risk",
+            Use(convexity, w="w_prime", w_prime="w"),
         ),
         EXPANSION,
         Therefore("expansion", "Young", "convexity", "Step size"),
-    ],
-)
+    ]
+
+
+lemma = replace(lemma, proof=from_weak_convexity(lemma_22.lemma, "sqrt(C_R)*gap/sqrt(m)"))
 
 eq_5_10 = replace(lemma, id="eq-5.10", title="The one-step inequality", part_of="lemma-24")

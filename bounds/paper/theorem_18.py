@@ -70,14 +70,18 @@ eq_4_26 = Claim(
     uses=["eq-4.22"],
 )
 
-# The hypotheses of Theorem 6, with alpha for g.
-_INTO_THEOREM_6 = (
+# What does not depend on the width.
+OF_THE_MODEL = (
     Line("smoothness", "L == 1/4", Use(facts.logistic, a="0")),
     Line("steps", "T >= 16 and eta <= 4/(5*L)", "smoothness", "Enough steps", "Step size"),
     Line("forward", "alpha > 0", "steps", "alpha"),
     Line("Lemma 16", "risk_star <= 1/T", "steps", Apply("mean_i", Use(lemma_16.core, eps="1/T")), "risk"),
     Line("norms", "D == alpha and D_inf <= alpha*beta", "steps", Use(lemma_16.norms, eps="1/T")),
     Line("(4.22)", "C_S <= 3*eta + alpha**2 <= K", "Lemma 16", "norms", "steps", "C_S", "K"),
+)
+# The hypotheses of Theorem 6, with alpha for g.
+_INTO_THEOREM_6 = (
+    *OF_THE_MODEL,
     Line("(4.26)", "max(K/sqrt(m), alpha*beta)*K <= sqrt(pi)/16", "(4.24)", "(4.25)", "forward"),
     Line("E1", "max(C_S/sqrt(m), D_inf) <= R1 <= sqrt(pi)/(16*C_S)", "(4.26)", "(4.22)", "norms", "Choice of R1"),
 )

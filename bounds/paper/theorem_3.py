@@ -5,18 +5,15 @@ from dataclasses import replace
 from lemmacheck.bounds import notation
 from lemmacheck.bounds.claim import Claim, Hypothesis, Listed
 from lemmacheck.bounds.paper import facts, lemma_21, lemma_24
-from lemmacheck.bounds.proof import Apply, Induction, Line, Therefore, Use
+from lemmacheck.bounds.proof import Apply, Induction, Line, Step, Therefore, Use
 
 eq_4_2 = Listed("eq-4.2", "The quantities C_S and C~_S", "definition", part_of="theorem-3")
 eq_4_3 = Listed(
     "eq-4.3", "The event E1", "definition", "Its window for R1 is empty unless m >= (256/pi) C_S^4.", "theorem-3"
 )
 
-HYPOTHESES = (
-    *notation.event_1,
-    Hypothesis("Width", "m >= 64*log(n/delta)*C_S**2"),
-    Hypothesis("Step size", "eta <= 4/(5*L) and 5*eta*C_tilde <= 1"),
-)
+STEP_SIZE = Hypothesis("Step size", "eta <= 4/(5*L) and 5*eta*C_tilde <= 1")
+HYPOTHESES = (*notation.event_1, Hypothesis("Width", "m >= 64*log(n/delta)*C_S**2"), STEP_SIZE)
 
 theorem = Claim(
     "theorem-3",
@@ -50,8 +47,34 @@ _INVARIANT = "gap**2 + eta*risk_sum <= 3*eta*(t - 1)*risk_star + D**2"
 IN_THE_BALL = (
     Line("so far", "gap**2 <= C_S and eta*risk_sum <= C_S", "invariant", "C_S"),
     Line("in the ball", "drift <= R1 and D_inf <= R1", lemma_21.lemma, "so far", "E1, (4.3)"),
-    Line("kink term", "2*sqrt(C_R)*gap <= sqrt(m)", "so far", "width"),
 )
+KINK_TERM = Line("kink term", "2*sqrt(C_R)*gap <= sqrt(m)", "so far", "width")
+
+
+def by_induction(one_step: Claim, kink_term: Line) -> list[Step]:
+    """The proof of the invariant from a form of Lemma 24, whose error term `kink_term` absorbs."""
+    return [
+        REFERENCE_SLOPES,
+        Line("last term", "5*eta**2*C_tilde**2 <= eta*risk_star", "slopes of W*", "Step size"),
+        Induction(
+            "invariant",
+            _INVARIANT,
+            first=["risk_sum"],
+            step=[
+                *IN_THE_BALL,
+                kink_term,
+                Line(
+                    "one step",
+                    "next(gap)**2 + eta*risk <= gap**2 + 3*eta*risk_star",
+                    *("in the ball", one_step, kink_term.name, "last term"),
+                    *("gap_after", "gap", "row_gap"),
+                ),
+                Therefore("invariant", "one step", "risk_sum"),
+            ],
+        ),
+        Therefore("invariant"),
+    ]
+
 
 invariant = Claim(
     "theorem-3-invariant",
@@ -59,32 +82,7 @@ invariant = Claim(
     given=HYPOTHESES,
     show=_INVARIANT,
     part_of="theorem-3",
-    proof=[
-        REFERENCE_SLOPES,
-        Line("last term", "5*eta**2*C_tilde**2 <= eta*risk_star", "slopes of W*", "Step size"),
-        Line("width", "m >= 4*C_R*C_S", eq_5_13),
-        Induction(
-            "invariant",
-            _INVARIANT,
-            first=["risk_sum"],
-            step=[
-                *IN_THE_BALL,
-                Line(
-                    "one step",
-                    "next(gap)**2 + eta*risk <= gap**2 + 3*eta*risk_star",
-                    "in the ball",
-                    lemma_24.lemma,
-                    "kink term",
-                    "last term",
-                    "gap_after",
-                    "gap",
-                    "row_gap",
-                ),
-                Therefore("invariant", "one step", "risk_sum"),
-            ],
-        ),
-        Therefore("invariant"),
-    ],
+    proof=[Line("width", "m >= 4*C_R*C_S", eq_5_13), *by_induction(lemma_24.lemma, KINK_TERM)],
 )
 
 eq_4_4 = Claim(

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lemmacheck.network import Network, Optimiser, Sample, gram, jacobian, leaky_relu, relu, softplus, train
+from lemmacheck.network.data import linearly_separable
 from lemmacheck.network.margin import ntk_margin
 
 SAMPLE, OTHER = Sample([[0.6, 0.8], [1, 0]], [1, -1]), Sample([[0, 1]], [1])
@@ -88,3 +89,18 @@ def test_any_run_is_the_originals_or_refused(random_sample):
 
     compare()
     assert min(outcomes.count(True), outcomes.count(False)) >= 10
+
+
+def test_a_network_that_is_merged_as_it_is_drawn_is_the_gaussian_one(monkeypatch):
+    monkeypatch.setattr("lemmacheck.network.model._DRAWN_AT_ONCE", 9000)
+    data = linearly_separable(16, 4, 0.5, seed=0)
+    sample, radius = data.draw(40, seed=0), 0.2
+    whole = Network.gaussian(40_000, 4, seed=3)
+    merged = Network.merged_gaussian(40_000, data.inputs, 0.02, seed=3, radii=[radius])
+    assert (merged.width, merged.kind, merged.symmetric) == (whole.width, "gaussian", True)
+    assert len(merged.signs) < len(whole.signs) / 2
+    near = [net.counts @ (abs(net.weights @ data.inputs.T) <= radius) for net in (whole, merged)]
+    np.testing.assert_array_equal(*near)
+    runs = [train(net, sample, step_size=0.5, steps=6) for net in (whole, merged)]
+    np.testing.assert_allclose(runs[0].risk, runs[1].risk, rtol=1e-12)
+    assert runs[0].flips == runs[1].flips > 0

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
+from lemmacheck.bounds import Claim
 from lemmacheck.bounds.paper import theorem_18
 from lemmacheck.network import Distribution, Network, Sample, linearly_separable, noisy_xor
 from lemmacheck.network.arrays import Floats, Seed, Weights
@@ -46,13 +47,14 @@ def separable_run(
     seed: Seed,
     bulk: int,
     adversarial: bool = False,
+    claim: Claim = theorem_18.core,
 ) -> Example:
-    """The setting of Theorem 18 at the least width that it admits: eta T = n, and W* = W^(1/T) of Lemma 16."""
+    """The setting of Theorem 18 at the least width that the claim admits: eta T = n, and W* = W^(1/T) of Lemma 16."""
     rng, n = np.random.default_rng(seed), sample.size
     steps = math.ceil(n / LONGEST_STEP)
     alpha = reach_within(steps, gamma)
     schedule = infinite_width.of_run(n, data.inputs.shape[1], steps, n / steps, DELTA)
-    width = admitted_width(read(theorem_18.core)[0], schedule | infinite_width.of_separator(gamma))
+    width = admitted_width(read(claim)[0], schedule | infinite_width.of_separator(gamma))
     if adversarial:
         net = Network.adversarial(width, sample.inputs, int(alpha * math.sqrt(width)), rng, bulk)
     else:
@@ -72,14 +74,13 @@ def separable_run(
     )
 
 
-def _linear(
-    points: int, dim: int, margin: float, sizes: Sequence[int], seed: int, adversarial: bool = False
-) -> list[Example]:
+def linear_run(n: int, seed: int, adversarial: bool = False, claim: Claim = theorem_18.core) -> Example:
+    points, dim, margin = 32, 4, 0.9
     data = linearly_separable(points, dim, margin, seed)
     label = f"{points} separable points of margin {margin:g} in dimension {dim}"
     gamma = NTK_OVER_LINEAR_MARGIN * margin
-    samples = [data.draw(n, [seed, n]) for n in sizes]
-    return [separable_run(label, data, each, gamma, _first_axis, seed, LINEAR_BULK, adversarial) for each in samples]
+    sample = data.draw(n, [seed, n])
+    return separable_run(label, data, sample, gamma, _first_axis, seed, LINEAR_BULK, adversarial, claim)
 
 
 def _xor(dim: int, n: int, seed: int) -> Example:
@@ -92,17 +93,16 @@ def _xor(dim: int, n: int, seed: int) -> Example:
 @cache
 def separable(seed: int, effort: str) -> list[Example]:
     """Long enough for the bound on the mean training risk to be below log 2."""
-    return _linear(32, 4, 0.9, [4096], seed) + _linear(32, 4, 0.9, [640], seed, adversarial=True)
+    return [linear_run(4096, seed), linear_run(640, seed, adversarial=True)]
 
 
-@cache
-def gaussian_and_separable(seed: int, effort: str) -> list[Example]:
-    """First an i.i.d. Gaussian W1, whose step size, steps and W* were tuned to make its width small."""
+def one_input(width: int, reach: float, seed: int, effort: str) -> Example:
+    """An i.i.d. Gaussian W1, merged within `reach`. The step size, steps and W* were tuned to make C_S small."""
     sample = Sample([[1.0]], [1])
-    net = Network.gaussian(GAUSSIAN_WIDTH, 1, seed)
+    net = Network.gaussian(width, 1, seed)
     if effort != "deep":
-        net = net.merged(sample.inputs, MERGING_REACH)
-    gaussian = Example(
+        net = net.merged(sample.inputs, reach)
+    return Example(
         "an i.i.d. Gaussian W1 and one input",
         net,
         sample,
@@ -112,7 +112,11 @@ def gaussian_and_separable(seed: int, effort: str) -> list[Example]:
         reach=3.05,
         must_flip=True,
     )
-    return [gaussian, *separable(seed, effort)]
+
+
+@cache
+def gaussian_and_separable(seed: int, effort: str) -> list[Example]:
+    return [one_input(GAUSSIAN_WIDTH, MERGING_REACH, seed, effort), *separable(seed, effort)]
 
 
 def _large_samples(effort: str) -> list[int]:

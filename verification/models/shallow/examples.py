@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from lemmacheck.bounds.formula import parse_expression
 from lemmacheck.network import Distribution, Loss, Network, Run, Sample, linearly_separable, logistic, noisy_xor, train
-from lemmacheck.network.layer import project_rows
+from lemmacheck.network.layer import lengths, project_rows
 from lemmacheck.verification.harness.arrays import Floats, Numbers, Values
 from lemmacheck.verification.harness.claims.domain import TableCell
 from lemmacheck.verification.harness.claims.genes import ABOVE
@@ -187,11 +187,17 @@ class ExampleModel(FloatModel):
             population=example.population,
             batches=batches,
         )
-        if example.merged_within < np.inf and max(run.drift.max(), scope["R1"].item()) >= example.merged_within:
+        if example.merged_within < np.inf and max(run.drift.max(), self._radius) >= example.merged_within:
             raise ValueError(f"{example.label} was merged within {example.merged_within:g}, too close. Raise that.")
         if example.must_flip and setting.is_default and not (run.flips or self._ever_flips()):
             raise ValueError(f"No activation flipped on {example.label}. Put strata where the neurons move.")
         return run
+
+    @property
+    def _radius(self) -> float:
+        """R1, which bounds the rows of W* too. Only those matter if the merging kept the count of neurons at R1."""
+        radius, merging = self.scope["R1"].item(), self.example.net.merging
+        return lengths(self.point("star").moves).max() if merging and radius in merging.radii else radius
 
     def _ever_flips(self) -> bool:
         """A neuron on a kink goes back and forth, so it may end on the side where it began."""
