@@ -23,7 +23,7 @@ OF_THE_NETWORK = (
         "standard Gaussian; a claim with no probability is checked for any rows",
     ),
     Term("w_{1,j}", "row j of the initial weights"),
-    Term("W_t", "the weights at step t of gradient descent, (3.1)", r"W_{t+1} = W_t - \eta \, \nabla F_S(W_t)"),
+    Term("W_t", "the weights at step t of gradient descent, by (3.1)", r"W_{t+1} = W_t - \eta \, \nabla F_S(W_t)"),
     Term("W^*", "the reference model: any weights that the run is compared with. It need not be a minimiser"),
     Term("W_*", "the unit vector from W1 towards W*, which is the separator of Assumption 4", "W^* = W_1 + r \\, W_*"),
     Term("x_i", "the input of example i, for i from 1 to n"),
@@ -42,14 +42,13 @@ OF_THE_NETWORK = (
         "the tangent feature, (3.3)",
         r"\nabla_j \Phi(W; x) = a_j \, \mathbb{I}[w_j^\top x \ge 0] \, x",
     ),
-    Term(r"\|_{2,\infty}", "the length of the longest row", r"\|W\|_{2,\infty} = \max_j \|w_j\|_2"),
+    Term(r"\|\cdot\|_{2,\infty}", "the length of the longest row", r"\|W\|_{2,\infty} = \max_j \|w_j\|_2"),
 )
 
 OF_ORDERS = (
     Term(
         r"\lesssim",
         "the left side is at most a constant times the right side. The constant may depend on the loss",
-        r"A \lesssim B",
     ),
 )
 

@@ -59,6 +59,7 @@ _TEMPLATES = {
     "not": r"\text{not }\left(#1\right)",
 }
 _SLOT = re.compile(r"#(?P<tight>\()?(?P<number>\d)(?(tight)\))")  # #1 stands bare; #(1) is bracketed when it is a sum
+_AT_A_STEP = re.compile(r"(?P<operator>.*)\\left\[#1\\right\](?P<step>_\{[^#]*\})")
 _BIG_OPERATOR = re.compile(r"\\(sum|max|min|sup)_|\\mathbb\{E\}")
 _INDEXED_NORM = re.compile(r"\\\|[^|]*\\\|_(2|\{[^}]*\})")
 
@@ -123,6 +124,15 @@ def _bracketed(shown: str, needed: bool = True) -> str:
     return rf"\left({shown}\right)" if needed else shown
 
 
+def _at_another_step(template: str, argument: Expression, shown: str) -> str:
+    """F(W_{t+1}) in place of [F(W_t)]_{t+1}, for a symbol that has the step only as a subscript. Otherwise nothing."""
+    found = _AT_A_STEP.fullmatch(template)
+    letters = re.findall(r"\\[a-zA-Z]+(?:\{[a-z\\_]+\})?|_t|[a-z]", shown)
+    if not (found and isinstance(argument, Name) and "_t" in letters) or {"t", "k"} & {*letters}:
+        return ""
+    return found["operator"] + re.sub(r"(?<!\\)_t", lambda _: found["step"], shown)
+
+
 @dataclass(frozen=True)
 class _Typesetter:
     """Each part is typeset once, or the time would double with each level of the tree."""
@@ -182,6 +192,8 @@ class _Typesetter:
             index = int(slot["number"]) - 1
             return _bracketed(shown[index], bool(slot["tight"]) and _binding(node.args[index]) == Binding.SUM)
 
+        if node.op in self.known and (at_a_step := _at_another_step(self.known[node.op], node.args[0], shown[0])):
+            return at_a_step
         if node.op in self.known:
             return _SLOT.sub(filled, self.known[node.op])
         return latex_name(node.op) + _bracketed(", ".join(shown))

@@ -19,7 +19,9 @@ _MODULES = (
 
 
 def _cite(name: str) -> str:
-    """The example on XOR has no number."""
+    """The example on XOR has no number, and nor have our own rows."""
+    if name.startswith(("fact-", "hidden-")):
+        return name.replace("-", ": " if name.startswith("fact-") else " ", 1).capitalize()
     if name.startswith("example-xor"):
         return citation("Example XOR", name.removeprefix("example-xor"))
     return cite_by_number(name)

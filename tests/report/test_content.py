@@ -12,9 +12,9 @@ from lemmacheck.verification.harness.result import Plot, Result, Series, SymbolE
 from lemmacheck.verification.report import graph, plots
 from lemmacheck.verification.report.document import Report, SourceRecord
 from lemmacheck.verification.report.maths import mathml, terms
-from lemmacheck.verification.report.notation import phrase
+from lemmacheck.verification.report.notation import Notation
 from lemmacheck.verification.report.outline import Outline
-from lemmacheck.verification.report.typography import polish
+from lemmacheck.verification.report.site import write
 from lemmacheck.verification.report.wording import figure, sides
 
 PAPER = SourceRecord("paper", "The paper", signs=True)
@@ -47,7 +47,10 @@ def test_a_result_names_the_refuted_steps_it_rests_on(report, site):
         "eq-5.1-repaired": [],
         "lemma-28": [],
     }
-    assert "uses what is refuted: (5.1) (repair: ✓ proved)." in words(site / "lemma-9.html")
+    assert re.search(r"rests on \(5.1\)✗ false as printed .* Its repair is proved\.", words(site / "lemma-9.html"))
+    assert "Inherited through Lemma 9." in words(site / "theorem-12.html")
+    assert "△ It rests on 1 refuted step and 1 gap." in words(site / "index.html")
+    assert "○ Theorem 12 △" in words(site / "index.html")  # its box in the graph
 
 
 @pytest.mark.parametrize("name", ["eq-5.1", "eq-5.1-repaired"])
@@ -58,7 +61,7 @@ def test_printed_stands_beside_repaired(site, name):
 def test_witnesses_are_files_with_a_replay_command(site, report):
     page = words(site / "hostile.html")
     assert "lemmacheck replay reports/witnesses/hostile.json --checker 'my checks/test_a.py'" in page
-    assert "lemmacheck replay reports/witnesses/hostile@2.json Evidence" in page
+    assert "lemmacheck replay reports/witnesses/hostile@2.json How it was decided" in page
     assert json.loads((site / "witnesses/hostile.json").read_text()) == report.results[-2].witnesses[0]
 
 
@@ -155,7 +158,7 @@ def test_a_repair_marks_what_it_changes():
 
 def test_a_mutant_is_typeset_in_the_notation_of_its_statement():
     result = Result("a", "holds", symbols=[SymbolEntry("risk", "F"), SymbolEntry("mean_i", r"\sum_i x")])
-    assert phrase(result, "mean_i(risk + 1) -> risk in a bound") == [
+    assert Notation([result]).code("mean_i(risk + 1) -> risk in a bound") == [
         (r"\sum_i \left(F + 1\right)", "mean_i(risk + 1)"),
         ("", " → "),
         ("F", "risk"),
@@ -164,11 +167,12 @@ def test_a_mutant_is_typeset_in_the_notation_of_its_statement():
     ]
 
 
-def test_only_the_catalogues_prose_gets_signs():
+def test_only_the_catalogues_prose_gets_signs(tmp_path):
     title = "eps <= 1e-05 for W1, n^2 and n^0.5; beta_star"
     report = Report([Result("a", "holds", title, source="paper"), Result("b", "holds", title)], sources=[PAPER])
-    polish(report)
-    assert [result.title for result in report.results] == ["ε ≤ 10⁻⁵ for W₁, n² and n^0.5; beta_star", title]
+    write(report, tmp_path)
+    assert "ε ≤ 10⁻⁵ for W₁, n² and n0.5; β" in words(tmp_path / "a.html").partition("The paper")[2]
+    assert title in words(tmp_path / "b.html")
 
 
 def test_two_sides_keep_the_digits_that_tell_them_apart():

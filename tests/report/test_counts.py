@@ -108,4 +108,4 @@ def test_a_repair_keeps_the_gaps_that_it_does_not_close(tmp_path):
     }
     assert gaps == {"lemma": ["open", "closed"], "fixed": ["open"], "theorem": ["open"]}
     write(whole, tmp_path)
-    assert "leaves a gap open: The union bound" in Markup((tmp_path / "fixed.html").read_text("utf-8")).striptags()
+    assert "leaves a gap open: The union bound." in Markup((tmp_path / "fixed.html").read_text("utf-8")).striptags()

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import pytest
 
-from lemmacheck.bounds import Claim, Listed, Source
+from lemmacheck.bounds import Claim, Listed, Source, Term
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.report.document import Entry
 from lemmacheck.verification.report.order import Contents, describe
@@ -131,6 +131,11 @@ def _require_well_formed(source: object) -> None:
             source.cite(statement.id)
         except Exception as error:
             raise ValueError(f"`cite` of {source.key} fails on {statement.id!r}: {error!r}") from None
+    ids = [statement.id for statement in source.statements]
+    if not isinstance(source.main, list | tuple) or not all(name in ids for name in source.main):
+        raise ValueError(f"`main` of {source.key} is {source.main!r:.60}. Give a list of ids of its statements.")
+    if not isinstance(source.terms, list | tuple) or not all(isinstance(term, Term) for term in source.terms):
+        raise ValueError(f"`terms` of {source.key} must be a list of Term(latex, meaning).")
 
 
 def _require_distinct(names: Sequence[str], what: str) -> None:

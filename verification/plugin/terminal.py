@@ -8,7 +8,7 @@ import pytest
 
 from lemmacheck.verification.report.document import Report
 from lemmacheck.verification.report.outline import Outline
-from lemmacheck.verification.report.wording import number, witness_files
+from lemmacheck.verification.report.wording import number, tightness_range, witness_files
 
 COLOURS = {"PASS": "green", "KNOWN-FALSE": "yellow", "FAIL": "red"}
 ID_WIDTH = 32  # a longer id pushes only its own line to the right
@@ -18,7 +18,7 @@ def summarise(out: pytest.TerminalReporter, report: Report, folder: str) -> None
     out.write_sep("=", "lemmacheck")
     width = min(ID_WIDTH, max((len(result.id) for result in report.results), default=0))
     for result in report.results:
-        tightness = "" if result.tightness is None else f"tightness {number(result.tightness)}"
+        tightness = f"tightness {ratios}" if (ratios := tightness_range(result, number)) else ""
         out.write(f"{result.status:<12}", **{COLOURS[result.status]: True})
         out.line(f"{result.id:<{width}} {result.verdict:<12} {tightness:<18} {' '.join(result.title.split())}".rstrip())
     counts = Counter(result.status for result in report.results)

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from numbers import Real
 from typing import TypeVar
 
+from lemmacheck.bounds import Term
 from lemmacheck.verification.harness.result import Result
 
 FORMAT = 1
@@ -59,6 +60,10 @@ class SourceRecord:
     wording: str = "as printed"
     signs: bool = False
     labels: dict[str, str] = field(default_factory=dict)  # id -> how the source cites it
+    about: str = ""
+    caveat: str = ""
+    main: list[str] = field(default_factory=list)
+    terms: list[Term] = field(default_factory=list)
 
 
 @dataclass

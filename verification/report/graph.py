@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple, cast
 
 from lemmacheck.verification.harness.result import Result
-from lemmacheck.verification.report.outline import Outline
+from lemmacheck.verification.report.outline import CORE, Outline
 from lemmacheck.verification.report.tally import Row, is_added
 
 # Sizes in pixels, chosen by eye for the index at its full width.
@@ -26,7 +26,6 @@ TIP = 6  # the length of an arrowhead
 FAN = 45  # how far from the middle of a box an arrow may end
 
 SPACING = 100  # between nodes, in the units of the layout library
-CORE = "-core"  # the id of a result's deterministic core is its own with this ending
 Edge = tuple[int, int]
 Position = tuple[int, tuple[float, float]]  # a node, and its x and y
 Part = tuple[list[Position], float, float, list[Edge]]  # a connected part: nodes, width, height and links

@@ -13,7 +13,9 @@ _CONVERTER = LatexToMathML(allow_unreliable_rendering=True)
 _TOKEN = re.compile(r"\\(?:left|right)(?![a-z])\s*(?:\\[a-zA-Z]+|\\?.)|\\[a-zA-Z]+|\\.|.", re.DOTALL)
 _OPENS = re.compile(r"[{(\[]|\\\{|\\(langle|begin|lVert|lvert)|\\left\W.*")
 _CLOSES = re.compile(r"[})\]]|\\\}|\\(rangle|end|rVert|rvert)|\\right\W.*")
-_BREAKS = {"+", "-", "=", "<", ">", r"\le", r"\ge", r"\ne", r"\lesssim"}
+_BREAKS = frozenset({"+", "-", "=", "<", ">", r"\le", r"\ge", r"\ne", r"\lesssim", r"\Rightarrow", r"\text"})
+_PRODUCTS = frozenset({r"\,", r"\cdot"})
+_LONG_TERM = 60  # characters of LaTeX: a longer term may not fit a phone, and is also cut between its factors
 
 
 @cache
@@ -25,13 +27,13 @@ def _convert(latex: str) -> str | None:
 
 
 @cache
-def terms(latex: str) -> list[str]:
+def terms(latex: str, breaks: frozenset[str] = _BREAKS) -> list[str]:
     """Cut before each outermost relation, plus and minus, since browsers do not break a formula's line themselves."""
     pieces = [""]
     depth = 0
     previous = "="  # a leading sign starts no term
     for token in _TOKEN.findall(latex):
-        if depth == 0 and token in _BREAKS and previous not in {*_BREAKS, "^", "_", ",", r"\not"}:
+        if depth == 0 and token in breaks and previous not in {*_BREAKS, "^", "_", ",", r"\not"}:
             pieces.append("{}")
         depth += bool(_OPENS.fullmatch(token)) - bool(_CLOSES.fullmatch(token))
         pieces[-1] += token
@@ -46,7 +48,12 @@ def mathml(latex: str, text: str = "", display: bool = False, old: Collection[st
     style = r"\displaystyle " if display else ""
     parts = terms(latex) if all(_convert(style + term) for term in terms(latex)) else [latex]
     shapes = ["{}" if old is None or term in old else "<mark>{}</mark>" for term in parts]
-    return Markup("<wbr>".join(shapes).format(*(_convert(style + term) for term in parts)))
+    return Markup("<wbr>".join(shapes).format(*(_factors(term, style) for term in parts)))
+
+
+def _factors(term: str, style: str) -> str:
+    factors = [_convert(style + factor) for factor in terms(term, _PRODUCTS)] if len(term) > _LONG_TERM else [None]
+    return "<wbr>".join(filter(None, factors)) if all(factors) else _convert(style + term) or ""
 
 
 def converts(latex: str) -> bool:

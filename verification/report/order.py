@@ -22,7 +22,12 @@ class Contents:
 def describe(source: Source, declared_ids: Mapping[str, str]) -> SourceRecord:
     """`declared_ids` leads from a statement's id in the run to the one that it has in its source."""
     labels = {name: str(source.cite(declared)) for name, declared in declared_ids.items()}
-    return SourceRecord(source.key, source.title, source.wording, source.signs, labels)
+    in_the_run = {declared: name for name, declared in declared_ids.items()}
+    main = [in_the_run[declared] for declared in source.main if declared in in_the_run]
+    about, caveat = str(source.about), str(source.caveat)
+    return SourceRecord(
+        source.key, source.title, source.wording, source.signs, labels, about, caveat, main, [*source.terms]
+    )
 
 
 def arrange(results: Iterable[Result], run: RunRecord, contents: Contents) -> Report:

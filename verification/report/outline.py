@@ -6,12 +6,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from urllib.parse import quote
 
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.report.document import UNCHECKED, Entry, Report, SourceRecord
+from lemmacheck.verification.report.notation import Notation
 from lemmacheck.verification.report.tally import Row, Tally, is_added
 from lemmacheck.verification.report.wording import counted
 
+CORE = "-core"  # the id of a result's deterministic core is its own with this ending
 NO_SOURCE = SourceRecord("", "Other claims", wording="as stated")
 
 
@@ -55,6 +59,7 @@ class Outline:
             self.repairs[result.repairs].append(result)
             for name in result.uses:
                 self.users[name].append(result)
+        self._notations: dict[tuple[str, str], Notation] = {}
         self.verdicts = Counter(result.verdict for result in self.results)
         self.not_run = [result for result in self.results if result.verdict == "not-run"]
         self.failures = [result for result in self.results if result.status == "FAIL" and result.verdict != "not-run"]
@@ -63,6 +68,21 @@ class Outline:
         self.unchecked = [entry for entry in self.listed if entry.kind == UNCHECKED]
         checked = {result.source for result in self.results}
         self.tallies = [Tally(source, self.rows) for source in self.sources.values() if source.key in checked]
+
+    def page(self, name: str) -> str:
+        """The file of a page of the report's own, such as "notation". A result with that id keeps its name."""
+        return f"{name}@report.html" if any(result.id.lower() == name for result in self.results) else f"{name}.html"
+
+    def href(self, row: Row) -> str:
+        return f"{row.id}.html" if isinstance(row, Result) else f"{self.page('checklist')}#row-{quote(row.id)}"
+
+    def notation(self, row: Row) -> Notation:
+        """A row with no formulas has that of its source."""
+        key = (row.source, row.id if isinstance(row, Result) else "")
+        if key not in self._notations:
+            of_source = [result for result in self.results if result.source == row.source and result.terms]
+            self._notations[key] = Notation([row] if isinstance(row, Result) else of_source)
+        return self._notations[key]
 
     def label(self, row: Row) -> str:
         """How its source cites it: "Lemma 16, repaired", "(5.13)". Beside other sources, a prefix of the id stays."""
@@ -114,6 +134,22 @@ class Outline:
                 is_own_step = self.top(step) is row
                 queue.append((step, through or (None if is_own_step else step)))
         return sorted(found, key=lambda flaw: flaw.through is not None)
+
+    def dependents(self, row: Row) -> list[Result]:
+        """Every result that rests on it, directly or not, in the order of the report."""
+        found = [row.id]
+        for name in found:  # grows as it is read
+            found += [above for above in self._rested_on_by[name] if above not in found]
+        return [result for result in self.results if result.id in found[1:]]
+
+    @cached_property
+    def _rested_on_by(self) -> defaultdict[str, list[str]]:
+        above = defaultdict(list)
+        for row in self.rows.values():
+            for ground in self._grounds(row):
+                if not (isinstance(row, Result) and ground.id == row.repairs):
+                    above[ground.id].append(row.id)
+        return above
 
     def _grounds(self, row: Row) -> Iterator[Row]:
         """What its proof rests on directly. A printed proof does not rest on a step that was added to it."""

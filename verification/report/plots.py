@@ -107,6 +107,11 @@ class Drawing:
     marks: list[tuple[float, str]]
     omitted: int  # points that the axes cannot show
 
+    @property
+    def is_empty(self) -> bool:
+        """The first series is what a plot is about, and the others are there to compare it with."""
+        return not (self.traces and (self.traces[0].path or self.traces[0].markers))
+
 
 def draw(plot: Plot) -> Drawing:
     x = Axis([*(value for line in plot.series for value in line.x), *plot.x_marks.values()], plot.log_x, LEFT, RIGHT)

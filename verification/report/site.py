@@ -15,7 +15,6 @@ from lemmacheck.verification.report.document import Report, dumps, plain, restor
 from lemmacheck.verification.report.folder import ours, publish, read, remove, store
 from lemmacheck.verification.report.outline import Outline
 from lemmacheck.verification.report.render import HERE, render
-from lemmacheck.verification.report.typography import polish
 
 
 def write(
@@ -34,7 +33,6 @@ def write(
     """
     report = restore(Report, plain(report))  # a copy, and just what results.json will rebuild
     files = {"results.json": dumps(report).encode()} if with_json else {}
-    polish(report)
     files |= {name: text.encode() for name, text in _texts(Outline(report), Path(shown or folder))}
     files |= {f"assets/{path.name}": path.read_bytes() for path in (HERE / "assets").iterdir()}
 
@@ -81,6 +79,8 @@ def _texts(outline: Outline, folder: Path) -> Iterator[tuple[str, str]]:
     replay = partial(_replay, folder)
     for name in ("index.html", "summary.md", "checklist.md", "appendix.tex"):
         yield name, render(name, outline=outline, replay=replay, declared=False)
+    for name in ("checklist", "notation"):
+        yield outline.page(name), render(f"{name}.html", outline=outline)
     for result in outline.results:
         yield f"{result.id}.html", render("page.html", outline=outline, replay=replay, result=result)
         witnesses = wording.witness_files(result)

@@ -53,6 +53,10 @@ class Tally:
         return _passes(self.printed)
 
     @property
+    def proofs(self) -> int:
+        return _passes([result for result in self.printed if result.verdict == "proved"])
+
+    @property
     def errata(self) -> list[Result]:
         """The printed statements that are false."""
         return [result for result in self.known_false if not is_added(result)]
@@ -69,6 +73,12 @@ class Tally:
             return ranks.get(self.weight(result), len(ranks)), errors.index(error), result.id != error
 
         return sorted(found, key=place)
+
+    @property
+    def errors_of_the_argument(self) -> list[Result]:
+        """One statement for each."""
+        weighty = [erratum for erratum in self.errata if self.weight(erratum) == "argument"]
+        return list({self._first_record(erratum): erratum for erratum in reversed(weighty)}.values())[::-1]
 
     def _first_record(self, erratum: Result) -> str:
         """The id that `same_error` leads to in the end. That statement need not be in this report."""

@@ -63,3 +63,8 @@ def is_portable(latex: str) -> bool:
 def formula(latex: str, text: str = "") -> Markup:
     """What is not portable is printed as the formula's `text`, or else as its source."""
     return Markup(f"${_braced(latex)}$" if is_portable(latex) else rf"\texttt{{{escaping.tex(text or latex)}}}")
+
+
+def words(text: str) -> str:
+    """Escaped, with the space that parts it from a formula on either side."""
+    return " " * text[:1].isspace() + escaping.tex(text) + " " * text[-1:].isspace()

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Context, Decimal
 from pathlib import PurePosixPath
 
-from lemmacheck.verification.harness.result import PASSING, Result, Witness
+from lemmacheck.verification.harness.result import PASSING, Conclusion, Result, Value, Witness
 
 MEANINGS = {
-    "proved": "true for all values, by SymPy or z3",
+    "proved": "true for all values: a machine has checked each line of a proof, or has decided the algebra",
     "holds": "no violation found inside the hypotheses: evidence, not proof",
     "consistent": "measured growth agrees with the stated rate: evidence, not proof",
     "refuted": "a confirmed counterexample",
@@ -85,6 +85,51 @@ def figure(value: float | str | None) -> str:
         return sign + digits
     factor = "" if digits == "1" else f"{digits}\N{MULTIPLICATION SIGN}"
     return f"{sign}{factor}10{raised(str(power))}"
+
+
+def telling_tightness(conclusion: Conclusion) -> float | None:
+    """That of a run at rest says nothing."""
+    return conclusion.moving if conclusion.at_rest else conclusion.tightness
+
+
+def tightness_range(result: Result, shown: Callable[[float], str] = figure) -> str:
+    """From its loosest conclusion to its tightest; empty if it has no figure."""
+    found = [ratio for conclusion in result.conclusions if (ratio := telling_tightness(conclusion)) is not None]
+    if not found and result.tightness is not None and not any(each.at_rest for each in result.conclusions):
+        found = [result.tightness]
+    return " to ".join(dict.fromkeys(map(shown, (min(found), max(found))))) if found else ""
+
+
+def entries(value: Value) -> str:
+    """A vector as a list, and a matrix as a list of its rows."""
+    if not value.rows:
+        return ""
+    if len(value.rows) > 1 or len(value.indices) > 1:
+        rows = [", ".join(map(figure, row)) for row in value.rows]
+        return ", ".join(f"({row})" if len(value.rows[0]) > 1 else row for row in rows)
+    return ", ".join(map(figure, value.rows[0]))
+
+
+def order_of_entries(value: Value) -> str:
+    """As in "one for each j"; empty for a single number."""
+    if sum(map(len, value.rows)) < 2 or not value.indices:
+        return ""
+    first, *second = value.indices
+    if not second or len(value.rows[0]) == 1:
+        return "its coordinates" if first == "k" else f"one for each {first}"
+    return f"a vector for each {first}" if second == ["k"] else f"for each {first}, a list over {second[0]}"
+
+
+def before_the_draw(witness: Witness) -> dict[str, str]:
+    """Those of a sampled witness's values that are the same for each of its draws."""
+    fixed = {*witness.get("instance", ()), "n", "delta", "allowed failure probability"}
+    return {name: value for name, value in witness.get("values", {}).items() if name in fixed}
+
+
+def rests_on(flaws: Sequence[bool]) -> str:
+    """As in "1 refuted step and 2 gaps", from whether each flaw is a refuted step."""
+    counts = {"refuted step": sum(flaws), "gap": len(flaws) - sum(flaws)}
+    return listing([counted(count, noun) for noun, count in counts.items() if count])
 
 
 def listing(parts: Sequence[str]) -> str:

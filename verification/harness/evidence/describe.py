@@ -17,7 +17,6 @@ from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.result import Conclusion, HypothesisRow, Result, SymbolEntry
 
 _NO_ROOM = 1e-6  # in the logarithm of the ratio of a hypothesis's sides
-_ARGUMENT_NAMES = {"#(1)": "x", "#1": "x", "#2": "y", "#3": "z"}
 
 
 def restate(reading: Reading) -> Result:
@@ -136,8 +135,9 @@ def _symbols_used(reading: Reading, notation: Mapping[str, SymbolEntry], shown: 
         spelt_out = entry.latex.startswith(r"\sum")
         if entry.name in goal.where and not spelt_out:
             entry.definition = latex(goal.where[entry.name], written)
-        for slot, letter in _ARGUMENT_NAMES.items():
-            entry.latex = entry.latex.replace(slot, letter)
+        several = "#2" in entry.latex or "#(2)" in entry.latex
+        for number, letter in enumerate("xyz" if several else [r"{\cdot}"], 1):
+            entry.latex = entry.latex.replace(f"#({number})", letter).replace(f"#{number}", letter)
     return entries
 
 

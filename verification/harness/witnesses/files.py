@@ -41,7 +41,7 @@ def written(claim_id: str, goal: Goal, values: Values, ruling: Ruling) -> Witnes
     elif ruling.sampling:
         how = (
             "{failures} of {draws} fresh random draws fail, which puts the failure probability above the "
-            "stated one at level 1e-9. The first of them is shown, confirmed in ball arithmetic."
+            "stated one at level 1e-9. The first of them is confirmed in ball arithmetic."
         ).format(**ruling.sampling)
     return {
         "format": FORMAT,

@@ -24,6 +24,8 @@ def write_out(scope: Scope) -> list[Value]:
     for point, row in _POINTS.items():
         if f"{point}.direction" in read and {"reach", f"{point}.reach"} & {*scope.parameters}:
             found.append(written_out(f"{row} - w_{{1,j}}", model.point(point).moves[0, 0], "jk"))
+    if {"star.direction", "reach"} <= {*scope.parameters}:
+        found.append(written_out("r", scope["reach"][0], meaning="W* = W1 + r W_*"))
     if "star.direction" in read:
         found.append(
             written_out("w_{*,j}", model.direction("star").moves[0, 0], "jk", "the rows of the unit vector W_*")

@@ -19,7 +19,7 @@ from lemmacheck.verification.harness.claims.reading import read
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
 from lemmacheck.verification.harness.evidence.full_size import require_instances, width_of
-from lemmacheck.verification.harness.evidence.hidden.ratios import with_logs
+from lemmacheck.verification.harness.evidence.hidden.ratios import with_logs, without_logs
 from lemmacheck.verification.harness.evidence.hidden.trends import FITTED, hidden_power, keeps_rising, slope
 from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.plots import series
@@ -103,16 +103,19 @@ def _growth(goal: Goal, along: str, curve: Curve) -> str:
     return ""
 
 
-def _also_passes(goal: Goal, rate: Rate, curve: Curve) -> str:
-    """The smallest bound that differs by a power of what the rate is along, and that the same test accepts."""
+def _also_passes(goal: Goal, rate: Rate, scopes: Sequence[Scope]) -> str:
+    """The smaller bounds that the same test accepts: by a power of what the rate is along, or without logarithms."""
+    curve, bare = _curve(goal, rate, scopes), without_logs(goal)
     passing = takewhile(
         lambda power: not _growth(goal, rate.along, curve._replace(right=curve.right / curve.x**power)), _POWERS
     )
     along, power = rate.along if rate.along.isidentifier() else f"({rate.along})", max(passing, default=0)
-    runs = f"Along {rate.name}, from {curve.x[0]:.4g} to {curve.x[-1]:.4g},"
-    if not power:
-        return f"{runs} a bound that is smaller by the factor {along}**{_POWERS[0]} would not have passed."
-    return f"{runs} a bound that is smaller by a factor of up to {along}**{power} would also have passed."
+    sentence = f"Along {rate.name}, from {curve.x[0]:,.6g} to {curve.x[-1]:,.6g}, the bound divided by "
+    sentence += f"{along}**{power} would pass too." if power else f"{along}**{_POWERS[0]} would already fail."
+    if bare:
+        fails = _growth(bare, rate.along, _curve(bare, rate, scopes))
+        sentence += f" Without its logarithms it would {'fail' if fails else 'pass'}."
+    return sentence
 
 
 def _row(rate: Rate, claim: Curve, control: Curve) -> list[TableCell]:
@@ -160,7 +163,7 @@ def run_rates(job: Job, result: Result, goal: Goal, rates: Sequence[Rate]) -> No
         elif not rejected:
             problems.append(f"the control {rate.control} also passes along {rate.name}, so the range is too short")
         else:
-            result.also_passes.append(_also_passes(goal, rate, claim))
+            result.also_passes.append(_also_passes(goal, rate, scopes))
         table.rows.append(_row(rate, claim, control))
         result.mutants.append(
             Mutant(f"control along {rate.name}: {rate.control}", "rejected" if rejected else "survived")
