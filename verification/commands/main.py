@@ -16,6 +16,7 @@ COMMANDS = {
     "applies": "say whether the theorems apply to a data set",
     "sweep": "map where a conclusion holds against where it is promised",
     "report": "rebuild the reports from results.json",
+    "diff": "say which statements, verdicts and tightness figures differ between two runs",
     "checklist": "rewrite CHECKLIST.md from the declarations",
 }
 FORMULA_OPTIONS = ("--given", "--show")

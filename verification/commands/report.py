@@ -12,12 +12,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from lemmacheck.verification.report.loading import load
+    from lemmacheck.verification.report.loading import load, results_file
     from lemmacheck.verification.report.site import write
 
-    source = args.results / "results.json" if args.results.is_dir() else args.results
-    if not source.is_file():
-        raise ValueError(f"There is no {source}. Run `pytest verification/` first, or name a results.json.")
+    source = results_file(args.results)
     folder = args.out or source.parent
     write(load(source), folder, with_json=(folder / "results.json").resolve() != source.resolve())
     print(folder / "index.html")

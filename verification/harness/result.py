@@ -36,6 +36,7 @@ class SymbolEntry:
     latex: str
     meaning: str = ""
     definition: str = ""  # LaTeX of the formula it stands for
+    formula: str = ""  # and that formula as text
 
 
 @dataclass

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lemmacheck.verification.harness.result import Result
@@ -19,7 +20,7 @@ class Citation(NamedTuple):
     before: list[Piece]
     link: list[Piece]
     target: str = ""
-    after: list[Piece] = []  # noqa: RUF012
+    after: Sequence[Piece] = ()
 
 
 def _words(text: str) -> list[Piece]:
@@ -44,7 +45,7 @@ def citation(outline: Outline, result: Result, place: int, reason: str) -> Citat
     name, _, values = reason.partition(" at ")
     if cited := outline.rows.get(f"{result.source}.{name}") or outline.rows.get(name):
         chosen = [value.partition(" = ") for value in _NEXT_VALUE.split(values) if value]
-        after = []
+        after: list[Piece] = []
         for variable, _, formula in chosen:
             after += [*_words(", " if after else " with "), *outline.notation(cited).symbol(variable)]
             after += [*_words(" := "), *notation.code(formula)]

@@ -14,6 +14,14 @@ MAX_DEPTH = 50  # of lists and objects. A run writes about ten levels, and Pytho
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
 
+def results_file(path: Path) -> Path:
+    """A command takes the file, or its folder."""
+    found = path / "results.json" if path.is_dir() else path
+    if not found.is_file():
+        raise ValueError(f"There is no {found}. Run `pytest verification/` first, or name a results.json.")
+    return found
+
+
 def load(path: Path) -> Report:
     try:
         content = _parse(path.read_bytes())

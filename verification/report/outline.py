@@ -84,6 +84,14 @@ class Outline:
             self._notations[key] = Notation([row] if isinstance(row, Result) else of_source)
         return self._notations[key]
 
+    def has_signs(self, row: Row) -> bool:
+        """Whether its prose is keyboard maths. A claim of no source that builds on such a source is written like it."""
+        if row.source or not isinstance(row, Result):
+            return self.sources[row.source].signs
+        family = [self.top(row), *self.steps.get(self.top(row).id, ())]
+        cited = [name for each in family if isinstance(each, Result) for name in (each.part_of, *each.uses)]
+        return any(self.sources[self.rows[name].source].signs for name in cited if name in self.rows)
+
     def label(self, row: Row) -> str:
         """How its source cites it: "Lemma 16, repaired", "(5.13)". Beside other sources, a prefix of the id stays."""
         label = self.sources[row.source].labels.get(row.id, row.id)

@@ -53,14 +53,14 @@ def _signs(context: Context, text: str, row: Row | None = None) -> str:
 def _prose(context: Context, text: str, row: Row) -> str:
     """An author's words stay as they are, unless their source asks for signs."""
     outline: Outline = context["outline"]
-    return _signs(context, text, row) if outline.sources[row.source].signs else text
+    return _signs(context, text, row) if outline.has_signs(row) else text
 
 
 @pass_context
 def _plain(context: Context, text: str, row: Row) -> str:
     """The same where no formula can be typeset, as in a tooltip."""
     outline: Outline = context["outline"]
-    return signs(text) if outline.sources[row.source].signs else text
+    return signs(text) if outline.has_signs(row) else text
 
 
 @pass_context

@@ -114,10 +114,10 @@ def order_of_entries(value: Value) -> str:
     """As in "one for each j"; empty for a single number."""
     if sum(map(len, value.rows)) < 2 or not value.indices:
         return ""
-    first, *second = value.indices
+    first, second = value.indices[0], value.indices[1:]
     if not second or len(value.rows[0]) == 1:
         return "its coordinates" if first == "k" else f"one for each {first}"
-    return f"a vector for each {first}" if second == ["k"] else f"for each {first}, a list over {second[0]}"
+    return f"a vector for each {first}" if second == "k" else f"for each {first}, a list over {second}"
 
 
 def before_the_draw(witness: Witness) -> dict[str, str]:

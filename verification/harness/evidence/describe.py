@@ -133,6 +133,7 @@ def _symbols_used(reading: Reading, notation: Mapping[str, SymbolEntry], shown: 
     entries = [notation[name] for name in names_through(nodes, goal.where) if name in notation]
     for entry in entries:
         spelt_out = entry.latex.startswith(r"\sum")
+        entry.formula = text(goal.where[entry.name]) if entry.name in goal.where else ""
         if entry.name in goal.where and not spelt_out:
             entry.definition = latex(goal.where[entry.name], written)
         several = "#2" in entry.latex or "#(2)" in entry.latex
