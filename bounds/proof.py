@@ -44,6 +44,17 @@ class Schwarz:
         return f"Cauchy-Schwarz for {self.total} of {self.first} and {self.second}"
 
 
+@dataclass(frozen=True)
+class At:
+    """A fact of the domain that holds for any term, such as "Lemma 25", at this one."""
+
+    fact: str
+    term: str
+
+    def __str__(self) -> str:
+        return f"{self.fact} at {self.term}"
+
+
 @dataclass(frozen=True, init=False)
 class Apply:
     """A monotone function, such as sum_j, max_i or next, on both sides of what a reason gives."""
@@ -58,7 +69,7 @@ class Apply:
         return f"{self.function} of {self.reason}"
 
 
-Reason = str | Use | Schwarz | Apply
+Reason = str | Use | Schwarz | At | Apply
 
 
 @dataclass(frozen=True, init=False)
@@ -99,17 +110,21 @@ class Induction:
 Step = str | Line | Induction | Therefore  # a bare formula cites every hypothesis and every earlier line
 
 
-def citations(proof: Sequence[Step]) -> Iterator[Use]:
-    """The claims that a proof cites, in order."""
+def reasons_in(proof: Sequence[Step]) -> Iterator[Reason]:
+    """In order, and without the functions that are applied to them."""
     for step in proof:
         reasons = step.first if isinstance(step, Induction) else getattr(step, "reasons", ())
         for reason in reasons:
             while isinstance(reason, Apply):
                 reason = reason.reason
-            if isinstance(reason, Use):
-                yield reason
+            yield reason
         if isinstance(step, Induction):
-            yield from citations(step.step)
+            yield from reasons_in(step.step)
+
+
+def citations(proof: Sequence[Step]) -> Iterator[Use]:
+    """The claims that a proof cites, in order."""
+    return (reason for reason in reasons_in(proof) if isinstance(reason, Use))
 
 
 def words(proof: Sequence[Step]) -> set[str]:
@@ -122,7 +137,7 @@ def words(proof: Sequence[Step]) -> set[str]:
 
 
 def _as_reason(reason: Reason | Claim) -> Reason:
-    return reason if isinstance(reason, str | Use | Schwarz | Apply) else Use(reason)
+    return reason if isinstance(reason, Reason) else Use(reason)
 
 
 def as_tuple(entries: Sequence[Entry]) -> tuple[Entry, ...]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lemmacheck.bounds.claim import Binomial, Claim, Definition, Free, Hypothesis, Listed, Term
-    from lemmacheck.bounds.proof import Apply, Induction, Line, Schwarz, Therefore, Use
+    from lemmacheck.bounds.proof import Apply, At, Induction, Line, Schwarz, Therefore, Use
     from lemmacheck.bounds.source import Source, declared
     from lemmacheck.verification.harness.claims.domain import Domain
     from lemmacheck.verification.harness.claims.parameters import Parameter, Size
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from lemmacheck.verification.studies.sweeping import sweep
 
 __all__ = [
-    "Apply", "Binomial", "Claim", "Definition", "Domain", "Example", "Family", "Free", "Hypothesis", "Induction",
+    "Apply", "At", "Binomial", "Claim", "Definition", "Domain", "Example", "Family", "Free", "Hypothesis", "Induction",
     "Instance", "Line", "Listed", "Parameter", "Rate", "Result", "Schwarz", "Setting", "Size", "Source", "Term",
     "Therefore", "Use", "Verifier", "along", "applies", "check", "declared", "each_claim", "measured", "quantity",
     "sweep",
@@ -33,7 +33,7 @@ __all__ = [
 
 _HOMES = {
     "bounds.claim": ("Binomial", "Claim", "Definition", "Free", "Hypothesis", "Listed", "Term"),
-    "bounds.proof": ("Apply", "Induction", "Line", "Schwarz", "Therefore", "Use"),
+    "bounds.proof": ("Apply", "At", "Induction", "Line", "Schwarz", "Therefore", "Use"),
     "bounds.source": ("Source", "declared"),
     "verification.harness.claims.domain": ("Domain",),
     "verification.harness.claims.parameters": ("Parameter", "Size"),

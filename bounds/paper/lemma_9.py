@@ -1,10 +1,11 @@
 """Lemma 9: the Rademacher complexity of the set that holds the iterates."""
 
 from dataclasses import replace
+from functools import reduce
 
 from lemmacheck.bounds import notation
-from lemmacheck.bounds.claim import Claim, Definition, Free, Listed
-from lemmacheck.bounds.proof import Apply, Line, Schwarz, Therefore, Use
+from lemmacheck.bounds.claim import Claim, Definition, Free, Hypothesis, Listed
+from lemmacheck.bounds.proof import Apply, At, Line, Reason, Schwarz, Therefore, Use
 
 definition_8 = Listed("definition-8", "Rademacher complexity", "definition")
 eq_4_10 = Listed("eq-4.10", "The quantity C", "definition", part_of="lemma-9")
@@ -150,21 +151,135 @@ last_display = Claim(
 )
 
 
+_NEAR = "step(C/sqrt(m) - abs(preactivation_1))"  # 1 for the neurons in S_i
+_LINEAR = f"(1 - {_NEAR})*active_1"  # xi_ij for the others
+_LINEAR_SHARE, _KINKS = f"max_i(sum_j(abs(1 - {_NEAR})*active_1))", "max_i(kink_count(C/sqrt(m)))"
+_MEMBER = "sum_k(member(C)*x)"  # the pre-activation of a member of the set
+_KINKED = f"mean_i(signs*sqrt(m)*a_j*max({_NEAR}*{_MEMBER}, 0))"  # one neuron's part of the first term of (5.16)
+_NEAR_SUM, _LINEAR_SUM = f"mean_i(signs*{_NEAR}*x)", f"mean_i(signs*a_j*{_LINEAR}*x)"  # signed sums of inputs
+_NEAR_NORM, _LINEAR_NORM = f"sqrt(sum_k({_NEAR_SUM}**2))", f"sqrt(sum_j(sum_k({_LINEAR_SUM}**2)))"
+_AT_W1, _AT_W_STAR = f"sum_k(w_1*{_NEAR_SUM})", f"sum_j(sum_k(w_star*{_LINEAR_SUM}))"
+_IN_THE_SET = At("(4.12)", "C")
+
+
+def _summed(reason: Reason, *totals: str) -> Reason:
+    """With each of the totals on both sides, from the innermost."""
+    return reduce(lambda inner, total: Apply(total, inner), totals, reason)
+
+
+_FIRST_TERM_LINES = (
+    Line("centred at W1", f"mean_s(signs)*w_1*{_NEAR}*x == 0", "Subsample"),
+    Line(
+        "one row",
+        f"mean_i(signs*{_NEAR}*{_MEMBER}) <= C*{_NEAR_NORM}/sqrt(m) + {_AT_W1}",
+        Schwarz("sum_k", "member(C) - w_1", _NEAR_SUM),
+        _IN_THE_SET,
+    ),
+    Line(
+        "contraction",
+        f"mean_s(max_v({_KINKED})) <= C*mean_s({_NEAR_NORM})/sqrt(m)",
+        At("Lemma 25", f"{_NEAR}*{_MEMBER}"),
+        _summed("one row", "max_v", "mean_s"),
+        _summed("centred at W1", "mean_i", "sum_k"),
+    ),
+    Line("near input", f"repeats*{_NEAR}**2*sum_k(x**2) == repeats*{_NEAR}", "Inputs"),
+    Line("near count", f"repeats*kink_count(C/sqrt(m)) <= repeats*{_KINKS}"),
+    Line(
+        "(5.18), near",
+        f"sum_j(mean_s({_NEAR_NORM}**2)) <= {_KINKS}/n",
+        _summed(At("Independent signs", f"{_NEAR}*x"), "sum_k", "sum_j"),
+        _summed("near input", "mean_i", "sum_j"),
+        Apply("mean_i", "near count"),
+        *("Subsample", "kink_count"),
+    ),
+    Line(
+        "(5.17)",
+        f"sum_j(mean_s({_NEAR_NORM})) <= m*sqrt({_KINKS}/(m*n))",
+        Schwarz("mean_s sum_j", _NEAR_NORM, "1"),
+        "(5.18), near",
+    ),
+    Line(
+        "first term",
+        f"sum_j(mean_s(max_v({_KINKED})))/sqrt(m) <= C*sqrt({_KINKS}/(m*n))",
+        Apply("sum_j", "contraction"),
+        "(5.17)",
+    ),
+)
+
+_SECOND_TERM_LINES = (
+    Line("centred at W*", f"mean_s(signs)*w_star*a_j*{_LINEAR}*x == 0", "Subsample"),
+    Line(
+        "all rows",
+        f"sum_j(mean_i(signs*a_j*{_LINEAR}*{_MEMBER})) <= sqrt(C)*{_LINEAR_NORM} + {_AT_W_STAR}",
+        Schwarz("sum_k sum_j", "member(C) - w_star", _LINEAR_SUM),
+        _IN_THE_SET,
+        "W1 is in the set",
+    ),
+    Line("linear input", f"repeats*(a_j*{_LINEAR})**2*sum_k(x**2) == repeats*abs(1 - {_NEAR})*active_1/m", "Inputs"),
+    Line("linear count", f"repeats*sum_j(abs(1 - {_NEAR})*active_1) <= repeats*{_LINEAR_SHARE}"),
+    Line(
+        "(5.18), linear",
+        f"mean_s({_LINEAR_NORM}**2) <= {_LINEAR_SHARE}/(m*n)",
+        _summed(At("Independent signs", f"a_j*{_LINEAR}*x"), "sum_k", "sum_j"),
+        _summed("linear input", "mean_i", "sum_j"),
+        Apply("mean_i", "linear count"),
+        "Subsample",
+    ),
+    Line(
+        "second term",
+        f"mean_s(sqrt(C)*{_LINEAR_NORM} + {_AT_W_STAR}) <= sqrt(C*{_LINEAR_SHARE}/(m*n))",
+        Schwarz("mean_s", _LINEAR_NORM, "1"),
+        "(5.18), linear",
+        _summed("centred at W*", "mean_i", "sum_k", "sum_j"),
+    ),
+)
+
 bracket = Claim(
     "lemma-9-bracket",
     "The lower end of the bracket is below the upper end",
-    free={"C": Free(latex=r"\mathfrak{C}", meaning="the squared radius of the set (4.12)")},
+    free={"C": Free("1 + D**2", r"\mathfrak{C}", "the squared radius of the set (4.12)")},
+    given=[Hypothesis("W1 is in the set", "D**2 <= C", "The C of (4.10) is at least D^2.")],
     show="rademacher_lower(C) <= rademacher_upper(C)",
     part_of="lemma-9",
-    uses=["lemma-25", "lemma-9-contraction", "eq-5.15", "eq-5.17", "eq-5.18"],
+    uses=["lemma-25"],
     printed=False,
     note="The upper end is what the proof reaches from Lemma 25 and Cauchy-Schwarz, before it counts the neurons near "
-    "a kink. The kernel has no supremum over a set, so this step is searched and not proved.",
+    "a kink. The proof is for any subsample and any finitely many members of the set, so it bounds the complexity "
+    "itself. It centres the linear term at W*.",
+    proof=[
+        Line(
+            "one input",
+            f"abs({_MEMBER} - preactivation_1) <= C/sqrt(m)",
+            Schwarz("sum_k", "member(C) - w_1", "x"),
+            _IN_THE_SET,
+            *("Inputs", "preactivation"),
+        ),
+        Line(
+            "(5.16)",
+            f"signs*a_j*max({_MEMBER}, 0) == signs*a_j*(max({_NEAR}*{_MEMBER}, 0) + {_LINEAR}*{_MEMBER})",
+            "one input",
+        ),
+        *_FIRST_TERM_LINES,
+        *_SECOND_TERM_LINES,
+        Line("each neuron", f"{_KINKED} <= max_v({_KINKED})"),
+        Line(
+            "each member",
+            f"mean_i(signs*sum_j(a_j*max({_MEMBER}, 0))) "
+            f"<= sum_j(max_v({_KINKED}))/sqrt(m) + sqrt(C)*{_LINEAR_NORM} + {_AT_W_STAR}",
+            _summed("(5.16)", "mean_i", "sum_j"),
+            Apply("sum_j", "each neuron"),
+            "all rows",
+        ),
+        Therefore(
+            At("Definition 8", "C"),
+            _summed("each member", "max_v", "mean_s"),
+            *("first term", "second term", "rademacher_upper"),
+        ),
+    ],
 )
 
 POSITIVE = Line("positive", "C > 0", "C")
-_NEAR = "step(C/sqrt(m) - abs(preactivation_1))"
-_LINEAR_SHARE, _KINKS = f"max_i(sum_j(abs(1 - {_NEAR})*active_1))", "max_i(kink_count(C/sqrt(m)))"
+HOLDS_W1 = Line("holds W1", "D**2 <= C", "C")
 # The two terms of the upper end, for Remark 11 too.
 TWO_TERMS = (
     POSITIVE,
@@ -209,4 +324,4 @@ eq_4_13 = replace(
     uses=(),
 )
 
-lemma = replace(lemma, proof=[POSITIVE, Therefore("positive", bracket, eq_4_13)])
+lemma = replace(lemma, proof=[POSITIVE, HOLDS_W1, Therefore("positive", "holds W1", bracket, eq_4_13)])

@@ -37,7 +37,7 @@ repaired = replace(
     part_of="remark-11",
     uses=["lemma-9"],
     note="C_R2/m is of order R2, up to the logarithm, so this is the remark's O~ with its constant.",
-    proof=[*lemma_9.TWO_TERMS, Therefore("positive", "two terms", lemma_9.bracket)],
+    proof=[*lemma_9.TWO_TERMS, lemma_9.HOLDS_W1, Therefore("positive", "two terms", "holds W1", lemma_9.bracket)],
 )
 
 eq_4_15 = Claim(

@@ -1,23 +1,23 @@
 """The shallow network's definitions and facts, evaluated index by index, against the engine's quantities."""
 
 from functools import reduce
+from itertools import product
 
 import numpy as np
 import pytest
 
 from lemmacheck.bounds import Claim, assumption_2
-from lemmacheck.bounds.formula import parse, parse_expression, substitute
-from lemmacheck.bounds.paper import model, theorem_12, theorem_14
-from lemmacheck.bounds.proof import Induction, Line
-from lemmacheck.verification.extensions import test_momentum, test_sgd
+from lemmacheck.bounds.formula import parse, parse_expression
 from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.evidence.coordinates import ByIndex
 from lemmacheck.verification.harness.proofs.citing import statement_of
 from lemmacheck.verification.harness.proofs.reading import Reader
 from lemmacheck.verification.harness.proofs.terms import Sign
 from lemmacheck.verification.models.checking import understand
 
-AXES = "tjikz"
+AXES = "tjikzsv"
 NEURONS, EXAMPLES = [0, 1, 1, 2, 2, 2, 3, 4, 4, 5, 5, 5], [0, 0, 1, 2]  # each written out, by its row
+SUBSAMPLE = np.eye(4)[[0, 0, 2, 3]]  # which of them each draw is
 STEPS = 4
 SETTINGS = [(), ("momentum=0.5",), ("batch_size=2",), ("activation=leaky-relu:0.25",)]
 POINTWISE = {
@@ -78,6 +78,8 @@ class Network:
                 "w_prime": weights(model.point("prime").weights),
             }
         found |= {"w": weights(model.iterates.weights), "direction": weights(model.direction("star").moves)}
+        signs = np.array(list(product((1, -1), repeat=len(SUBSAMPLE)))) @ SUBSAMPLE
+        found |= {"signs": on_axes(signs.T, "is"), "repeats": on_axes(SUBSAMPLE.sum(0), "i")}
         if "momentum=0.5" in under:
             found["velocity"] = -np.diff(found["w"], axis=0, prepend=found["w_1"]) / instance["eta"]
         if "batch_size=2" in under:
@@ -94,6 +96,11 @@ class Network:
         args = [self.by_index(arg) for arg in term.args]
         if term.op == "number":
             return on_axes(float(term.value), "")
+        if term.label == "member":
+            members = self.statement.axioms.values["member"](self.scope, args[0].reshape(1, 1, 1, 1))
+            return on_axes(members[0][:, NEURONS].transpose(1, 2, 0), "jkv")
+        if term.label == "rademacher_lower":
+            return self.engine(f"rademacher_lower({args[0].item()})")
         if term.op == "symbol" and args:
             return {"ell": self.scope.view.loss, "dell": self.scope.view.slope}[term.label](
                 args[0].reshape(1, 1, 1, -1)
@@ -106,8 +113,8 @@ class Network:
             return reduce(POINTWISE[term.op], args) if len(args) > 1 else POINTWISE[term.op](*args)
         kind, index = term.label.split("_")
         if index == "z" and kind == "mean":
-            return (args[0] * self.probabilities).sum(-1, keepdims=True)
-        lengths = {"j": len(NEURONS), "i": len(EXAMPLES), "k": 3, "z": 5}
+            return (args[0] * self.probabilities).sum(AXES.index("z"), keepdims=True)
+        lengths = {"j": len(NEURONS), "i": len(EXAMPLES), "k": 3, "z": 5, "s": 1, "v": 1}
         entries = args[0] * on_axes(np.ones(lengths[index]), index)
         return getattr(np, kind)(entries, AXES.index(index), keepdims=True)
 
@@ -135,30 +142,24 @@ def test_each_definition_is_the_engines_quantity(network):
     assert len(measured) > 60
 
 
-def lines_of(proof):
-    for step in proof:
-        yield from lines_of(step.step) if isinstance(step, Induction) else ()
-        yield from parse(step.formula) if isinstance(step, Line | Induction) else ()
+@pytest.mark.parametrize("seed", range(12))
+def test_the_schemas_hold_on_every_sign_pattern(seed):
+    network = Network("runs", (), seed, reach=[0.3, 1.5][seed % 2])
+    near = "step(0.2 - abs(preactivation_1))"
+    terms = {"s": ["y*sum_k(member(3)*x) - 0.1", f"{near}*member(9)*x"], "svijk": ["0.05", "1", "4", "40"]}
+    for name, schema in network.statement.axioms.schemas.items():
+        for formula, comparison in product(terms[schema.fixed_along], parse(schema.formula)):
+            argument = network.reader.term(parse_expression(formula))
+            small, great = (network.by_index(network.reader.term(side, False, argument)) for side in comparison.sides)
+            assert (small <= great + 1e-12).all(), (name, formula)
+            assert comparison.op != "==" or np.allclose(small, great), (name, formula)
 
 
-@pytest.mark.parametrize(
-    "claim",
-    [
-        *(model.row_gradient, theorem_12.eq_5_19, theorem_14.eq_5_26_repaired, theorem_14.eq_5_26_logistic),
-        *(test_momentum.repaired, test_sgd.repaired),
-    ],
-    ids=lambda claim: claim.id,
-)
-def test_the_lines_with_coordinates_hold_index_by_index(claim):
-    """The search cannot evaluate these lines."""
-    network = Network(claim.over, tuple(claim.under), 0, x_norm=1, loss_scale=1, loss_shift=0, loss_steepness=1)
-    least = {"b_star": "loss_sup_star", "g": "D"}
-    for comparison in lines_of(claim.proof):
-        sides = (
-            substitute(side, {name: parse_expression(least[name]) for name in claim.free}) for side in comparison.sides
-        )
-        small, great = (network.by_index(network.reader.term(side)) for side in sides)
-        assert (small <= great + 1e-12).all(), comparison
+def test_lines_are_evaluated_as_on_the_network_that_is_written_out(network):
+    formulas = ["sum_j(sum_k(gradient*w_prime))", "max_z(population_loss) - min_k(mean_i(x))", "mean_z(y_z*sum_k(x_z))"]
+    for formula in formulas:
+        values = ByIndex(network.scope, network.statement.axioms).entries(parse_expression(formula)).values
+        agree(values.ravel(), network.kernel(formula).ravel(), formula)
 
 
 def test_no_coordinate_hides_a_symbol(network):

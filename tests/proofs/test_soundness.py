@@ -9,7 +9,19 @@ from types import ModuleType
 
 import pytest
 
-from lemmacheck.bounds.paper import lemma_16, lemma_21, lemma_22, lemma_24, model, theorem_3, theorem_6, theorem_12
+from lemmacheck.bounds.paper import (
+    lemma_9,
+    lemma_16,
+    lemma_21,
+    lemma_22,
+    lemma_24,
+    lemma_28,
+    model,
+    theorem_3,
+    theorem_6,
+    theorem_12,
+)
+from lemmacheck.verification.extensions import narrow_width
 from lemmacheck.verification.harness.proofs import citing
 from lemmacheck.verification.models.checking import understand
 
@@ -49,6 +61,7 @@ def with_its_hypotheses_named(variant):
 TRUE = [
     *(lemma_16.core, lemma_21.lemma, lemma_22.lemma, lemma_22.remark_23, lemma_24.lemma, model.eq_3_4),
     *(theorem_3.theorem, theorem_6.theorem, theorem_12.eq_5_22, theorem_12.eq_5_23),
+    *(lemma_9.lemma, lemma_28.lemma),
 ]
 
 
@@ -57,7 +70,21 @@ def test_the_true_lemma_is_proved(claim):
     assert is_proved(claim)
 
 
-@named([variant for variant in VARIANTS if variant.proof and not variant.id.startswith("lemma-9")])
+def of_the_core(variant):
+    """The repaired Lemma 16 has a probability, and its proof is that of its core."""
+    name = variant.id.replace(lemma_16.repaired.id, lemma_16.core.id)
+    return replace(lemma_16.core, id=name, given=[*variant.given, lemma_16.few_near_kink])
+
+
+def test_only_the_variants_of_bare_probabilities_have_no_proof_to_fail_with():
+    left_out = {variant.id.partition(":")[0] for variant in VARIANTS} - {claim.id for claim in TRUE}
+    assert left_out == {"lemma-2", "lemma-26", lemma_16.repaired.id}
+
+
+@named(
+    [variant for variant in VARIANTS if not variant.probability]
+    + [of_the_core(variant) for variant in VARIANTS if variant.id.startswith(lemma_16.repaired.id)]
+)
 def test_a_false_variant_fails_with_the_true_lemmas_proof(claim):
     assert not is_proved(with_its_hypotheses_named(claim))
 
@@ -87,10 +114,17 @@ def barely(claim, old, new):
         barely(theorem_6.theorem, "gap**2 <= 3*eta + g**2", "gap**2 <= 3*eta + (1 - 1e-30)*g**2"),
         barely(lemma_16.norms, "D == alpha", "D == alpha + 1e-30"),
         barely(theorem_12.eq_5_22, "2*L", "(2 - 1e-30)*L"),
+        barely(lemma_28.lemma, "2*b", "(2 - 1e-30)*b"),
+        barely(narrow_width.theorem, "gap**2 <= C_S", "gap**2 <= (1 - 1e-30)*C_S"),
     ]
 )
 def test_a_claim_that_is_false_by_1e_30_fails(claim):
     assert not is_proved(claim)
+    assert not claim.outgrows_proof or not claim.proof  # so the gap is its verdict, and no search can pass it
+
+
+def test_the_proof_of_lemma_9_gives_no_more_than_the_complexity_of_one_input_allows():
+    assert not is_proved(barely(lemma_9.bracket, "<= rad", "<= (1 - 1e-30)*rad"))
 
 
 @named(
@@ -100,7 +134,7 @@ def test_a_claim_that_is_false_by_1e_30_fails(claim):
             id=f"{claim.id} without {place}",
             given=[*claim.given[:place], replace(dropped, formula="m > 0"), *claim.given[place + 1 :]],
         )
-        for claim in (lemma_22.lemma, lemma_24.lemma, theorem_3.theorem, theorem_6.theorem)
+        for claim in (lemma_22.lemma, lemma_24.lemma, theorem_3.theorem, theorem_6.theorem, lemma_9.bracket)
         for place, dropped in enumerate(claim.given)
     ]
 )
@@ -185,6 +219,8 @@ FAULTS = [
         "a-cited-claim-takes-a-line-with-next-to-the-last-step",
     ),
     ("kernel", "if (name, words) not in self.statement.words]", "if False]", "a-hypothesis-in-words-is-dropped"),
+    ("kernel", "& {*schema.fixed_along}", "& set()", "the-term-of-a-fact-varies-with-the-signs"),
+    ("kernel", "self.defined([side for each", "([side for each", "a-fact-is-used-where-it-is-undefined"),
     ("citing", "if claim in statement.axioms.trusted:", "if claim.trusted:", "a-claim-calls-itself-trusted"),
     ("citing", "each.name not in _CITABLE and", "False and", "a-likely-claim-is-certain"),
     ("citing", "if claim.under and", "if False and", "a-cited-claim-is-under-another-setting"),

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from lemmacheck.bounds.catalogue import STATEMENTS
-from lemmacheck.bounds.paper import facts, lemma_9, lemma_21, lemma_24, model, theorem_3
-from lemmacheck.network import Optimiser, softplus
-from lemmacheck.verification import Apply, Claim, Induction, Line, Setting, Therefore, Use, check, measured
+from lemmacheck.bounds.paper import facts, lemma_21, lemma_24, model, theorem_3
+from lemmacheck.network import Network, Optimiser, Sample, softplus
+from lemmacheck.verification import Apply, At, Claim, Example, Induction, Line, Setting, Therefore, Use, check, measured
 from lemmacheck.verification.harness.proofs import citing
 from lemmacheck.verification.harness.proofs.kernel import Outcome
 from lemmacheck.verification.models.checking import understand
@@ -29,12 +29,12 @@ def test_a_proved_claim_keeps_its_search_and_lists_what_it_rests_on():
     assert [line.name for line in result.proof][:2] == ["row", "triangle"]
 
 
-def test_every_proof_of_the_paper_is_complete_but_for_the_bracket_of_lemma_9():
+def test_every_proof_of_the_paper_is_complete():
     audit = citing.Audit(20)
     assert [
         claim.id for claim in STATEMENTS if getattr(claim, "proof", ()) and audit.check(understand(claim)).gap
     ] == []
-    assert [reading.claim.id for reading in audit.unproved] == [lemma_9.bracket.id]
+    assert not audit.unproved
 
 
 def test_a_claim_that_rests_on_a_search_only_holds():
@@ -53,7 +53,12 @@ def test_a_false_claim_that_is_cited_leaves_a_true_one_inconclusive():
 
 @pytest.mark.parametrize(
     ("formula", "finding"),
-    [("grad_norm <= risk", "only unsupported"), ("grad_norm <= risk/2", "finds that line false")],
+    [
+        ("grad_norm <= risk", "only unsupported"),
+        ("grad_norm <= risk/2", "finds that line false"),
+        ("abs(gradient) <= grad_norm", "only unsupported"),
+        ("gradient >= grad_norm", "finds that line false"),
+    ],
 )
 def test_a_gap_is_named_with_values_and_with_what_the_search_finds(formula, finding):
     result = quick(Claim("gap", show="grad_norm <= 2*risk", proof=[Line("bound", formula), Therefore("bound")]))
@@ -106,6 +111,32 @@ def test_a_kernel_that_accepts_what_the_search_refutes_is_an_error(monkeypatch, 
         quick(Claim("faulty", show=show, proof=[line]))
 
 
+@pytest.mark.parametrize(
+    ("line", "fields"),
+    [
+        ("sum_k(gradient*x) <= 0.9*row_grad_norm", {"over": "pairs"}),
+        ("next(w) == w - 0.999*eta*gradient", {}),
+        ("population_loss_star <= population_risk_star", {}),
+        ("next(velocity) == gradient", {"under": ["momentum=0.5"]}),
+        ("batch_gradient == gradient", {"under": ["batch_size=1"]}),
+        ("mean_s(max_v(mean_i(signs*sum_k(member(2)*x)))) <= 0", {}),
+    ],
+)
+def test_so_is_one_that_accepts_a_false_line_with_coordinates(monkeypatch, line, fields):
+    monkeypatch.setattr(citing, "check_proof", lambda *arguments: Outcome())
+    with pytest.raises(RuntimeError, match="disagree on 'false'"):
+        quick(Claim("faulty", show="risk >= 0", proof=[Line("false", line)], part_of="any", **fields))
+
+
+def test_a_run_that_is_too_large_to_write_out_is_named():
+    net, sample = Network.gaussian(4000, 2, 0), Sample([[1, 0], [0, 1]], [1, -1])
+    wide = Example("a wide run", net, sample, step_size=1, steps=50, direction=[1, 0], reach=1)
+    claim = Claim("large", show="risk >= 0", proof=["next(w) == w - eta*gradient"], part_of="any")
+    result = quick(claim, on=lambda *_: [wide])
+    assert result.verdict == "proved"
+    assert "left out on a wide run" in result.remarks[-1]
+
+
 def test_a_users_quantity_neither_breaks_a_proof_nor_stands_for_a_coordinate(monkeypatch):
     monkeypatch.setattr(registry, "_MEASUREMENTS", {})  # or the quantity would reach other tests
 
@@ -147,6 +178,8 @@ def test_a_change_to_a_claim_after_its_check_is_seen():
         ([Line("a", "risk >= 0 or risk < 0")], "no rule for"),
         ([Line("a", "risk >= 0"), Line("a", "risk >= 0")], "has that name"),
         ([Line("a", "risk >= 0"), Therefore(Apply("abs", "a"))], "not known to keep"),
+        ([Therefore(At("Lemma 2", "x"))], "no fact that takes a term"),
+        ([Therefore(At("Lemma 25", "signs"))], "the same for every s"),
         ([Induction("a", "next(risk) >= 0", step=[])], "without `next`"),
     ],
 )
@@ -156,7 +189,16 @@ def test_a_slip_in_a_proof_is_named(proof, cause):
     assert cause in result.summary
 
 
-@pytest.mark.parametrize("proof", [[3], [Line("a", 3)], [Therefore(["a", "b"])], [Therefore(Use(facts.logistic, a=0))]])
+@pytest.mark.parametrize(
+    "proof",
+    [
+        [3],
+        [Line("a", 3)],
+        [Therefore(["a", "b"])],
+        [Therefore(At("Lemma 25", 1))],
+        [Therefore(Use(facts.logistic, a=0))],
+    ],
+)
 def test_what_is_no_proof_is_refused(proof):
     with pytest.raises(ValueError, match="proof"):
         quick(Claim("bad", show="risk >= 0", proof=proof))

@@ -3,12 +3,16 @@
 from dataclasses import replace
 
 from lemmacheck.bounds import Claim, Hypothesis, assumption_1, assumption_2
-from lemmacheck.bounds.paper import facts, lemma_21, lemma_22, theorem_3, theorem_12
-from lemmacheck.bounds.proof import Apply, Induction, Line, Schwarz, Therefore, Use
+from lemmacheck.bounds.paper import facts, lemma_9, lemma_21, lemma_22, theorem_3, theorem_12
+from lemmacheck.bounds.proof import Apply, At, Induction, Line, Schwarz, Therefore, Use
 
 
 def trap(name, show, *proof, **fields):
     return Claim(name, show=show, proof=proof or [Therefore()], **fields)
+
+
+def false_line(name, formula, *reasons):
+    return trap(name, "0 <= 1", Line("false", formula, *reasons))
 
 
 # True claims that the traps misuse.
@@ -191,6 +195,20 @@ TRAPS = [
         "risk_sum == 0",
         Therefore(trap("zero", "risk_sum == 0", Therefore("risk_sum"), where={"risk_sum": "0"})),
     ),
+    # Facts that take a term. Only a line can speak of the signs and the members.
+    false_line(
+        "the-term-of-a-fact-varies-with-the-signs",
+        "mean_s(mean_i(signs**2)**2) == mean_i(repeats*signs**2)/n",
+        At("Independent signs", "signs"),
+    ),
+    false_line(
+        "the-radius-of-the-set-varies-with-the-neuron",
+        "sqrt(sum_j(sum_k((member(move) - w_star)**2))) <= max(sqrt(move), D)",
+        At("(4.12)", "move"),
+    ),
+    false_line("the-sets-of-two-radii-are-one", "sqrt(sum_k((member(2) - w_1)**2)) <= 1/sqrt(m)", At("(4.12)", "1")),
+    trap("a-fact-is-used-where-it-is-undefined", "risk - 1 >= 0", Therefore(At("(4.12)", "risk - 1"))),
+    replace(lemma_9.bracket, id="reused-under-the-leaky-relu", under=["activation=leaky-relu:0.5"]),
     # Another setting, or fewer hypotheses
     *(
         replace(lemma_21.lemma, id=f"reused-under-{option.partition('=')[0]}", under=[option])

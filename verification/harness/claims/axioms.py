@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from lemmacheck.bounds.claim import Claim
+from lemmacheck.verification.harness.arrays import Numbers
 
-ARGUMENT = "argument"  # the name of its argument, in the definition of a function
+ARGUMENT = "argument"  # the name of its argument, in the definition of a function or in a schema
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,14 @@ class Meaning:
     label: str
     formula: str
     always: bool = False  # it is written out even if no line cites it
+
+
+@dataclass(frozen=True)
+class Schema:
+    """A fact that is true with any term for ARGUMENT, as long as that varies with none of the indices `fixed_along`."""
+
+    formula: str
+    fixed_along: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +38,11 @@ class Axioms:
     coordinates: Mapping[str, str] = field(default_factory=dict)  # a name that only proofs know, to its indices
     meanings: Mapping[str, Meaning] = field(default_factory=dict)
     latex: Mapping[str, str] = field(default_factory=dict)  # of the names that only proofs know, for the pages
-    functions: Collection[str] = ()  # symbols that are one function of a real number, whatever the indices
+    functions: Collection[str] = ()  # symbols and coordinates that take a real number
     positive: Collection[str] = ()
     nonnegative: Collection[str] = ()
     facts: Mapping[str, str] = field(default_factory=dict)  # true of every instance, by name
+    schemas: Mapping[str, Schema] = field(default_factory=dict)
     trusted: Sequence[Claim] = ()  # claims that count as proved
 
     has_steps: bool = False  # t runs from 1 to T + 1, where T >= 1, and the functions along steps have their meaning
@@ -44,6 +54,10 @@ class Axioms:
     borrows: Collection[str] = ()
     points: Collection[str] = ()
     shared: Collection[str] = ()
+
+    # Not for the kernel, but to evaluate lines: each coordinate, and the weights of each sum, as a function of a Scope
+    # that gives an array (batch, *indices).
+    values: Mapping[str, Callable[..., Numbers]] = field(default_factory=dict)
 
 
 NO_AXIOMS = Axioms()

@@ -10,7 +10,7 @@ from typing import TypeVar, cast, get_args
 
 from lemmacheck.bounds.claim import Binomial, Claim, Definition, Free, Hypothesis, Known, Weight
 from lemmacheck.bounds.formula import FormulaError, parse
-from lemmacheck.bounds.proof import Induction, Line, Step, Therefore, citations
+from lemmacheck.bounds.proof import At, Induction, Line, Schwarz, Step, Therefore, citations, reasons_in
 
 Entry = TypeVar("Entry")
 
@@ -76,6 +76,9 @@ def _proof(value: Sequence[Step]) -> Sequence[Step]:
             _proof(step.step)
         if isinstance(step, Line | Induction) and not (isinstance(step.name, str) and isinstance(step.formula, str)):
             raise ValueError(f"A line of a proof starts with its name and its formula, as text. Got {step!r:.80}.")
+    for reason in reasons_in(steps):
+        if isinstance(reason, At | Schwarz) and not all(isinstance(part, str) for part in vars(reason).values()):
+            raise ValueError(f"A proof cites {reason!r:.80}. Write each of its arguments as text.")
     for use in citations(steps):
         if not isinstance(use.claim, Claim) or not all(isinstance(formula, str) for _, formula in use.values):
             raise ValueError(f"A proof cites {use.claim!r:.60}. A reason is text, a Claim, or Use(claim, a='formula').")

@@ -76,6 +76,7 @@ def look_for_violations(job: Job, result: Result, on: Examples | None = None) ->
     examples = on or job.reading.domain.ordinary
     run_examples(job, result, search.own_findings, examples(job.seed, job.effort) if examples else [], required=False)
     conclude(result, search.own_findings)
+    record_conclusions(result, search.own_findings)
 
 
 def confirm_tightest(result: Result, findings: Sequence[Finding]) -> Finding | None:

@@ -6,18 +6,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from lemmacheck.bounds.formula import Call, Comparison, FormulaError, Name, parse, substitute, walk
 from lemmacheck.bounds.printing import latex
 from lemmacheck.bounds.proof import Induction, Line, Step
 from lemmacheck.verification.harness.claims.domain import Examples
-from lemmacheck.verification.harness.claims.reading import Reading
 from lemmacheck.verification.harness.evidence.algebra import check_algebra
-from lemmacheck.verification.harness.evidence.certain import check_certain, look_for_violations
-from lemmacheck.verification.harness.evidence.describe import restate, written_in_latex
+from lemmacheck.verification.harness.evidence.certain import check_certain
+from lemmacheck.verification.harness.evidence.describe import written_in_latex
 from lemmacheck.verification.harness.evidence.job import Job
-from lemmacheck.verification.harness.proofs.citing import Audit, symbols_in_proof
+from lemmacheck.verification.harness.evidence.lines import comparisons_in, try_lines
+from lemmacheck.verification.harness.proofs.citing import Audit
 from lemmacheck.verification.harness.proofs.kernel import CONCLUSION, Outcome
-from lemmacheck.verification.harness.proofs.terms import POINTWISE
 from lemmacheck.verification.harness.result import ProofLine, Result
 
 # Of the search's budget, for all lines together. A fault of the kernel would show on many instances.
@@ -64,11 +62,19 @@ def check_proof(job: Job, result: Result, on: Examples | None, run: Callable[[Jo
 
 def _report_proof(job: Job, result: Result, searched: Sequence[str], on: Examples | None) -> None:
     lines = list(_written(job.claim.proof))
-    if (tried := _search(replace(job, share=_LINES_SHARE), lines, on)) and tried.verdict == "refuted":
+    tried = try_lines(replace(job, share=_LINES_SHARE), [(line.name, line.formula) for line in lines], on)
+    if false := tried.with_verdict("refuted"):
+        name = next(each.name for each in false.conclusions if each.verdict == "refuted")
         if not searched:
-            raise RuntimeError(f"The kernel and the confirmer disagree on a line of {job.claim.id}: {tried.summary}")
-        _conclude(result, "inconclusive", f"A line is false, and so is one of {', '.join(searched)}: {tried.summary}")
+            raise RuntimeError(f"The kernel and the confirmer disagree on {name!r} of {job.claim.id}: {false.summary}")
+        sentence = f"The line {name!r} is false, and so is one of {', '.join(searched)}: {false.summary}"
+        _conclude(result, "inconclusive", sentence)
         return
+    if unsettled := tried.with_verdict("inconclusive", "vacuous"):
+        result.remarks.append(f"The search of its lines was {unsettled.verdict}. {unsettled.summary}")
+    result.remarks += [
+        f"Its lines with coordinates were left out on {label}: it is too large." for label in tried.too_large
+    ]
     result.proof = [_row(job, line, "follows") for line in lines]
     if searched:
         result.summary = f"It follows from {' and '.join(searched)}, which is searched and not proved. {result.summary}"
@@ -87,10 +93,10 @@ def _report_gap(job: Job, result: Result, outcome: Outcome, on: Examples | None)
     found = ""
     if place is not None:
         result.proof = [_row(job, line, "follows") for line in lines[:place]] + [_row(job, lines[place], "gap")]
-        tried = _search(job, [lines[place]._replace(formula=outcome.formula)], on)
-        if tried and tried.verdict == "refuted":
-            found = f" The search finds that line false: {tried.summary}"
-        elif tried and tried.verdict == "holds":
+        tried = try_lines(job, [(outcome.line, outcome.formula)], on)
+        if false := tried.with_verdict("refuted"):
+            found = f" The search finds that line false: {false.summary}"
+        elif tried.results and not tried.with_verdict("inconclusive", "vacuous"):
             found = (
                 " The search does not refute that line, so it is only unsupported: cite more, or add a line before it."
             )
@@ -121,39 +127,7 @@ def _written(steps: Sequence[Step], end: str = CONCLUSION) -> Iterator[_Written]
     yield _Written(end, "", reasons)
 
 
-def _measurable(reading: Reading, formula: str) -> tuple[Comparison, ...]:
-    """Its comparisons, or none if it has a name that only proofs know."""
-    try:
-        comparisons = parse(formula)
-    except FormulaError:
-        return ()
-    goal, symbols = reading.goals[0], symbols_in_proof(reading)
-    arities = {name: symbol.arguments for name, symbol in symbols.items()} | dict.fromkeys(goal.free, 0)
-    sides = [substitute(side, goal.where) for part in comparisons for side in (part.left, part.right)]
-    for part in (part for side in sides for part in walk(side)):
-        if isinstance(part, Name) and part.name != "pi" and arities.get(part.name) != 0:
-            return ()
-        if isinstance(part, Call) and part.op not in POINTWISE and arities.get(part.op) != len(part.args):
-            return ()
-    return comparisons
-
-
-def _search(job: Job, lines: Sequence[_Written], on: Examples | None) -> Result | None:
-    """The lines as the conclusions of one claim, under the same hypotheses."""
-    first = job.goals[0]
-    goals = [
-        replace(first, show=part, name=line.name, error=None)
-        for line in lines
-        for part in _measurable(job.reading, line.formula)
-    ]
-    if not goals:
-        return None
-    reading = replace(job.reading, claim=replace(job.claim, trivial={}), goals=goals)
-    look_for_violations(replace(job, reading=reading, witnesses=()), result := restate(reading), on)
-    return result
-
-
 def _row(job: Job, line: _Written, status: str) -> ProofLine:
-    parts = _measurable(job.reading, line.formula)
+    parts = comparisons_in(job.reading, line.formula)
     written: Mapping[str, str] = written_in_latex(job.reading)
     return ProofLine(line.name, line.formula, [latex(part, written) for part in parts], line.reasons, status)

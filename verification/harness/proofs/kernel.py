@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from lemmacheck.bounds.formula import FormulaError, parse, parse_expression
 from lemmacheck.bounds.printing import text
-from lemmacheck.bounds.proof import Apply, Induction, Line, Reason, Schwarz, Step, Therefore, Use
+from lemmacheck.bounds.proof import Apply, At, Induction, Line, Reason, Schwarz, Step, Therefore, Use
 from lemmacheck.verification.harness.proofs.deduction import Deduction
 from lemmacheck.verification.harness.proofs.reading import Reader, Statement
 from lemmacheck.verification.harness.proofs.terms import SHIFTS, TWO, ZERO, Fact, Gap, Term, call, fact, index_of
@@ -142,6 +142,8 @@ class _Kernel:
             return self.use(reason, premises, written_out)
         if isinstance(reason, Schwarz):
             return [self.schwarz(reason, premises, written_out)]
+        if isinstance(reason, At):
+            return self.at(reason, premises, written_out)
         if isinstance(reason, Apply):
             facts = self.given_by(reason.reason, premises, written_out)
             return [self.on_both_sides(reason.function, each) for each in facts]
@@ -177,9 +179,24 @@ class _Kernel:
             sums = [self.reader.apply(total, term) for term in sums]
         return fact("<=", call("**", sums[0], TWO), call("*", *sums[1:]))
 
+    def at(self, rule: At, premises: Sequence[Fact], written_out: frozenset[str]) -> list[Fact]:
+        schemas = self.statement.axioms.schemas
+        if rule.fact not in schemas:
+            raise Gap(f"{rule.fact!r} is no fact that takes a term. Here those are: {', '.join(schemas) or 'none'}.")
+        schema, term = schemas[rule.fact], self.reader.term(parse_expression(rule.term))
+        if captured := sorted(term.indices & {*schema.fixed_along}):
+            raise Gap(f"{rule.fact} needs a term that is the same for every {captured[0]}, and {rule.term} is not.")
+        facts = [self.reader.fact(comparison, own=False, argument=term) for comparison in parse(schema.formula)]
+        self.defined([side for each in facts for side in (each.left, each.right)], premises, written_out)
+        self.deduction.trusted.append(f"{rule.fact}: {schema.formula}")
+        return facts
+
     def terms(self, formulas: Sequence[str], premises: Sequence[Fact], written_out: frozenset[str]) -> list[Term]:
         """The arguments of a rule, which are shown to be defined without any induction hypothesis."""
         terms = [self.reader.term(parse_expression(formula)) for formula in formulas]
+        return self.defined(terms, premises, written_out)
+
+    def defined(self, terms: list[Term], premises: Sequence[Fact], written_out: frozenset[str]) -> list[Term]:
         certain = [premise for premise in premises if not premise.supposed]
         for term in terms:
             self.deduction.require_defined([term], term.ahead, certain, written_out)

@@ -59,7 +59,8 @@ class Reader:
         self, statement: Statement, values: Mapping[str, Term] | None = None, points: Mapping[str, Term] | None = None
     ) -> None:
         self.statement, self.axioms, self.points = statement, statement.axioms, points
-        self.symbols = {name: (frozenset(indices), arity) for name, indices, arity in statement.symbols}
+        coordinates = [(name, at, int(name in self.axioms.functions)) for name, at in self.axioms.coordinates.items()]
+        self.symbols = {name: (frozenset(at), arity) for name, at, arity in (*coordinates, *statement.symbols)}
         self.where = dict(statement.where)
         self.suffix = "" if values is None else f" of {statement.id}"
         self.variables = values or {
@@ -69,8 +70,8 @@ class Reader:
         self._own_name = cache(self._read_own_name)
         self._domain_name = cache(self._read_domain_name)
 
-    def fact(self, comparison: Comparison, own: bool = True) -> Fact:
-        return fact(comparison.op, self.term(comparison.left, own), self.term(comparison.right, own))
+    def fact(self, comparison: Comparison, own: bool = True, argument: Term | None = None) -> Fact:
+        return fact(comparison.op, *(self.term(side, own, argument) for side in (comparison.left, comparison.right)))
 
     def term(self, node: Expression, own: bool = True, argument: Term | None = None) -> Term:
         """The claim's `own` formulas may use its variables and definitions. Those of the axioms may not."""
@@ -125,13 +126,13 @@ class Reader:
             return PI
         if self.points and name in self.points:
             return self.points[name]
-        indices, arity = self.symbols.get(name, (frozenset(self.axioms.coordinates.get(name, "")), 0))
+        indices, arity = self.symbols.get(name, (frozenset(), 0))
         if arity:
             raise Gap(f"{name} needs an argument")
         if meaning := self.axioms.meanings.get(name):
             op = "same" if meaning.always else "defined"
             return call(op, self.of_domain(meaning.formula), label=meaning.label, spelling=name + self.suffix)
-        if name not in self.symbols and name not in self.axioms.coordinates:
+        if name not in self.symbols:
             raise Gap(f"{name} is no symbol over {self.statement.domain}, and no variable or definition of the claim")
         return self._symbol(name, (), indices)
 

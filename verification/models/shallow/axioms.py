@@ -2,6 +2,10 @@
 
 The indices are the step t, the neuron j, the example i, the coordinate k, and the point z of the distribution's
 support. A grouped network is the same as the one with every neuron and example written out.
+
+For Lemma 9, s runs over the sign patterns of a subsample of n draws, which has an example `repeats` times. `signs` is
+the sum of the signs of those draws. v runs over `member(C)`, the finitely many weights on which `rademacher_lower(C)`
+rests. They are in the set (4.12), or are W1.
 """
 
 from __future__ import annotations
@@ -12,9 +16,10 @@ from dataclasses import replace
 from functools import cache
 
 from lemmacheck.bounds.paper import facts
-from lemmacheck.verification.harness.claims.axioms import NO_AXIOMS, Axioms, Meaning
+from lemmacheck.verification.harness.claims.axioms import NO_AXIOMS, Axioms, Meaning, Schema
 from lemmacheck.verification.harness.claims.variant import Variant
 from lemmacheck.verification.models.basic.losses import LOSS_AXIOMS
+from lemmacheck.verification.models.shallow import coordinates
 
 # @ is the suffix of a point, such as _star, and & that of the other point.
 _AT_A_POINT = {
@@ -65,6 +70,22 @@ _OF_RUNS = {
     "rademacher_upper": "x_norm*(sqrt(argument*max_i(sum_j(abs(1 - step(argument/sqrt(m) - abs(preactivation_1)))"
     "*active_1))/(m*n)) + argument*sqrt(max_i(kink_count(argument/sqrt(m)))/(m*n)))",
 }
+_SIGNED_MAXIMUM = "mean_s(max_v(mean_i(signs*{})))"
+_OF_SIGNS = {
+    "Lemma 25": Schema(  # for the contraction z -> +-max(z, 0)
+        f"{_SIGNED_MAXIMUM.format('sqrt(m)*a_j*max(argument, 0)')} <= {_SIGNED_MAXIMUM.format('argument')}", "s"
+    ),
+    "Independent signs": Schema("mean_s(mean_i(signs*argument)**2) == mean_i(repeats*argument**2)/n", "s"),
+    "Definition 8": Schema(
+        f"rademacher_lower(argument) <= {_SIGNED_MAXIMUM.format('sum_j(a_j*max(sum_k(member(argument)*x), 0))')}",
+        "svijk",
+    ),
+    "(4.12)": Schema(
+        "sqrt(sum_k((member(argument) - w_1)**2)) <= argument/sqrt(m) "
+        "and sqrt(sum_j(sum_k((member(argument) - w_star)**2))) <= max(sqrt(argument), distance_star)",
+        "svijk",
+    ),
+}
 _ALWAYS_WRITTEN_OUT = ("active", "margin", "loss", "slope", "population_loss", "w_star", "w_prime")
 
 _POINTS = {"": "W", "_1": "W_1", "_star": "W^*", "_prime": "W'"}
@@ -79,6 +100,8 @@ _LATEX = {
     **{"w": "w_{jk}", "w_1": "w_{1,jk}", "w_star": "w^*_{jk}", "w_prime": "w'_{jk}", "direction": "w_{*,jk}"},
     **{"x_z": "x_{zk}", "y_z": "y_z", "direction_row": r"\|w_{*,j}\|_2", "mean_z": r"\mathbb{E}_z #(1)"},
     **{"velocity": "v_{t,jk}", "batch_weight": "b_{t,i}", "batch_gradient": r"\nabla_{jk} F_{B_t}(W_t)"},
+    **{"signs": r"\epsilon_i", "repeats": "r_i", "mean_s": r"\mathbb{E}_\epsilon #(1)", "max_v": r"\max_v #(1)"},
+    **{"member": "w_{v,jk}(#1)", "mean_v": r"\operatorname{mean}_v #(1)"},
     **{"max_z": r"\max_z #(1)", "argument": "u"},
 }
 _OF_ITERATES = {name: shown.replace("@", "W_t") for name, shown in _LATEX_AT_A_POINT.items()} | {"w": "w_{t,jk}"}
@@ -123,16 +146,25 @@ _PAIRS = replace(
     | _meanings(_BETWEEN_POINTS, "_prime", "")
     | _meanings(_OF_W1),
     points=("w", "w_prime"),
+    values=coordinates.OF_PAIRS,
 )
 _RUNS = replace(
     _NETWORK,
     domain="runs",
     latex=_LATEX | _OF_ITERATES,
-    functions=(*_NETWORK.functions, "rademacher_lower"),
-    sums={**_NETWORK.sums, "mean_t": "1"},
-    coordinates=_COORDINATES | {"w": "tjk", "direction": "jk"},
+    functions=(*_NETWORK.functions, "rademacher_lower", "member"),
+    sums={**_NETWORK.sums, "mean_t": "1", "mean_s": "1", "mean_v": "1"},
+    nonnegative=(*_NETWORK.nonnegative, "repeats"),
+    schemas=_OF_SIGNS,
+    coordinates=_COORDINATES | {"w": "tjk", "direction": "jk", "signs": "si", "repeats": "i", "member": "vjk"},
     meanings=_at_points("", "_1", "_star") | _meanings(_BETWEEN_POINTS, "", "_star") | _meanings(_OF_W1 | _OF_RUNS),
-    facts={**_NETWORK.facts, "Steps": "T >= 1", "Unit direction": "sum_j(sum_k(direction**2)) == 1"},
+    facts={
+        **_NETWORK.facts,
+        "Steps": "T >= 1",
+        "Unit direction": "sum_j(sum_k(direction**2)) == 1",
+        "Subsample": "mean_i(repeats) == 1 and mean_s(signs) == 0",
+    },
+    values=coordinates.OF_RUNS,
     has_steps=True,
     first={"w": "w_1"},
     next={"w": "w - eta*gradient"},
@@ -147,7 +179,7 @@ def _leaky(axioms: Axioms) -> Axioms:
         return replace(meaning, formula=formula)
 
     meanings = {name: with_leak(meaning) for name, meaning in axioms.meanings.items()}
-    return replace(axioms, meanings=meanings, facts={**axioms.facts, "Leak": "0 <= leak <= 1"})
+    return replace(axioms, meanings=meanings, facts={**axioms.facts, "Leak": "0 <= leak <= 1"}, schemas={})
 
 
 def _with_momentum(axioms: Axioms) -> Axioms:

@@ -28,22 +28,31 @@ def _near(model: Model, C: Numbers) -> Numbers:
     return abs(model.initial.preactivations) <= C / np.sqrt(model.m)[..., None, None]
 
 
+def patterns_of(model: Model) -> Numbers:
+    """Every pattern of signs on the first few inputs, and 0 on the others: (patterns, n)."""
+    points = min(model.labels.shape[-1], MAX_POINTS)
+    patterns = np.zeros((2**points, model.labels.shape[-1]), int)
+    patterns[:, :points] = sign_patterns(points)
+    return patterns
+
+
+def candidates(model: Model, C: Numbers) -> list[tuple[State, Numbers]]:
+    """Two tries at the best member for each sign pattern, on the axis t, and whether they are in the set."""
+    wanted = patterns_of(model)[:, None, :] * model.signs[:, None]
+    fixed = model.point("star").activations
+    # The second switches a neuron near a kink on exactly where that helps.
+    switched = np.where(_near(model, C), wanted > 0, fixed)
+    return [_member(model, (wanted * gates) @ model.inputs, C) for gates in (fixed, switched)]
+
+
 def _lower(scope: Scope, C: Numbers) -> Numbers:
-    """Real members of the set, one per sign pattern (on the axis t), for a subsample that repeats a few points evenly.
+    """Real members of the set, one per sign pattern, for a subsample that repeats a few points evenly.
 
     r repeats of a point weigh E|e_1 + ... + e_r| >= max(1, sqrt(r/2)), by Khintchine's inequality.
     """
     model = model_in(scope)
-    points = min(model.labels.shape[-1], MAX_POINTS)
-    patterns = np.zeros((2**points, model.labels.shape[-1]), int)
-    patterns[:, :points] = sign_patterns(points)
-    wanted = patterns[:, None, :] * model.signs[:, None]
-    fixed = model.point("star").activations
-    # The second candidate switches a neuron near a kink on exactly where that helps.
-    values = []
-    for gates in (fixed, np.where(_near(model, C), wanted > 0, fixed)):
-        member, inside = _member(model, (wanted * gates) @ model.inputs, C)
-        values.append((patterns * member.outputs).sum(-1).mean(1) * inside.all(1))
+    points, patterns = min(model.labels.shape[-1], MAX_POINTS), patterns_of(model)
+    values = [(patterns * member.outputs).sum(-1).mean(1) * inside.all(1) for member, inside in candidates(model, C)]
     n = scope["sample.counts"].sum(1)
     weight = np.maximum(np.sqrt((n - points + 1) / (2 * points)), 1) / n
     return (weight * np.maximum(*values)).reshape(-1, 1, 1, 1)
