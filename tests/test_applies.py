@@ -65,6 +65,9 @@ def test_each_width_and_bound_is_the_papers(clean):
     for name, root in fourth_roots.items():
         assert (theorems[name].step_size, theorems[name].steps) == (eta, T)
         assert theorems[name].width == pytest.approx(256 / math.pi * root**4)
+    for name, root in {"theorem-3-narrow": C_S, "theorem-18-narrow": 12 + alpha**2}.items():
+        narrow = 4 * root**2 * (math.sqrt(2 / math.pi) * root + math.sqrt(math.log(6 / 0.1))) ** 2
+        assert theorems[name].width == pytest.approx(narrow)
     # Theorem 6 has the true C_S, which lies between alpha^2 and its bound.
     assert alpha**8 < theorems["theorem-6"].width * math.pi / 256 < (3 * eta + alpha**2) ** 4
     assert theorems["lemma-16"].width == pytest.approx((8 * alpha * clean.beta**2 / gamma) ** 2 / math.pi)
@@ -125,7 +128,11 @@ def test_not_separable(command):
     assert "NTK margin at infinite width: not separable" in text
     result = json.loads(command("--json")[1])
     assert (result["separable"], result["ntk_margin"][0], result["beta"]) == (False, 0, None)
-    assert [each["id"] for each in result["theorems"] if each["width"]] == ["theorem-3", "theorem-12"]
+    assert [each["id"] for each in result["theorems"] if each["width"]] == [
+        "theorem-3",
+        "theorem-12",
+        "theorem-3-narrow",
+    ]
 
 
 def test_the_text_says_what_was_done_to_the_data(command):

@@ -245,7 +245,8 @@ bracket = Claim(
     printed=False,
     note="The upper end is what the proof reaches from Lemma 25 and Cauchy-Schwarz, before it counts the neurons near "
     "a kink. The proof is for any subsample and any finitely many members of the set, so it bounds the complexity "
-    "itself. It centres the linear term at W*.",
+    "itself. The index v runs over those members. The subsample has the example i r_i times, and epsilon_i is the sum "
+    "of the signs of those draws. The linear term is centred at W*.",
     proof=[
         Line(
             "one input",

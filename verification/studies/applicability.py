@@ -28,6 +28,7 @@ from lemmacheck.network import Optimiser, Sample, logistic
 from lemmacheck.network.cleaning import Features, clean
 from lemmacheck.network.margin import Margin, TangentModel, best_reference, ntk_margin
 from lemmacheck.network.validation import positive, whole
+from lemmacheck.verification.extensions import narrow_width
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.evidence.demands import Demand, demands
 from lemmacheck.verification.models.checking import read, setting_of
@@ -55,6 +56,8 @@ STATEMENTS = {
     "corollary-15": (corollary_15.corollary, theorem_6.theorem),
     "lemma-16": (lemma_16.repaired, lemma_16.repaired),
     "theorem-18": (theorem_18.theorem, theorem_18.core),
+    "theorem-3-narrow": (narrow_width.theorem, theorem_3.theorem),
+    "theorem-18-narrow": (narrow_width.separable, theorem_18.core),
 }
 
 
