@@ -102,7 +102,7 @@ class Claim:
     free: Mapping[str, Free | str] = field(default_factory=dict)
     integers: Sequence[str] = ()  # the variables that are whole numbers
     without: Sequence[Hypothesis | str] = ()  # standing hypotheses of the domain that this claim does not assume
-    under: Sequence[str] = ()  # a setting that is part of the statement, such as ["activation=softplus"]
+    under: Sequence[object] = ()  # a setting that is part of the statement, such as ["activation=softplus"]
 
     probability: str = ""  # "1 - delta": the conclusions hold with at least this probability
     random: Sequence[str] = ()  # what a probability or E(...) is over: any of "init", "sample" and "batches"

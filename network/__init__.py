@@ -7,6 +7,7 @@ from lemmacheck.network.losses import Loss, linexp, logistic, polynomial_tail, q
 from lemmacheck.network.model import Network
 from lemmacheck.network.optimisers import Optimiser
 from lemmacheck.network.training import Run, train
+from lemmacheck.network.updates import Step, Update, adam, normalised, sign
 
 __all__ = [
     "Activation",
@@ -16,6 +17,9 @@ __all__ = [
     "Optimiser",
     "Run",
     "Sample",
+    "Step",
+    "Update",
+    "adam",
     "gram",
     "jacobian",
     "leaky_relu",
@@ -23,9 +27,11 @@ __all__ = [
     "linexp",
     "logistic",
     "noisy_xor",
+    "normalised",
     "polynomial_tail",
     "quadratic",
     "relu",
+    "sign",
     "softplus",
     "squared",
     "train",

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from lemmacheck.network.arrays import Curve, Number, PerInput, Weights
-from lemmacheck.network.layer import Layer, length
-from lemmacheck.network.optimisers import GRADIENT_DESCENT, Optimiser
+from lemmacheck.network.layer import Layer
+from lemmacheck.network.optimisers import GRADIENT_DESCENT, Optimiser, Storage
 
 
 class Iterate(NamedTuple):
@@ -27,13 +27,15 @@ def iterates(
     steps: int,
     optimiser: Optimiser = GRADIENT_DESCENT,
     initial_outputs: Number = 0.0,
+    schedule: Sequence[Number] = (),
 ) -> Iterator[Iterate]:
     """W_t for t = 1..T+1 under the update (3.2), or under the optimiser's variant of it.
 
     `origin` is sqrt(m) W_1. `batches` gives each input's share in each step's gradient: for the full sample, pass
     `itertools.repeat(sample.shares)`. `initial_outputs` is Phi(W_1; x_i), which symmetric initialisation makes zero.
+    `schedule` holds a factor on the step size for each step.
     """
-    update = optimiser.rule(step_size, lambda: origin, lambda moves: length(moves, layer.shares)[..., None, None])
+    update = optimiser.rule(step_size, Storage.of_rows(lambda: origin, layer.shares, layer.root), schedule)
     moves = np.zeros_like(origin)
     for t in range(1, steps + 2):
         change = layer.change(moves)

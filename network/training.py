@@ -88,8 +88,9 @@ def train(
     step_size, steps = positive("step_size", step_size), whole("steps", steps, 0)
     for points in [sample] if population is None else [sample, population]:
         _require_data_for(net, points, activation)
-    if net.merging and optimiser.weight_decay:
-        raise ValueError(f"Weight decay moves each row its own way, so merged rows would part; {UNMERGED}.")
+    if net.merging and (optimiser.weight_decay or optimiser.update):
+        cause = "Weight decay moves" if optimiser.weight_decay else "An update rule may move"
+        raise ValueError(f"{cause} each row its own way, so merged rows would part; {UNMERGED}.")
     _require_memory(net, sample, optimiser, steps)
     shares = _batch_shares(sample, optimiser, steps, seed, batches)
 
@@ -117,7 +118,7 @@ def _require_data_for(net: Network, points: Points, activation: Activation) -> N
 
 
 def _require_memory(net: Network, sample: Sample, optimiser: Optimiser, steps: int) -> None:
-    copies_of_the_weights = 6 if optimiser.momentum or optimiser.weight_decay else 3
+    copies_of_the_weights = 12 if optimiser.update else 6 if optimiser.momentum or optimiser.weight_decay else 3
     packed_gates = len(net.weights) * len(sample.inputs) // 64  # a bit each
     records = 5 * steps  # two risks, the distance, and the drift in both units
     require_memory(

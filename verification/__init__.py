@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from lemmacheck.verification.harness.evidence.hidden.rates import Rate
     from lemmacheck.verification.harness.evidence.instances import Instance
     from lemmacheck.verification.harness.result import Result
+    from lemmacheck.verification.models.architecture import Architecture, Matrix
     from lemmacheck.verification.models.setting import Setting
     from lemmacheck.verification.models.shallow.examples import Example
     from lemmacheck.verification.models.shallow.measured import measured
@@ -25,10 +26,10 @@ if TYPE_CHECKING:
     from lemmacheck.verification.studies.sweeping import sweep
 
 __all__ = [
-    "Apply", "At", "Binomial", "Claim", "Definition", "Domain", "Example", "Family", "Free", "Hypothesis", "Induction",
-    "Instance", "Line", "Listed", "Parameter", "Rate", "Result", "Schwarz", "Setting", "Size", "Source", "Term",
-    "Therefore", "Use", "Verifier", "along", "applies", "check", "declared", "each_claim", "measured", "quantity",
-    "sweep",
+    "Apply", "Architecture", "At", "Binomial", "Claim", "Definition", "Domain", "Example", "Family", "Free",
+    "Hypothesis", "Induction", "Instance", "Line", "Listed", "Matrix", "Parameter", "Rate", "Result", "Schwarz",
+    "Setting", "Size", "Source", "Term", "Therefore", "Use", "Verifier", "along", "applies", "check", "declared",
+    "each_claim", "measured", "quantity", "sweep",
 ]  # fmt: skip
 
 _HOMES = {
@@ -42,6 +43,7 @@ _HOMES = {
     "verification.harness.evidence.instances": ("Instance",),
     "verification.harness.evidence.hidden.rates": ("Rate",),
     "verification.harness.result": ("Result",),
+    "verification.models.architecture": ("Architecture", "Matrix"),
     "verification.models.setting": ("Setting",),
     "verification.models.shallow.examples": ("Example",),
     "verification.models.shallow.measured": ("measured",),

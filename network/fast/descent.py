@@ -20,9 +20,8 @@ from lemmacheck.network.fast.history import History
 from lemmacheck.network.fast.passes import Passes
 from lemmacheck.network.fast.regions import Geometry
 from lemmacheck.network.fast.rows import FEW_PREACTIVATIONS, Rows
-from lemmacheck.network.layer import length
 from lemmacheck.network.losses import Loss
-from lemmacheck.network.optimisers import Optimiser
+from lemmacheck.network.optimisers import Optimiser, Storage
 
 # These three keep a fold within the 200 MB that a run may take beside its weights.
 MOST_FOLDED_POINTS = 1024
@@ -66,7 +65,8 @@ class Descent:
     @cached_property
     def follows_the_gradient(self) -> bool:
         """Whether the update is W - eta (a gradient)."""
-        return not (self.optimiser.momentum or self.optimiser.weight_decay) and self.optimiser.radius is None
+        optimiser = self.optimiser
+        return not (optimiser.momentum or optimiser.weight_decay or optimiser.update) and optimiser.radius is None
 
     def run(self, rows: Rows) -> None:
         """Leave the last iterate in `rows.moves`."""
@@ -139,9 +139,8 @@ class Descent:
         history, n, first = self.history, self.n, self.history.done
         passes = Passes(rows, history.inputs[:n])
         observer = Passes(rows, history.inputs[n:], observed=True) if len(history.inputs) > n else None
-        update = self.optimiser.rule(
-            self.step_size, lambda: rows.net.root * rows.weights, lambda moves: length(moves, rows.shares)
-        )
+        storage = Storage.of_rows(lambda: rows.net.root * rows.weights, rows.shares, rows.net.root)
+        update = self.optimiser.rule(self.step_size, storage)
         base = self.initial_outputs[:n] + (fold.outputs[:n] if fold else 0)
         entries = rows.moves.size + len(history.inputs)
         at_once = min(1 + (end - first) // 2, MOST_PENDING, MOST_PENDING_ENTRIES // entries)

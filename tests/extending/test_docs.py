@@ -114,3 +114,9 @@ def test_the_listed_numpy_functions_work_in_balls():
         return sum(parts) + np.linalg.svdvals(gram)[..., 0] + np.linalg.norm(gram @ gram.mT, axis=-1).mean(-1)
 
     assert check(Claim("every", show="every <= 0"), effort="quick").verdict == "refuted"
+
+
+def test_the_page_on_other_networks(project):
+    follow(project, "models.md")
+    verdicts = {name: result["verdict"] for name, result in results().items()}
+    assert (verdicts["euler-at-depth-2"], verdicts["adam-step"]) == ("holds", "refuted")

@@ -114,7 +114,7 @@ def test_the_option_lists_what_breaks(project):
         ({"loss": replace(logistic, smoothness=1)}, "name of the shipped"),
         ({"activation": replace(TANH, slope=np.cos)}, "not the derivative"),
         ({"activation": replace(relu, leak=0.5)}, "no leaky ReLU"),
-        ({"data": Sample(np.eye(20), [1] * 20)}, "at most 256 numbers"),
+        ({"data": Sample(np.eye(70), [1] * 70)}, "at most 4096 numbers"),
         ({"optimiser": Optimiser(batch_size=1000)}, "at most 64"),
     ],
 )

@@ -194,11 +194,27 @@ class PlainNetwork:
             path.append(path[-1] - self.eta * velocity)
         return np.array(path)
 
+    def kernel(self):
+        """Two inputs are on the same side of a Gaussian row with probability 1 - angle / pi."""
+        products = self.x[self.seen] @ self.x[self.seen].T
+        angles = np.arccos(np.where(np.eye(3), 1, products / self.x_norm**2))
+        return products * ((1 + self.leak**2) / 2 * (1 - angles / math.pi) + self.leak * angles / math.pi)
+
+    def kernel_margin(self):
+        """The best of the interpolants of margin 1 on a subset, by their least margin over their norm."""
+        signed = np.outer(self.labels[self.seen], self.labels[self.seen]) * self.kernel()
+        subsets = [np.flatnonzero(chosen) for chosen in list(product((0, 1), repeat=3))[1:]]
+        weights = [np.linalg.solve(signed[np.ix_(some, some)], np.ones(len(some))) for some in subsets]
+        return max(min(signed[:, some] @ q) / q.sum() ** 0.5 for some, q in zip(subsets, weights, strict=True))
+
     def at_a_point(self):
         first, seen, gradient = self.first, self.seen, grad(self.risk)
 
         def active(w):
             return np.where(self.preactivations(w) >= 0, 1, self.leak)
+
+        def repeated(matrix):
+            return matrix[np.ix_(self.sample, self.sample)]
 
         def gram(w):
             return np.tensordot(self.features(w), self.features(w), ((1, 2), (1, 2)))
@@ -217,6 +233,10 @@ class PlainNetwork:
             "row_grad_norm": lambda w: self.by_row(norm(gradient(w), axis=1)),
             "feature_norm": lambda w: norm(self.features(w), axis=(1, 2)),
             "gram_min": lambda w: np.linalg.eigvals(gram(w)).real.min(),
+            "gram_norm": lambda w: norm(repeated(gram(w)), 2),
+            "gram_change": lambda w: norm(repeated(gram(w) - gram(first)), 2),
+            "kernel_gap": lambda w: norm(repeated(gram(w) - self.kernel()), 2),
+            "op_norm": lambda w: norm(w, 2),
             "distance": lambda w: norm(w - first),
             "drift": lambda w: norm(w - first, axis=1).max(),
             "move": lambda w: self.by_row(norm(w - first, axis=1)),
@@ -251,7 +271,10 @@ class PlainNetwork:
             **own_symbols(self.instance, "m", "eta", "x_norm", "R1"),
             **at(self.first, self.at_a_point(), "_1"),
             **{"n": 4, "d": 5, "multiplicity": [2, 1, 1], "y": self.labels[self.seen], "a_j": self.by_row(self.a)},
-            **{"momentum": 0, "weight_decay": 0, "leak": self.leak},
+            **{"momentum": 0, "weight_decay": 0, "leak": self.leak, "init_scale": 1, "depth": 1},
+            "kernel_min": np.linalg.eigvals(self.kernel()).real.min(),
+            "kernel_norm": norm(self.kernel()[np.ix_(self.sample, self.sample)], 2),
+            "kernel_margin": self.kernel_margin(),
             "kink_count(R1)": (abs(start) <= 0.2).sum(0),
             "C_R": 2 * 0.2 * self.m / math.sqrt(math.pi) + math.sqrt(self.m * math.log(4 / math.exp(-2))),
             "mean_i(preactivation_1)": self.by_row(start.take(self.sample, 1).mean(1)),
@@ -294,6 +317,7 @@ def runs(domain):
         **own_symbols(net.instance, "T", "reach"),
         **in_time(risks),
         "t": [1, 2, 3, 4, 5],
+        "eta_t": [net.eta] * 5,
         "mean_t(risk)": risks[:4].mean(),
         "mean_until(risk, 2)": risks[:2].mean(),
         "first(risk)": risks[0],

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import runpy
 import sys
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lemmacheck.network import Activation, Loss
     from lemmacheck.verification.harness.claims.domain import Domain
+    from lemmacheck.verification.models.setting import Part
 
 
 def definitions(path: Path | None) -> list[object]:
@@ -27,13 +28,14 @@ def top_level(path: Path) -> dict[str, object]:
         raise ValueError(f"--checker {path} cannot be imported: {type(error).__name__}: {error}") from error
 
 
-def own_parts(values: list[object]) -> list[Loss | Activation]:
-    """The user's losses and activations among the values, alone or inside a Setting."""
-    from lemmacheck.network import Activation, Loss
-    from lemmacheck.verification.models.setting import Setting
+def own_parts(values: list[object]) -> list[Part]:
+    """The parts of a setting that the user wrote: alone, inside a Setting, or in a claim's `under`."""
+    from lemmacheck.bounds import Claim
+    from lemmacheck.verification.models.setting import Part, Setting
 
     inside = [part for value in values if isinstance(value, Setting) for part in value.own.values()]
-    return inside + [value for value in values if isinstance(value, Loss | Activation)]
+    stated = [value.under for value in values if isinstance(value, Claim) and isinstance(value.under, list | tuple)]
+    return [value for value in chain(inside, values, *stated) if isinstance(value, Part)]
 
 
 def own_domains(values: list[object]) -> list[Domain]:

@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--checker",
         type=Path,
         metavar="FILE.py",
-        help="run this file first, for its own domain, quantities, loss or activation",
+        help="run this file first, for its own domain, quantities or parts of a setting",
     )
     parser.epilog = "Exit status: 0 the violation is confirmed, 1 it is not, 2 a bad file."
 
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     stored = load(args.witness)
     if stored.get("needs_checker") and not args.checker:
         raise ValueError(
-            f"{args.witness} uses a domain, quantity, loss or activation that its checker defines. "
+            f"{args.witness} uses a domain, quantity or part of a setting that its checker defines. "
             "Add --checker FILE.py."
         )
     defined = checker_file.definitions(args.checker)

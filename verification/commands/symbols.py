@@ -18,7 +18,12 @@ _BETWEEN = ("W_t and W*", "W and W'")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("domain", nargs="?", default="runs", help="a claim's `over` (default: %(default)s)")
+    parser.add_argument(
+        "domain",
+        nargs="?",
+        default="runs",
+        help="a claim's `over`, with any other network as in runs/depth=2 (default: runs)",
+    )
     parser.add_argument(
         "--checker", type=Path, metavar="FILE.py", help="run this file first, for its domains and quantities"
     )
@@ -26,9 +31,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from lemmacheck.verification.models.built_in import DOMAINS, find
+    from lemmacheck.verification.models.setting import Setting
 
-    own = checker_file.own_domains(checker_file.definitions(args.checker))
-    domain = find(args.domain, own)
+    defined = checker_file.definitions(args.checker)
+    own, options = checker_file.own_domains(defined), args.domain.split("+")[0].split("/")[1:]
+    is_own = args.domain in [domain.name for domain in own]
+    domain = find(args.domain, own, setting=Setting.parse([] if is_own else options, checker_file.own_parts(defined)))
     others = {other.name: other.about for other in (*DOMAINS.values(), *own) if other.name != domain.name}
     print(f"over={domain.name!r}: {domain.about}." + (" Any other name is a real variable." if domain.open else ""))
     sections = {
@@ -54,7 +62,7 @@ def _symbols(domain: Domain) -> Iterator[tuple[str, str]]:
     from lemmacheck.verification.models.shallow.domains import DOMAINS
     from lemmacheck.verification.models.shallow.quantities import BETWEEN_POINTS
 
-    of_a_network = domain.name in [known.name for known in DOMAINS]
+    of_a_network = domain.name.split("/")[0] in [known.name for known in DOMAINS]
     variants = {name: [name + end for end in _POINTS if name + end in domain.symbols] for name in domain.symbols}
     folded = {variant for names in variants.values() for variant in names}
     for name, symbol in domain.symbols.items():
@@ -62,5 +70,5 @@ def _symbols(domain: Domain) -> Iterator[tuple[str, str]]:
             call = f"({', '.join('xyz'[: symbol.arguments])})" if symbol.arguments else ""
             axes = f" [{' '.join(symbol.per)}]" if symbol.per else ""
             also = ", ".join(f"{variant} at {_POINTS[variant.removeprefix(name)]}" for variant in variants[name])
-            between = f" ({_BETWEEN[domain.name == 'pairs']})" * (name in BETWEEN_POINTS and of_a_network)
+            between = f" ({_BETWEEN[domain.name.startswith('pairs')]})" * (name in BETWEEN_POINTS and of_a_network)
             yield name + call + axes, symbol.meaning + between + (f"; {also}" if also else "")

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TypedDict, Unpack
 
 from lemmacheck.bounds import Claim
-from lemmacheck.network import Activation, Loss
 from lemmacheck.verification.harness import check as harness
 from lemmacheck.verification.harness.claims import reading
 from lemmacheck.verification.harness.claims.declaration import tidied
@@ -21,7 +20,7 @@ from lemmacheck.verification.harness.result import Result, Witness
 from lemmacheck.verification.harness.witnesses import files
 from lemmacheck.verification.harness.witnesses.schema import require_instance
 from lemmacheck.verification.models.built_in import find
-from lemmacheck.verification.models.setting import PAPER, Setting
+from lemmacheck.verification.models.setting import PAPER, Part, Setting
 from lemmacheck.verification.models.shallow.chance import require_batches, require_stated_sources
 from lemmacheck.verification.models.shallow.probing import needed_hypotheses
 
@@ -69,7 +68,8 @@ def understand(claim: Claim, asked: Setting | None = None) -> Reading:
     """With its halves, and with any hypothesis that a measured quantity calls for."""
     claim = tidied(claim)
     drawn = () if claim.up_to else claim.random  # the instances of a rate make their own draws
-    setting, domain = setting_of(claim, asked), find(claim.over, random=drawn)
+    setting = setting_of(claim, asked)
+    domain = find(claim.over, random=drawn, setting=setting)
     _require_taken(setting, domain)
     found = reading.read(claim, domain, setting)
     require_stated_sources(found.claim, found.goals)
@@ -86,9 +86,10 @@ def read(claim: Claim, setting: Setting | None = None) -> list[Goal]:
     return list(understand(claim, setting).goals)
 
 
-def goal_of(witness: Witness, own: Iterable[Loss | Activation] = (), domains: Iterable[Domain] = ()) -> Goal:
+def goal_of(witness: Witness, own: Iterable[Part] = (), domains: Iterable[Domain] = ()) -> Goal:
     """The statement that a witness carries. It may name one of the user's `own` parts or `domains`."""
-    domain, setting = find(witness["domain"], domains), Setting.parse(witness["setting"], own)
+    setting = Setting.parse(witness["setting"], own)
+    domain = find(witness["domain"], domains, setting=setting)
     _require_taken(setting, domain)
     require_instance(witness, domain)
     return files.goal_of(witness, domain, setting)

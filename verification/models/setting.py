@@ -1,42 +1,78 @@
-"""The algorithm, activation, loss and data that claims about networks are checked under."""
+"""The network, algorithm, loss and data that claims about networks are checked under."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from types import UnionType
-
-import numpy as np
+from typing import Any, get_args
 
 from lemmacheck.bounds import Hypothesis
 from lemmacheck.bounds.formula import names, parse
-from lemmacheck.network import Activation, Loss, Optimiser, Sample, leaky_relu, noisy_xor, relu, softplus
+from lemmacheck.network import (
+    Activation,
+    Loss,
+    Optimiser,
+    Sample,
+    Update,
+    leaky_relu,
+    logistic,
+    noisy_xor,
+    relu,
+    softplus,
+    squared,
+)
 from lemmacheck.network.losses import LOSSES
-from lemmacheck.verification.harness.arrays import Values
+from lemmacheck.network.updates import UPDATES
+from lemmacheck.network.validation import positive
+from lemmacheck.verification.harness.arrays import Numbers, Values
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.claims.variant import Variant
+from lemmacheck.verification.models.architecture import Architecture
+from lemmacheck.verification.models.own_parts import (
+    require_declared_constants,
+    require_declared_slope,
+    require_entrywise,
+)
+from lemmacheck.verification.models.schedule import factors, require_schedule
 
 MAX_DATA = 4096  # inputs times dimensions: a witness must still be confirmed in ball arithmetic
 MAX_XOR = 8  # the largest dimension within that
 MAX_BATCH = 64  # the search gives each place in each batch a gene
-_GRID = np.linspace(-20, 20, 4001) + 1e-3  # where a user's curve is examined: off the usual kinks
-_STEP, _RELATIVE, _ABSOLUTE = 1e-5, 1e-3, 1e-4  # of the finite difference that a slope is held against
-_DECLARED = 1 + 1e-6  # a measured constant may pass the declared one by round-off
 _OPTIONS = (
-    "momentum=0.5, weight_decay=0.01, radius=2, batch_size=1, activation=relu|softplus|leaky-relu:0.1, "
-    f"loss={'|'.join(LOSSES)}, data=xor:3"
+    "momentum=0.5, weight_decay=0.01, radius=2, batch_size=1, schedule=1/sqrt(t), "
+    f"update={'|'.join(UPDATES)}, activation=relu|softplus|leaky-relu:0.1, loss={'|'.join(LOSSES)}, data=xor:3, "
+    "init=independent, init_scale=0.1, depth=2, biases=yes, head=trained, filter_size=2, labels=real, classes=3"
 )
+MAX_DEPTH, MAX_FILTER, MAX_CLASSES = 8, 16, 16  # beyond these, ball arithmetic takes minutes on the least instance
+_RANGES = {"depth": (1, MAX_DEPTH), "filter_size": (1, MAX_FILTER), "classes": (2, MAX_CLASSES)}
+_WORDS = {"init": ("symmetric", "independent"), "head": ("fixed", "trained"), "labels": ("signs", "real")}
+_OF_THE_NETWORK = ("depth", "biases", "head", "filter_size")  # what an architecture takes the place of
+_OF_THE_DOMAIN = (*_OF_THE_NETWORK, "init", "labels", "classes")  # these change what an instance is made of
+
+Part = Loss | Activation | Update | Architecture  # what a user may write, and a witness names
 
 
 @dataclass(frozen=True)
 class Setting(Variant):
-    """The paper's by default. With no `loss` or `data`, the search chooses them."""
+    """The paper's by default. With no `loss` or `data`, the search chooses them. docs/models.md describes the rest."""
 
     optimiser: Optimiser = field(default_factory=Optimiser)
     activation: Activation = relu
     loss: Loss | None = None
     data: Sample | None = None
+    _: KW_ONLY
+    schedule: str = ""  # a formula in t and T, by which step t multiplies eta
+    init: str = "symmetric"
+    init_scale: float = 1.0
+    depth: int = 1
+    biases: bool = False
+    head: str = "fixed"
+    filter_size: int | None = None
+    labels: str = "signs"
+    classes: int | None = None
+    architecture: Architecture | None = None
 
     def __post_init__(self) -> None:
         kinds: dict[str, type | UnionType] = {
@@ -55,46 +91,92 @@ class Setting(Variant):
             )
         if (self.optimiser.batch_size or 0) > MAX_BATCH:
             raise ValueError(f"batch_size is {self.optimiser.batch_size}; a search takes at most {MAX_BATCH}.")
+        self._require_a_network()
+        self._take_the_loss_of_the_labels()
+        require_schedule(self.schedule)
         if self.loss and "loss" in self.own:
-            _require_declared_constants(self.loss)
-        _require_declared_slope(self.activation)
-        for part in self.own.values():
-            if part.name in (*LOSSES, "relu", "softplus"):
+            require_declared_constants(self.loss)
+        require_declared_slope(self.activation)
+        for kind_of_part, part in self.own.items():
+            if part.name in (*LOSSES, *UPDATES, "relu", "softplus"):
                 raise ValueError(
-                    f"Your {_kind(part)} has the name of the shipped {part.name!r}. Give it one of its own."
+                    f"Your {kind_of_part} has the name of the shipped {part.name!r}. Give it one of its own."
                 )
+            if isinstance(part, Update):
+                require_entrywise(part)
+
+    def _require_a_network(self) -> None:
+        for name, words in _WORDS.items():
+            if getattr(self, name) not in words:
+                raise ValueError(f"{name} is {getattr(self, name)!r:.60}; choose {' or '.join(words)}.")
+        for name, (least, most) in _RANGES.items():
+            if (value := getattr(self, name)) is not None and value not in range(least, most + 1):
+                raise ValueError(f"{name} is {value!r:.60}; pass a whole number from {least} to {most}.")
+        positive("init_scale", self.init_scale)
+        if not isinstance(self.architecture, Architecture | None):
+            raise ValueError(f"architecture is {self.architecture!r:.60}; pass an Architecture(name, layers, output).")
+        if self.architecture and (changed := self._changed(_OF_THE_NETWORK)):
+            raise ValueError(f"{changed[0]} describes the built-in network, and not {self.architecture.name}.")
+        if self.filter_size and self.depth > 1:
+            raise ValueError("The convolutional network has one layer. Remove depth, or write an Architecture.")
+
+    def _take_the_loss_of_the_labels(self) -> None:
+        if not (changed := self._changed(("labels", "classes"))):
+            return
+        loss = logistic if self.classes else squared
+        if len(changed) > 1 or self.data or self.loss not in (None, loss):
+            raise ValueError(f"{changed[0]} brings its own labels and the {loss.name} loss. Remove any other.")
+        object.__setattr__(self, "loss", loss)
 
     @classmethod
-    def parse(cls, options: Iterable[str], own: Iterable[Loss | Activation] = ()) -> Setting:
-        """From texts such as "momentum=0.5". A loss or an activation among `own` goes by its name."""
+    def parse(cls, options: Iterable[object], own: Iterable[Part] = ()) -> Setting:
+        """From texts such as "momentum=0.5", and from parts or a Sample. A part among `own` also goes by its name."""
         setting, own = cls(), list(own)
         for option in options:
             named = [part for part in own if option == f"{_kind(part)}={part.name}"]
             if any(part is not named[0] for part in named):
                 raise ValueError(f"{option} fits {len(named)} of your values. Give each a name of its own.")
-            setting = setting._with_part(named[0]) if named else setting._with_option(option)
+            setting = setting._with(named[0] if named else option)
         return setting
 
-    def _with_part(self, part: Loss | Activation) -> Setting:
-        return replace(self, loss=part) if isinstance(part, Loss) else replace(self, activation=part)
+    def _with(self, option: object) -> Setting:
+        match option:
+            case str():
+                return self._with_text(option)
+            case Update():
+                return replace(self, optimiser=replace(self.optimiser, update=option))
+            case Sample():
+                return replace(self, data=option)
+            case Loss() | Activation() | Architecture():
+                return self._with_field(_kind(option), option)
+        raise ValueError(
+            f"`under` holds {option!r:.60}. Write a list such as under=['momentum=0.5']. "
+            "It may also hold an Architecture, Update, Loss, Activation or Sample."
+        )
 
-    def _with_option(self, option: str) -> Setting:
-        optimiser = self.optimiser
+    def _with_field(self, name: str, value: Any) -> Setting:
+        if name in (entry.name for entry in fields(Optimiser)):
+            return replace(self, optimiser=replace(self.optimiser, **{name: value}))
+        return replace(self, **{name: value})
+
+    def _with_text(self, option: str) -> Setting:
         match re.split("[=:]", option.replace(" ", "")):
-            case ["momentum", value] if _is_number(value):
-                return replace(self, optimiser=replace(optimiser, momentum=float(value)))
-            case ["weight_decay", value] if _is_number(value):
-                return replace(self, optimiser=replace(optimiser, weight_decay=float(value)))
-            case ["radius", value] if _is_number(value):
-                return replace(self, optimiser=replace(optimiser, radius=float(value)))
-            case ["batch_size", value] if value.isdecimal():
-                return replace(self, optimiser=replace(optimiser, batch_size=int(value)))
+            case ["momentum" | "weight_decay" | "radius" | "init_scale" as name, value] if _is_number(value):
+                return self._with_field(name, float(value))
+            case ["batch_size" | "depth" | "filter_size" | "classes" as name, value] if value.isdecimal():
+                return self._with_field(name, int(value))
+            case ["init" | "head" | "labels" | "schedule" as name, value] if value:
+                return self._with_field(name, value)
+            case ["biases", "yes" | "no" as value]:
+                return replace(self, biases=value == "yes")
+            case ["update", name] if name in UPDATES:
+                return self._with(UPDATES[name])
             case ["activation", "relu" | "softplus" as name]:
-                return self._with_part(relu if name == "relu" else softplus)
+                return self._with(relu if name == "relu" else softplus)
             case ["activation", "leaky-relu", leak] if _is_number(leak):
-                return self._with_part(leaky_relu(float(leak)))
+                return self._with(leaky_relu(float(leak)))
             case ["loss", name] if name in LOSSES:
-                return self._with_part(LOSSES[name])
+                return self._with(LOSSES[name])
             case ["data", "xor", dim] if dim.isdecimal():
                 if int(dim) > MAX_XOR:
                     raise ValueError(f"2-XOR in dimension {dim} is too large to search. Pass at most {MAX_XOR}.")
@@ -102,24 +184,43 @@ class Setting(Variant):
                 return replace(self, data=Sample(points.inputs, points.labels))
         raise ValueError(f"Cannot read the setting {option!r}. Write one like: {_OPTIONS}.")
 
+    def _changed(self, wanted: Iterable[str]) -> list[str]:
+        """The options for those of these fields that are not the paper's."""
+        values = {name: getattr(self, name) for name in wanted if getattr(self, name) != getattr(Setting, name)}
+        return [f"{name}={'yes' if value is True else value}" for name, value in values.items()]
+
+    @property
+    def structure(self) -> list[str]:
+        """The options that change what an instance is made of. With none, it is the paper's network."""
+        return ([f"architecture={self.architecture.name}"] if self.architecture else []) + self._changed(_OF_THE_DOMAIN)
+
     @property
     def options(self) -> list[str]:
-        """What `parse` takes to rebuild the algorithm, activation and loss, given those that are the user's `own`."""
-        changed = [f"{key}={value}" for key, value in asdict(self.optimiser).items() if value]
+        """What `parse` takes to rebuild all but the data, given the parts that are the user's `own`."""
+        numbers = {**vars(self.optimiser), "update": self.optimiser.update and self.optimiser.update.name}
+        changed = [f"{key}={value}" for key, value in numbers.items() if value]
         if self.activation is not relu:
             leak = self.activation.leak
             changed.append(f"activation={self.activation.name if leak is None else f'leaky-relu:{leak}'}")
-        return changed + ([f"loss={self.loss.name}"] if self.loss else [])
+        changed += [f"loss={self.loss.name}"] if self.loss else []
+        return self.structure + self._changed(("init_scale", "schedule")) + changed
 
     @property
-    def own(self) -> dict[str, Loss | Activation]:
+    def own(self) -> dict[str, Part]:
         """The parts that a user wrote."""
-        parts: dict[str, Loss | Activation] = {}
+        parts: dict[str, Part] = {"architecture": self.architecture} if self.architecture else {}
         if self.loss and LOSSES.get(self.loss.name) is not self.loss:
             parts["loss"] = self.loss
         if self.activation.leak is None and self.activation is not softplus:
             parts["activation"] = self.activation
+        if (update := self.optimiser.update) and UPDATES.get(update.name) is not update:
+            parts["update"] = update
         return parts
+
+    @property
+    def moves_twins_together(self) -> bool:
+        """Then both may move far and their sum hardly at all, which costs digits."""
+        return bool(self.optimiser.weight_decay or "update" in self.own)
 
     @property
     def fixed(self) -> Values:
@@ -139,40 +240,12 @@ class Setting(Variant):
         return ", ".join(self.options + data) or "the paper's setting"
 
 
-def _kind(part: Loss | Activation) -> str:
-    return "loss" if isinstance(part, Loss) else "activation"
+def _kind(part: Part) -> str:
+    return next(kind.__name__.lower() for kind in get_args(Part) if isinstance(part, kind))
 
 
 def _is_number(text: str) -> bool:
     return re.fullmatch(r"-?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", text) is not None
-
-
-def _require_derivative(curve: Loss | Activation) -> None:
-    """A wrong slope would refute true claims."""
-    difference = (curve.value(_GRID + _STEP) - curve.value(_GRID - _STEP)) / (2 * _STEP)
-    if not np.allclose(difference, curve.slope(_GRID), _RELATIVE, _ABSOLUTE):
-        raise ValueError(f"The slope of {curve.name!r} is not the derivative of its value. Correct it.")
-
-
-def _require_declared_slope(activation: Activation) -> None:
-    _require_derivative(activation)
-    leak = activation.leak
-    if leak is not None and not np.allclose(activation.value(_GRID), leaky_relu(leak).value(_GRID)):
-        raise ValueError(f"{activation.name!r} declares a leak, but is no leaky ReLU. Leave `leak` out.")
-
-
-def _require_declared_constants(loss: Loss) -> None:
-    _require_derivative(loss)
-    a, slope = _GRID, loss.slope(_GRID)
-    measured = {
-        "smoothness": np.abs(np.diff(slope) / np.diff(a)).max(),
-        "self_bound": (np.abs(slope) / np.maximum(loss.value(a), np.finfo(float).tiny)).max(),
-    }
-    for name, value in measured.items():
-        if value > getattr(loss, name) * _DECLARED:
-            raise ValueError(
-                f"The loss {loss.name!r} declares {name} = {getattr(loss, name)}, but reaches {value:.6g}. Raise it."
-            )
 
 
 PAPER = Setting()
@@ -184,3 +257,9 @@ def as_setting(variant: Variant) -> Setting:
 
 def setting_in(scope: Scope) -> Setting:
     return as_setting(scope.setting)
+
+
+def schedule_in(scope: Scope) -> list[Numbers]:
+    """The factor on the step size at t = 1..T+1; empty without a schedule."""
+    schedule = setting_in(scope).schedule
+    return list(factors(schedule, int(float(scope["T"][0])), scope.exact)) if schedule else []

@@ -25,6 +25,14 @@ def _log_add_exp(a: Ball | float, b: Ball | float) -> Ball:
     return maximum(a, b) + (-abs(operand(a) - b)).exp().log1p()
 
 
+def _sign(value: Ball | float) -> Ball:
+    """Around zero it encloses all three signs."""
+    try:
+        return Ball(operand(value).sign())
+    except Undecided:
+        return Ball(arb(0, 1))
+
+
 def _on_balls(method: str, *arguments: str) -> np.ufunc:
     return np.frompyfunc(lambda x: getattr(operand(x), method)(*arguments), 1, 1)
 
@@ -44,9 +52,11 @@ def _spectrum(function: Callable[..., Numbers], matrices: Numbers) -> Numbers:
 _UFUNCS: dict[np.ufunc, np.ufunc] = {
     np.maximum: np.frompyfunc(maximum, 2, 1),
     np.minimum: np.frompyfunc(minimum, 2, 1),
+    np.sign: np.frompyfunc(_sign, 1, 1),
     np.logaddexp: np.frompyfunc(_log_add_exp, 2, 1),
     **{getattr(np, name): _on_balls(name) for name in ("sqrt", "exp", "log", "log1p")},
-    **{getattr(np, name): _on_balls("through", name) for name in ("expm1", "tanh", "sin", "cos")},
+    **{getattr(np, name): _on_balls("through", name) for name in ("expm1", "tanh", "sinh", "cosh", "sin", "cos")},
+    np.arctan: _on_balls("through", "atan"),
 }
 
 

@@ -31,7 +31,7 @@ def tidied(claim: Claim) -> Claim:
         given=[_hypothesis(entry) for entry in _listed("given", claim.given, "['eta <= 1/L']", str, Hypothesis)],
         without=_listed("without", claim.without, "[assumption_1]", str, Hypothesis),
         integers=_listed("integers", claim.integers, "['t']", str),
-        under=_listed("under", claim.under, "['momentum=0.5']", str),
+        under=_listed("under", claim.under, "['momentum=0.5']", object),
         random=_listed("random", claim.random, "['init', 'sample']", str),
         uses=_listed("uses", claim.uses, "['lemma-21']", str),
         halves=_listed("halves", claim.halves, "[core, event]", Claim),

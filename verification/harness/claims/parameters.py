@@ -41,6 +41,7 @@ class Size:
     counted: bool = False  # an entry stands for several equal ones, so formulas see neither its length nor plain sums
     in_a_draw: bool = True  # whether the arrays of one random draw grow with it
     follows: bool = False  # from the other sizes, so that the search does not choose it
+    degree: int = 1  # the work on an instance grows as this power of it
     is_free: bool = False  # no array and no loop grows with it, so it adds nothing to the cost of an instance
 
     @property

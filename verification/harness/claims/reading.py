@@ -105,7 +105,7 @@ def read(claim: Claim, domain: Domain, setting: Variant = UNCHANGED, stored: boo
         found = (part.name for node in expanded for part in walk(node) if isinstance(part, Name))
         free |= {name: None for name in found if name not in (*free, *domain.symbols, "pi")}
     for node in expanded:
-        _require_known(node, domain, [*free, *where])
+        _require_known(node, domain, setting, [*free, *where])
     if not stored:
         _require_used(claim, names_through(written, where))
 
@@ -173,7 +173,7 @@ def _require_no_circle(where: Mapping[str, Expression]) -> None:
         raise ValueError(f"The definitions {' -> '.join(error.args[1])} are circular. Break the circle.") from None
 
 
-def _require_known(node: Expression, domain: Domain, own: Sequence[str]) -> None:
+def _require_known(node: Expression, domain: Domain, setting: Variant, own: Sequence[str]) -> None:
     for part in walk(node):
         if isinstance(part, Number) or part == Name("pi"):
             continue
@@ -185,7 +185,9 @@ def _require_known(node: Expression, domain: Domain, own: Sequence[str]) -> None
             guess = f"Did you mean {' or '.join(close)}? " if close else ""
             if name == E and count:
                 raise ValueError(f"E(...) is an expectation, but nothing is random over {domain.name}. Pass random=.")
-            command = f"lemmacheck symbols {domain.name}" + (" --checker FILE.py" if domain.custom else "")
+            command = f"lemmacheck symbols {domain.name}" + (
+                " --checker FILE.py" if domain.custom or setting.own else ""
+            )
             raise ValueError(
                 f"{name!r} is not a symbol over {domain.name}. {guess}"
                 f"`{command}` lists them; `where=` and `free=` add your own."

@@ -70,7 +70,8 @@ class Entry(NamedTuple):
 
 def work(goal: Goal, values: Values) -> int:
     """The product of an instance's sizes, to which the time in balls is about proportional."""
-    return math.prod(size for name, size in goal.domain.sizes_of(values).items() if not goal.domain.sizes[name].is_free)
+    sizes = ((goal.domain.sizes[name], size) for name, size in goal.domain.sizes_of(values).items())
+    return math.prod(size**declared.degree for declared, size in sizes if not declared.is_free)
 
 
 def judge(goal: Goal, values: Values, thorough: bool = True, seen_through: Lens | None = None) -> Ruling:

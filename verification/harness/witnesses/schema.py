@@ -76,7 +76,10 @@ def require_instance(witness: Witness, domain: Domain) -> None:
     else:
         sizes = {name: value for name, value in sizes.items() if not _is_only_drawn(name, domain)}
     limits = {name: (value, domain.sizes[name].limit) for name, value in sizes.items()}
-    limits[" x ".join(sizes) + " "] = (math.prod(sizes.values()), MAX_WORK)
+    limits[" x ".join(sizes) + " "] = (
+        math.prod(value ** domain.sizes[name].degree for name, value in sizes.items()),
+        MAX_WORK,
+    )
     if sampling:
         in_a_draw = {name: value for name, value in sizes.items() if domain.sizes[name].in_a_draw}
         limits["the number of draws"] = (sampling["draws"], MAX_DRAWS)

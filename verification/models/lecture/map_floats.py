@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lemmacheck.network.optimisers import Optimiser, descend
+from lemmacheck.network.optimisers import Optimiser, Storage, descend
 from lemmacheck.verification.harness.arrays import Numbers, spectrum
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.basic.loss_floats import FloatLoss
@@ -53,7 +53,6 @@ class FloatMap(FloatLoss, Map):
             scope["eta"][:, None, None],
             int(scope["T"][0]),
             Optimiser(radius=scope["radius"][:, None, None] if self.projected else None),
-            float,
-            lambda w: norm(w)[..., None],
+            Storage(float, lambda values: values.sum(-1, keepdims=True)),
         )
         return np.concatenate(list(iterates), axis=1)

@@ -8,14 +8,14 @@ from itertools import accumulate
 
 import numpy as np
 
-from lemmacheck.network import activations
+from lemmacheck.network import Step, Update, activations
 from lemmacheck.verification.harness.arrays import Mask, Numbers
-from lemmacheck.verification.harness.balls.arrays import balls, entrywise
+from lemmacheck.verification.harness.balls.arrays import balls, entrywise, from_user
 from lemmacheck.verification.harness.balls.ball import Ball, maximum
 from lemmacheck.verification.harness.balls.legality import require, whole
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.basic.loss_balls import BallLoss, Curve, sigmoid, softplus, users
-from lemmacheck.verification.models.setting import setting_in
+from lemmacheck.verification.models.setting import schedule_in, setting_in
 from lemmacheck.verification.models.shallow.state import Model, State
 
 Matrix = list[list[Ball]]
@@ -25,16 +25,11 @@ def dot(first: Iterable[Ball], second: Iterable[Ball]) -> Ball:
     return sum((a * b for a, b in zip(first, second, strict=True)), Ball(0))
 
 
-class BallModel(BallLoss, Model):
+class BallSample(BallLoss):
+    """The loss, the activation and the data of one instance."""
+
     def __init__(self, scope: Scope, part: str = "sample") -> None:
         self.scope, self.part = scope, part
-        self.width, others = self.read("m"), self.read("net.pairs")
-        pairs = [self.width / 2 - sum(others), *others]
-        require(all(whole(count, 1) for count in pairs), "m must be even, and every row must hold a neuron")
-        self.root, self.neurons = self.width.sqrt(), pairs * 2
-        self.signs = np.repeat([1, -1], len(pairs))
-        self.a = [int(sign) / self.root for sign in self.signs]
-
         self.raw, self.y, self.sizes = map(self.read, ("sample.inputs", "sample.labels", "sample.counts"))
         require(all(whole(count, 1) for count in self.sizes), "every input must occur in the sample")
         if part != "sample":
@@ -43,28 +38,13 @@ class BallModel(BallLoss, Model):
             replaced = [Ball(1), *[Ball(0)] * (len(unseen) - 1), self.sizes[0] - 1, *self.sizes[1:]]
             self.sizes = self.read("population.weights") if part == "population" else replaced
             require(part != "population" or all(size >= 0 for size in self.sizes), "a probability is negative")
-        require(all(abs(y) == 1 for y in self.y) and len(self.y) == len(self.raw), "each input needs a label +-1")
+        require(len(self.y) == len(self.raw), "each input needs a label")
         require(self.read("x_norm") >= 0, "x_norm must not be negative")
         self.stretch = [self.read("x_norm") / dot(x, x).sqrt() for x in self.raw]
         self.p = [size / sum(self.sizes) for size in self.sizes]
 
-        self.m, self.counts = balls([[self.width]]), balls([[self.neurons]])
         self.inputs = balls([[[[c * stretch for c in x] for x, stretch in zip(self.raw, self.stretch, strict=True)]]])
-        self.labels, self.shares = balls([[self.y]]), balls([[self.p]])
-
-    @cached_property
-    def _parts(self) -> list[tuple[list[Ball], list[Ball], Ball]]:
-        """Each row of W1 as base + amount * normal, with base and normal rational so that ties stay exact."""
-        parts = []
-        for row, normal, offset in zip(*map(self.read, ("net.rows", "net.normals", "net.offsets")), strict=True):
-            size = dot(normal, normal)
-            along, amount = (dot(row, normal) / size, offset / (size.sqrt() * self.root)) if size else (0, Ball(0))
-            parts.append(([w - along * v for w, v in zip(row, normal, strict=True)], normal, amount))
-        return parts * 2
-
-    @cached_property
-    def origin(self) -> Numbers:
-        return balls([[[[w + amount * v for w, v in zip(*pair, strict=True)] for *pair, amount in self._parts]]])
+        self.labels, self.repeats, self.shares = balls([[self.y]]), balls([[self.sizes]]), balls([[self.p]])
 
     @cached_property
     def same_inputs(self) -> Mask:
@@ -72,10 +52,6 @@ class BallModel(BallLoss, Model):
             return x is z or (dot(x, z) > 0 and dot(x, z) ** 2 == dot(x, x) * dot(z, z))
 
         return np.array([[[[same(x, z) for z in self.raw] for x in self.raw]]])
-
-    @cached_property
-    def _start(self) -> Matrix:
-        return [[dot(base, x) + amount * dot(normal, x) for x in self.raw] for base, normal, amount in self._parts]
 
     @cached_property
     def sigma(self) -> tuple[Curve, Curve]:
@@ -97,6 +73,37 @@ class BallModel(BallLoss, Model):
         require(all(0 <= k < ends[-1] for batch in batches for k in batch), "a batch is not within the sample")
         spans = list(zip([0, *ends], ends, strict=False))
         return balls([[[Ball(sum(a <= k < b for k in batch)) / size for a, b in spans] for batch in batches]])
+
+
+class BallModel(BallSample, Model):
+    def __init__(self, scope: Scope, part: str = "sample") -> None:
+        super().__init__(scope, part)
+        require(all(abs(y) == 1 for y in self.y), "each input needs a label +-1")
+        self.width, others = self.read("m"), self.read("net.pairs")
+        pairs = [self.width / 2 - sum(others), *others]
+        require(all(whole(count, 1) for count in pairs), "m must be even, and every row must hold a neuron")
+        self.root, self.neurons = self.width.sqrt(), pairs * 2
+        self.signs = np.repeat([1, -1], len(pairs))
+        self.a = [int(sign) / self.root for sign in self.signs]
+        self.m, self.counts = balls([[self.width]]), balls([[self.neurons]])
+
+    @cached_property
+    def _parts(self) -> list[tuple[list[Ball], list[Ball], Ball]]:
+        """Each row of W1 as base + amount * normal, with base and normal rational so that ties stay exact."""
+        parts = []
+        for row, normal, offset in zip(*map(self.read, ("net.rows", "net.normals", "net.offsets")), strict=True):
+            size = dot(normal, normal)
+            along, amount = (dot(row, normal) / size, offset / (size.sqrt() * self.root)) if size else (0, Ball(0))
+            parts.append(([w - along * v for w, v in zip(row, normal, strict=True)], normal, amount))
+        return parts * 2
+
+    @cached_property
+    def origin(self) -> Numbers:
+        return balls([[[[w + amount * v for w, v in zip(*pair, strict=True)] for *pair, amount in self._parts]]])
+
+    @cached_property
+    def _start(self) -> Matrix:
+        return [[dot(base, x) + amount * dot(normal, x) for x in self.raw] for base, normal, amount in self._parts]
 
     def preactivations(self, moves: Matrix) -> Matrix:
         return [
@@ -132,19 +139,32 @@ class BallModel(BallLoss, Model):
             rows.append([a * dot(weights, column) for column in zip(*self.raw, strict=True)])
         return rows
 
+    def _total(self, values: Numbers) -> Numbers:
+        return balls([[dot(self.neurons, np.sum(values, 1))]])
+
+    def _steered(self, update: Update, step: Step) -> Numbers:
+        return np.asarray(from_user(update.name, lambda: update.direction(step), exact=True))
+
     @cached_property
     def iterates(self) -> State:
         eta, steps, optimiser = self.read("eta"), self.read("T"), setting_in(self.scope).optimiser
         require(eta > 0 and whole(steps, 1), "eta must be positive, and T a whole number")
         shares, origin = self.batch_shares[0].tolist(), np.asarray(self.origin[0, 0])
         moves = velocity = origin * Ball(0)
-        path = [moves]
+        path, schedule, total = [moves], schedule_in(self.scope), self._total
+        state: dict[str, Numbers] = {}
         for t in range(steps.floor()):
             step = np.array(self.gradient(moves.tolist(), shares[t if optimiser.batch_size else 0]))
             if optimiser.weight_decay:
                 step = step + Ball(optimiser.weight_decay) * (origin + moves)
             velocity = Ball(optimiser.momentum) * velocity + step if optimiser.momentum else step
-            moves = moves - eta * velocity
+            size, direction = eta * schedule[t] if schedule else eta, velocity
+            if update := optimiser.update:
+                known = Step(
+                    balls(velocity), balls(origin + moves), balls([[t + 1]]), balls([[size]]), state, total, total
+                )
+                direction = self._steered(update, known)
+            moves = moves - size * direction
             if optimiser.radius is not None:
                 distance = dot(self.neurons, [dot(move, move) for move in moves]).sqrt()
                 moves = moves / maximum(distance / Ball(optimiser.radius), 1)
@@ -159,8 +179,8 @@ class BallModel(BallLoss, Model):
     def neighbour(self) -> Model:
         return BallModel(self.scope, "neighbour")
 
-    def at(self, moves: Numbers) -> State:
-        return BallState(self, moves)
+    def at(self, moves: Numbers, steps: slice = slice(None)) -> State:
+        return BallState(self, moves, steps)
 
 
 class BallState(State):

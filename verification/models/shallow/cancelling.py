@@ -22,6 +22,8 @@ def in_moves(*states: State) -> Numbers:
 
 def in_weights(s: State) -> Numbers:
     """A row that is moved onto a kink may lose nearly all its length."""
+    if setting_in(s.model.scope).structure:
+        return in_moves(s) + s.norm(s.model.origin)
     rows = s.model.scope["net.rows"]
     return in_moves(s) + s.norm(np.concatenate([rows, rows], axis=1)[:, None])
 
@@ -31,14 +33,16 @@ def in_rows(*states: State) -> Numbers:
 
 
 def in_preactivation(s: State) -> Numbers:
-    return (lengths(s.model.origin).max(-1) + in_rows(s)) * _longest_input(s)
+    return (lengths(s.model.origin).max(-1) + in_rows(s)) * s.feature_bound
 
 
 def in_outputs(*states: State) -> Numbers:
     """The gain of a smooth activation subtracts two values as large as the pre-activation."""
     model = states[0].model
+    if setting_in(model.scope).structure:  # such a network is evaluated at W, and not from W - W1
+        return reduce(np.add, (in_weights(s) * s.feature_bound for s in states))
     depth = lengths(model.origin).max(-1) if setting_in(model.scope).activation.leak is None else 0
-    return in_moves(*states) * _longest_input(states[0]) * (1 + depth)
+    return in_moves(*states) * states[0].feature_bound * (1 + depth)
 
 
 def in_losses(s: State) -> Numbers:
@@ -54,7 +58,7 @@ def in_variance(s: State) -> Numbers:
 
 
 def in_gradient(s: State) -> Numbers:
-    return (s.mean(abs(s.slopes)) + _absolute(s, lambda error: s.model.smoothness)) * _longest_input(s)
+    return (s.mean(abs(s.slopes)) + _absolute(s, lambda error: s.model.smoothness)) * s.feature_bound
 
 
 def in_row_gradient(s: State) -> Numbers:
@@ -66,7 +70,7 @@ def in_alignment(s: State, other: State) -> Numbers:
 
 
 def in_gram(s: State) -> Numbers:
-    return _longest_input(s) ** 2 + 0 * s.risk
+    return s.feature_bound**2 + 0 * s.risk
 
 
 def in_anything(s: State) -> Numbers:
@@ -74,14 +78,11 @@ def in_anything(s: State) -> Numbers:
     return (1 + s.norm(s.weights) + s.losses.max(-1)) ** 2
 
 
-def _longest_input(s: State) -> Numbers:
-    return lengths(s.inputs).max(-1)
-
-
 def _relative(s: State) -> Numbers:
     """A self-bounding loss passes on the error of a margin as a share of its own value."""
-    twins_cancel = setting_in(s.model.scope).optimiser.weight_decay  # both move far, and the output hardly at all
-    return s.losses.max(-1) * np.minimum(in_outputs(s), np.inf if twins_cancel else _MOST_RELATIVE)
+    setting = setting_in(s.model.scope)
+    most = np.inf if setting.moves_twins_together or setting.structure else _MOST_RELATIVE
+    return s.losses.max(-1) * np.minimum(in_outputs(s), most)
 
 
 def _absolute(s: State, rate: Callable[[Numbers], Numbers]) -> Numbers:

@@ -25,8 +25,7 @@ from lemmacheck.verification.harness.claims.symbols import Symbol
 from lemmacheck.verification.harness.claims.variant import Variant
 from lemmacheck.verification.harness.search.shapes import DRAWS
 from lemmacheck.verification.models.setting import Setting, as_setting, setting_in
-from lemmacheck.verification.models.shallow.balls import BallModel
-from lemmacheck.verification.models.shallow.floats import FloatModel
+from lemmacheck.verification.models.shallow.spectra import OF_THE_KERNEL
 from lemmacheck.verification.models.shallow.state import Model, model_in
 
 SOURCES = ("init", "sample", "batches")
@@ -48,7 +47,7 @@ _OF_THE_WEIGHTS = (
     "row_norm",
 )
 _WITHOUT_THE_SAMPLE = {name + point for name in _OF_THE_WEIGHTS for point in ("_1", "_star")} | {"direction_inf"}
-_OF_THE_SETTING = {"t", "ell", "dell", "momentum", "weight_decay", "leak", "a_j"}
+_OF_THE_SETTING = {"t", "ell", "dell"}
 
 
 def _chances(scope: Scope) -> Floats:
@@ -95,7 +94,7 @@ def _listing(scope: Scope) -> tuple[Indices, Numbers]:
     return points[:, : drawn.sum(1).max()], np.take_along_axis(counts, order, 1)
 
 
-def _as_a_run(scope: Scope, model: Callable[[Scope], Model]) -> Model:
+def _as_a_run(scope: Scope, model: Callable[[Scope], object] | None) -> Model:
     def at(points: Indices, entries: Numbers) -> Numbers:
         return entries[np.arange(scope.size)[:, None], points]
 
@@ -132,8 +131,8 @@ def _with_random_sample(domain: Domain) -> Domain:
         sizes={**domain.sizes, "n": SAMPLE_SIZE},
         parameters={name: entry for name, entry in domain.parameters.items() if name != "n"} | _OF_THE_SAMPLE,
         symbols=symbols | {"multiplicity": _on_the_run(symbols["multiplicity"])},
-        in_floats=partial(_as_a_run, model=FloatModel),
-        in_balls=partial(_as_a_run, model=BallModel),
+        in_floats=partial(_as_a_run, model=domain.in_floats),
+        in_balls=partial(_as_a_run, model=domain.in_balls),
         chance=replace(domain.chance, unordered="i"),
     )
 
@@ -192,7 +191,7 @@ def _known_before(domain: Domain, sources: Collection[str]) -> Mapping[str, Symb
     def is_known(name: str, symbol: Symbol) -> bool:
         if name in _OF_THE_SETTING:
             return True
-        if "sample" in sources and "i" in symbol.per:
+        if "sample" in sources and ("i" in symbol.per or name in OF_THE_KERNEL):
             return False
         if symbol.before_draw or "init" in sources:
             return symbol.before_draw

@@ -22,7 +22,7 @@ from lemmacheck.verification.harness.claims.parameters import MAX_WORK
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.instances import free_variable
 from lemmacheck.verification.models.basic.loss_family import FAMILY, HUBER, LOSS_NUMBERS
-from lemmacheck.verification.models.setting import setting_in
+from lemmacheck.verification.models.setting import as_setting, setting_in
 from lemmacheck.verification.models.shallow.floats import FloatModel
 from lemmacheck.verification.models.shallow.state import Quantity, State
 
@@ -65,6 +65,8 @@ class Example:
         return self.net.kind
 
     def suits(self, goal: Goal) -> bool:
+        if as_setting(goal.setting).structure:
+            return False
         if goal.domain.name != "runs":
             raise ValueError(
                 f"A claim over {goal.domain.name} would not use {self.label}: an Example is an instance of runs. "
@@ -131,7 +133,8 @@ class Example:
         return Scope([goal], supply, [0], view_of=lambda scope: ExampleModel(scope, self))
 
     def columns(self, scope: Scope) -> Mapping[str, TableCell]:
-        flips = float(cast(ExampleModel, scope.view).run.flips) if "eta" in scope.parameters else None
+        trained = "eta" in scope.parameters and not setting_in(scope).schedule
+        flips = float(cast(ExampleModel, scope.view).run.flips) if trained else None
         sizes = {"m": float(self.net.width), "n": float(self.sample.size), "T": self.steps}
         return {"W1": self.kind, **sizes, "flips": flips}
 
@@ -205,7 +208,7 @@ class ExampleModel(FloatModel):
         return any((layer.gates(layer.change(moves)) != layer.gates(0.0)).any() for moves in self.path())
 
     def over_time(self, quantity: Quantity, *others: State) -> Numbers:
-        if quantity.recorded and self.scope["x_norm"].item() == 1:
+        if quantity.recorded and self.scope["x_norm"].item() == 1 and not setting_in(self.scope).schedule:
             recorded = getattr(self.run, quantity.recorded)
             return (self.run.risk if recorded is None else recorded)[None]  # with no population, it is the sample
         if quantity.custom:

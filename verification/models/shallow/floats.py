@@ -12,7 +12,7 @@ from lemmacheck.network.layer import Layer
 from lemmacheck.verification.harness.arrays import Mask, Numbers
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.basic.loss_floats import FloatLoss
-from lemmacheck.verification.models.setting import setting_in
+from lemmacheck.verification.models.setting import schedule_in, setting_in
 from lemmacheck.verification.models.shallow.state import Model, State
 
 _NEARLY_PARALLEL = (
@@ -38,25 +38,17 @@ def _along_time(steps: Sequence[Numbers]) -> Numbers:
     return np.array(steps)[:, :, 0].swapaxes(0, 1)
 
 
-class FloatModel(FloatLoss, Model):
-    """`part` chooses the data: the "sample", the "population" or the "neighbour" sample."""
+class FloatSample(FloatLoss):
+    """The loss and the data of a batch. `part` chooses the "sample", the "population" or the "neighbour" sample."""
 
     def __init__(self, scope: Scope, part: str = "sample") -> None:
         self.scope, self.part = scope, part
-        self.m = scope["m"][:, None]
-        self.root = np.sqrt(self.m)[..., None, None]
-        others = scope["net.pairs"]
-        self.counts = _twice(np.hstack([self.m / 2 - others.sum(1, keepdims=True), others]))
-        self.signs = np.repeat([1.0, -1.0], others.shape[1] + 1)
         inputs, labels, self.sizes = self._data()
         self.directions, self.labels = unit(inputs)[:, None], labels[:, None] * 1.0
         self.stretch = scope["x_norm"][:, None, None, None]
         self.inputs = self.stretch * self.directions
+        self.repeats = self.sizes[:, None]
         self.shares = (self.sizes / self.sizes.sum(1, keepdims=True))[:, None]
-
-    def on(self, part: str) -> FloatModel:
-        """The same networks on other data."""
-        return FloatModel(self.scope, part)
 
     def _data(self) -> tuple[Numbers, Numbers, Numbers]:
         scope = self.scope
@@ -72,16 +64,6 @@ class FloatModel(FloatLoss, Model):
         return inputs, labels, counts
 
     @cached_property
-    def _rows(self) -> tuple[Numbers, Numbers, Numbers]:
-        scope = self.scope
-        return _twice(scope["net.rows"]), _twice(unit(scope["net.normals"])), _twice(scope["net.offsets"])
-
-    @cached_property
-    def origin(self) -> Numbers:
-        rows, normals, offsets = self._rows
-        return rows + (offsets[..., None] / self.root - (rows * normals).sum(-1, keepdims=True)) * normals
-
-    @cached_property
     def same_inputs(self) -> Mask:
         """The draws at one choice of the parameters share their inputs, so those are compared once."""
         is_new = np.append(True, (self.directions[1:] != self.directions[:-1]).any((1, 2, 3)))
@@ -92,6 +74,37 @@ class FloatModel(FloatLoss, Model):
             batch, i, k = some.T
             same[batch, i, k] = abs(directions[batch, i] - directions[batch, k]).max(-1) < _SAME_DIRECTION
         return same[is_new.cumsum() - 1, None]
+
+    @cached_property
+    def batch_shares(self) -> Numbers:
+        if not setting_in(self.scope).optimiser.batch_size:
+            return self.shares
+        chosen = (self.scope["sample.batches"][..., None] >= self.sizes.cumsum(1)[:, None, None]).sum(-1)
+        return (chosen[..., None] == np.arange(self.sizes.shape[1])).mean(2)
+
+
+class FloatModel(FloatSample, Model):
+    def __init__(self, scope: Scope, part: str = "sample") -> None:
+        self.m = scope["m"][:, None]
+        self.root = np.sqrt(self.m)[..., None, None]
+        others = scope["net.pairs"]
+        self.counts = _twice(np.hstack([self.m / 2 - others.sum(1, keepdims=True), others]))
+        self.signs = np.repeat([1.0, -1.0], others.shape[1] + 1)
+        super().__init__(scope, part)
+
+    def on(self, part: str) -> FloatModel:
+        """The same networks on other data."""
+        return FloatModel(self.scope, part)
+
+    @cached_property
+    def _rows(self) -> tuple[Numbers, Numbers, Numbers]:
+        scope = self.scope
+        return _twice(scope["net.rows"]), _twice(unit(scope["net.normals"])), _twice(scope["net.offsets"])
+
+    @cached_property
+    def origin(self) -> Numbers:
+        rows, normals, offsets = self._rows
+        return rows + (offsets[..., None] / self.root - (rows * normals).sum(-1, keepdims=True)) * normals
 
     def _start(self, rows: Numbers, normals: Numbers, offsets: Numbers) -> Numbers:
         """sqrt(m) w_j . x_i. A row is exactly its offset from the kink of an input along its normal, at any width."""
@@ -107,20 +120,15 @@ class FloatModel(FloatLoss, Model):
             self.inputs, self.stretch * start, self.signs, shares, self.root, setting_in(self.scope).activation
         )
 
-    @cached_property
-    def batch_shares(self) -> Numbers:
-        if not setting_in(self.scope).optimiser.batch_size:
-            return self.shares
-        chosen = (self.scope["sample.batches"][..., None] >= self.sizes.cumsum(1)[:, None, None]).sum(-1)
-        return (chosen[..., None] == np.arange(self.sizes.shape[1])).mean(2)
-
     def descend(self) -> Iterator[descent.Iterate]:
         """For t = 1..T+1."""
         layer, shares, origin = self.layer, self.batch_shares, self.root * self.origin
         step_size, steps = self.scope["eta"][:, None, None, None], int(self.scope["T"][0])
         batches = (shares[:, min(t, shares.shape[1] - 1), None] for t in range(steps))
-        optimiser = setting_in(self.scope).optimiser
-        return descent.iterates(layer, origin, self.labels, batches, self.slope, step_size, steps, optimiser)
+        optimiser, schedule = setting_in(self.scope).optimiser, schedule_in(self.scope)
+        return descent.iterates(
+            layer, origin, self.labels, batches, self.slope, step_size, steps, optimiser, schedule=schedule
+        )
 
     def path(self) -> Iterator[Numbers]:
         """sqrt(m) (W_t - W1) for t = 1..T+1."""

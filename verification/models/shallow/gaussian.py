@@ -24,7 +24,7 @@ from lemmacheck.verification.harness.claims.variant import Variant
 from lemmacheck.verification.harness.search.shapes import DRAWS
 from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.models.basic.loss_family import HUBER
-from lemmacheck.verification.models.setting import as_setting
+from lemmacheck.verification.models.setting import as_setting, setting_in
 from lemmacheck.verification.models.shallow import spaces
 from lemmacheck.verification.models.shallow.floats import unit
 from lemmacheck.verification.models.shallow.parameters import PARAMETERS, REACH
@@ -59,7 +59,7 @@ def _half(scope: Scope) -> tuple[int, int, int]:
 
 def parameters(field: Callable[[Scope], Floats]) -> dict[str, Parameter]:
     random: dict[str, RandomDraw] = {
-        "net.rows": lambda rng, scope: rng.standard_normal(_half(scope)),
+        "net.rows": lambda rng, scope: setting_in(scope).init_scale * rng.standard_normal(_half(scope)),
         "net.pairs": lambda rng, scope: np.ones(_half(scope)[:2])[:, 1:],
         "net.normals": lambda rng, scope: np.broadcast_to(0.0, _half(scope)),
         "net.offsets": lambda rng, scope: np.zeros(_half(scope)[:2]),

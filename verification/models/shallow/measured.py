@@ -110,9 +110,11 @@ def measured(
 
 def with_measured(domain: Domain) -> Domain:
     """A copy of a domain of the network, which also has the users' quantities."""
-    if domain not in DOMAINS or not _MEASUREMENTS:
+    if not _MEASUREMENTS:
         return domain
     added = {key: symbol for entry in _MEASUREMENTS.values() for key, symbol in entry.symbols(domain).items()}
+    if taken := added.keys() & domain.symbols.keys():
+        raise ValueError(f"{min(taken)!r} is already a symbol over {domain.name}. Rename the function.")
     return replace(domain, symbols={**domain.symbols, **added})
 
 

@@ -20,7 +20,7 @@ _ROW_SIZE, _EVEN_SHARE = (-1, -1, 0, 0, 0, 0.01, 1, 1, 100), 0.35
 _COLLINEAR_SHARE = 0.3  # of the pairs W and W' that lie on one line through W1
 
 _LENGTH = (1e-3, 0.1, 1, 3, 10, 30, 300, 1e4)
-_STAR_REACH, _PAIR_REACH = (-300, -1, 0, 0, *_LENGTH), (-100, -1, 0, 0, *_LENGTH)
+STAR_REACH, PAIR_REACH = (-300, -1, 0, 0, *_LENGTH), (-100, -1, 0, 0, *_LENGTH)
 _PAST_THE_BEND, _PAST_THE_BEND_SHARE = (0.3, 2, 5, 12), 0.35
 _DETOUR = (1, 1, 1.42, 2, 5)  # the reach for each unit of margin; sqrt(2) where half the neurons are active
 _IN_BAND_SHARE = 0.85
@@ -55,12 +55,12 @@ def _star_reach(genes: Genes, scope: Scope) -> Floats:
     """Any length, or about what takes the margins past the bend of the loss."""
     bend = 0 if setting_in(scope).loss else abs(scope["loss_shift"])
     past = (bend + genes.spread("past the bend", _PAST_THE_BEND)) * genes.spread("detour", _DETOUR)
-    return np.where(genes.uniform("reach kind") < _PAST_THE_BEND_SHARE, past, genes.spread("reach", _STAR_REACH))
+    return np.where(genes.uniform("reach kind") < _PAST_THE_BEND_SHARE, past, genes.spread("reach", STAR_REACH))
 
 
 def _reach_within_band(point: str) -> Draw:
     def draw(genes: Genes, scope: Scope) -> Floats:
-        reach = genes.spread(f"{point} reach", _PAIR_REACH)
+        reach = genes.spread(f"{point} reach", PAIR_REACH)
         edge = BELOW * scope["net.band"] / lengths(model_in(scope).direction(point).moves).max(-1)[:, 0]
         return np.where(genes.uniform(f"{point} clipped") < _IN_BAND_SHARE, np.clip(reach, -edge, edge), reach)
 

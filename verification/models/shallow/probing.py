@@ -6,25 +6,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lemmacheck.bounds import Hypothesis
 from lemmacheck.bounds.formula import Name
 from lemmacheck.verification.harness.arrays import Numbers, Values
 from lemmacheck.verification.harness.claims.genes import Genes
 from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.parameters import axis_length
 from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.search.shapes import space_at
 from lemmacheck.verification.harness.search.variables import decoder
 from lemmacheck.verification.harness.witnesses.judge import judge
 from lemmacheck.verification.models.setting import as_setting
 from lemmacheck.verification.models.shallow import spaces
-from lemmacheck.verification.models.shallow.floats import FloatState
 from lemmacheck.verification.models.shallow.measured import SHAPE_REMEDY, Measurement, measurements
 from lemmacheck.verification.models.shallow.state import model_in
 
 no_repeats = Hypothesis(
     "No repeats", "multiplicity <= 1", "A measured quantity counts a repeated example once, so none is repeated."
 )
-_SIZES = {"pairs": 2, "inputs": 2, "d": 3, "T": 2}
+_WEIGHTS_AND_INPUTS = ("net.", "star.", "first.", "prime.", "sample.inputs", "unseen.inputs")
+_SIZES = {"m": 6, "unseen": 1, "pairs": 2, "inputs": 2, "d": 3, "T": 2}
 _GENES = 500
 _AGREEMENT = 1e-6
 
@@ -41,16 +44,21 @@ def needed_hypotheses(goals: Sequence[Goal]) -> list[Hypothesis]:
 
 
 def _generic(goal: Goal) -> Scope:
-    """Two networks of two counted rows, on two counted inputs, away from every edge value."""
-    rng = np.random.default_rng(0)
-    drawn = decoder(goal, spaces.space(_SIZES, goal.setting), Genes(rng.random((2, _GENES)), {}))
-    shapes = {"net.rows": (2, 3), "sample.inputs": (2, 3), "unseen.inputs": (1, 3)}
-    shapes |= {f"{point}.direction": (4, 3) for point in ("star", "first", "prime")}
-    values = {name: rng.standard_normal((2, *shape)) for name, shape in shapes.items()}
-    values["net.rows"] += 2 * values["sample.inputs"]  # so that each input has an active neuron
-    fixed = {"m": 6, "net.pairs": [2], "net.normals": np.zeros((2, 3)), "net.offsets": [0, 0], "sample.counts": [2, 1]}
+    """Two networks on two counted inputs, away from every edge value. The paper's has two counted rows."""
+    rng, domain, is_dense = np.random.default_rng(0), goal.domain, as_setting(goal.setting).structure
+    space = space_at(goal, _SIZES) if is_dense else spaces.space(_SIZES, goal.setting)
+    drawn = decoder(goal, space, Genes(rng.random((2, _GENES)), {}))
+    values = {
+        name: rng.standard_normal((2, *(axis_length(axis, _SIZES.__getitem__) for axis in entry.axes)))
+        for name, entry in domain.parameters.items()
+        if name.startswith(_WEIGHTS_AND_INPUTS) and len(entry.axes) == 2 and not entry.among
+    }
+    fixed: dict[str, ArrayLike] = {"m": _SIZES["m"], "sample.counts": [1, 2], "population.weights": [1, 1, 1]}
     fixed |= dict.fromkeys(("eta", "x_norm", "loss_steepness", "loss_scale", "reach", "first.reach", "prime.reach"), 1)
-    fixed |= {"loss_kind": 0, "loss_shift": 0, "population.weights": [1, 1, 1]}
+    fixed |= {"loss_kind": 0, "loss_shift": 0}
+    if not is_dense:
+        values["net.rows"] += 2 * values["sample.inputs"]  # so that each input has an active neuron
+        fixed |= {"net.pairs": [2], "net.normals": np.zeros((2, 3)), "net.offsets": [0, 0]}
     values |= {name: np.array([value, value], float) for name, value in fixed.items()}
     return Scope([goal], lambda name, scope: values[name] if name in values else drawn(name, scope), [0, 0])
 
@@ -59,7 +67,7 @@ def _step_by_step(batch: Scope, measurement: Measurement) -> Numbers:
     """On the first network, with the function shown one step at a time."""
     model = model_in(batch)
     path = model.iterates.moves
-    states = (FloatState(model, path[:, [t]], slice(t, t + 1)) for t in range(path.shape[1]))
+    states = (model.at(path[:, [t]], slice(t, t + 1)) for t in range(path.shape[1]))
     return np.array([measurement(state)[0] for state in states])
 
 
@@ -83,7 +91,7 @@ def _probe(goal: Goal, name: str, measurement: Measurement) -> bool:
     rows, twins = [0, 1, 1], [0, 1, 1, 2, 3, 3]
     neurons = {**picked(rows, "net.rows", "net.normals", "net.offsets"), "net.pairs": np.ones((1, 2))}
     neurons |= picked(twins, *(key for key in first if key.endswith(".direction")))
-    if not same(values[:, twins] if "j" in per else values, neurons):
+    if "net.rows" in first and not same(values[:, twins] if "j" in per else values, neurons):
         raise ValueError(
             f"{name} changes when a row that stands for several neurons is written out. "
             "Sum over neurons with the state's total, norm, inner or readout."
@@ -91,7 +99,7 @@ def _probe(goal: Goal, name: str, measurement: Measurement) -> bool:
 
     judge(replace(goal, show=replace(goal.show, left=Name(name), right=Name(name))), first)  # raises if it cannot
 
-    inputs = [0, 0, 1]
+    inputs = [0, 1, 1]
     examples = {**picked(inputs, "sample.inputs", "sample.labels"), "sample.counts": np.ones((1, 3))}
-    examples["population.weights"] = np.array([[1, 0.5, 0.5, 1]])
+    examples["population.weights"] = np.array([[1, 1, 0.5, 0.5]])
     return same(values[..., inputs] if "i" in per else values, examples)

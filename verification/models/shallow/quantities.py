@@ -10,7 +10,7 @@ from lemmacheck.verification.models.shallow import cancelling
 from lemmacheck.verification.models.shallow.state import Quantity, State
 
 
-def _flipped(s: State) -> Numbers:
+def flipped(s: State) -> Numbers:
     crossed = (s.preactivations >= 0) != (s.initial.preactivations >= 0)
     return np.where(crossed, 1, 0) + 0 * s.activations  # in floats or in balls, as they are
 
@@ -110,11 +110,11 @@ AT_A_POINT = {
         lambda s: s.activations,
         "ji",
     ),
-    "flipped": Quantity(r"\mathrm{flip}_{ij}(@)", "1 if its input has changed sign since W1", _flipped, "ji"),
+    "flipped": Quantity(r"\mathrm{flip}_{ij}(@)", "1 if its input has changed sign since W1", flipped, "ji"),
     "flips": Quantity(
         r"\mathrm{flips}_i(@)",
         "how many neurons have flipped on an input since W1",
-        lambda s: (s.counts[..., None] * _flipped(s)).sum(-2),
+        lambda s: (s.counts[..., None] * flipped(s)).sum(-2),
         "i",
     ),
     "linearised": Quantity(

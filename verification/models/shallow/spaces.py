@@ -23,7 +23,7 @@ from lemmacheck.verification.models.shallow.tasks import COMPONENT, task
 WIDEST = 1e40
 _WIDEST_UNDER_DECAY = 1e8  # twins then move far and cancel, so that a wider output would be mostly round-off
 _WIDTH = (30, 1e3, 1e5, 1e8, 1e12, 1e20)
-_LOG_INV_DELTA = (1e-3, 0.1, 1, 3, 10, 100, 700, 1e12)
+LOG_INV_DELTA_KNOTS = (1e-3, 0.1, 1, 3, 10, 100, 700, 1e12)
 _BAND, _BAND_TIMES_ROOT = (1e-7, 1e-3, 0.01, 0.1, 1, 10), (1e-3, 0.3, 3, 30, 1e3, 1e7)
 
 # In a dead network every neuron starts just below a kink. In a third of them the band is so wide, and in another third
@@ -52,7 +52,7 @@ def _dead(genes: Genes, low: float = 0, high: float = _DEAD_BELOW) -> Mask:
 
 def _confidence(genes: Genes, scope: Scope) -> Floats:
     small_delta = _dead(genes, _WIDE_BAND_BELOW, _SMALL_DELTA_BELOW)
-    return np.where(small_delta, scope["m"], genes.spread("delta", _LOG_INV_DELTA))
+    return np.where(small_delta, scope["m"], genes.spread("delta", LOG_INV_DELTA_KNOTS))
 
 
 def _band(genes: Genes, scope: Scope) -> Floats:
@@ -118,7 +118,7 @@ def space(sizes: Sizes, variant: Variant, widest: float = WIDEST) -> Space:
     setting = as_setting(variant)
     n, d = setting.data.inputs.shape if setting.data else (sizes["inputs"], sizes["d"])
     pairs, steps = sizes["pairs"], sizes.get("T", 1)
-    if setting.optimiser.weight_decay and "T" in sizes:
+    if setting.moves_twins_together and "T" in sizes:
         widest = min(widest, _WIDEST_UNDER_DECAY)
     draw = task(n, d, steps, setting) | _network(pairs, n, d, widest) | points(pairs, d)
     return Space(sizes, draw, "adversarial", *_costs(pairs, n, d, steps))

@@ -10,8 +10,11 @@ from typing import cast
 
 import numpy as np
 
+from lemmacheck.network.layer import lengths
 from lemmacheck.verification.harness.arrays import Mask, Numbers
 from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.models.setting import setting_in
+from lemmacheck.verification.models.shallow.infinite_width import relu_kernel
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Quantity:
     per: str = ""  # "j", "i" or "ji" where it has a value for each row or input
     custom: bool = False
     cancelled: Callable[..., Numbers] | None = None  # the size of the terms that may cancel inside: see cancelling.py
+    cost: float = 1.0  # as in Symbol
     recorded: str = ""  # the field of a Run that holds it, if `train` records it
 
 
@@ -39,6 +43,7 @@ class Model(ABC):
     signs: Numbers  # (rows,)
     inputs: Numbers  # (batch, 1, n, d)
     labels: Numbers  # (batch, 1, n)
+    repeats: Numbers  # how often each entry occurs: (batch, 1, n)
     shares: Numbers  # (batch, 1, n)
 
     @property
@@ -82,7 +87,7 @@ class Model(ABC):
         """Which entries of the sample are one and the same input: (batch, 1, n, n)."""
 
     @abstractmethod
-    def at(self, moves: Numbers) -> State:
+    def at(self, moves: Numbers, steps: slice = slice(None)) -> State:
         """The networks at W1 + moves."""
 
     @abstractmethod
@@ -98,8 +103,18 @@ class Model(ABC):
     @cached_property
     def same_examples(self) -> Mask:
         """Which entries have the same input and the same label: (batch, 1, n, n)."""
-        positive = np.asarray(self.labels > 0, bool)
-        return self.same_inputs & (positive[..., None] == positive[..., None, :])
+        return self.same_inputs & np.asarray(self.labels[..., None] == self.labels[..., None, :], bool)
+
+    @cached_property
+    def kernel(self) -> Numbers:
+        """The Gram matrix of a Gaussian W1 at infinite width: (batch, 1, n, n)."""
+        return relu_kernel(self.inputs.mT, setting_in(self.scope))
+
+    def distinct(self, matrix: Numbers) -> Numbers:
+        """It has the least eigenvalue of the distinct examples, since a repeat keeps only its diagonal entry."""
+        repeat = np.tril(self.same_examples, -1).any(-1, keepdims=True)
+        crossed = (repeat | np.swapaxes(repeat, -1, -2)) & ~np.eye(self.labels.shape[-1], dtype=bool)
+        return matrix * np.where(crossed, 0, 1)
 
     @cached_property
     def initial(self) -> State:
@@ -134,7 +149,17 @@ class State(ABC):
     def __init__(self, model: Model, moves: Numbers, steps: slice = slice(None)) -> None:
         self.model, self.steps = model, steps
         self.moves = moves  # W - W1, accurate at any width: (..., rows, d)
-        self.counts, self.signs, self.inputs, self.labels = model.counts, model.signs, model.inputs, model.labels
+        self.counts, self.inputs, self.labels = model.counts, model.inputs, model.labels
+
+    @property
+    def signs(self) -> Numbers:
+        return self.model.signs
+
+    def layer(self, name: str) -> State:
+        """One trained layer. The paper's network has no other."""
+        if name != "layer1":
+            raise ValueError(f"There is no trained layer {name!r}. The paper's network has only 'layer1'.")
+        return self
 
     @property
     @abstractmethod
@@ -188,10 +213,12 @@ class State(ABC):
 
     @property
     def distinct_gram(self) -> Numbers:
-        """It has the least eigenvalue of the distinct examples, since a repeat keeps only its diagonal entry."""
-        repeat = np.tril(self.model.same_examples, -1).any(-1, keepdims=True)
-        crossed = (repeat | np.swapaxes(repeat, -1, -2)) & ~np.eye(self.labels.shape[-1], dtype=bool)
-        return self.gram * np.where(crossed, 0, 1)
+        return self.model.distinct(self.gram)
+
+    @property
+    def feature_bound(self) -> Numbers:
+        """The norm that a tangent feature would have if nothing in it cancelled: (...)."""
+        return lengths(self.inputs).max(-1)
 
     @property
     def initial(self) -> State:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,12 +14,15 @@ from lemmacheck.verification.harness.claims.reductions import along, extremes
 from lemmacheck.verification.harness.claims.scope import MissingParameter, Scope
 from lemmacheck.verification.harness.claims.symbols import Symbol, on_axes
 from lemmacheck.verification.models.basic.loss_family import LOSS_SYMBOLS
+from lemmacheck.verification.models.schedule import factors
 from lemmacheck.verification.models.setting import Setting, setting_in
 from lemmacheck.verification.models.shallow import cancelling
 from lemmacheck.verification.models.shallow.quantities import ALONG_A_RUN, AT_A_POINT, BETWEEN_POINTS
 from lemmacheck.verification.models.shallow.rademacher import RADEMACHER
+from lemmacheck.verification.models.shallow.spectra import OF_THE_KERNEL, SPECTRA
 from lemmacheck.verification.models.shallow.state import Model, Quantity, model_in
 
+_PAIR = ("first", "prime")
 _LATEX = {"t": "W_t", "initial": "W_1", "star": "W^*", "first": "W", "prime": "W'"}
 
 
@@ -40,6 +44,7 @@ def symbol_at(quantity: Quantity, point: str, other: str = "") -> Symbol:
         partial(measure, quantity),
         ("t" if point == "t" else "") + quantity.per,
         cancelled=partial(measure, Quantity("", "", cancelled)) if cancelled else None,
+        cost=quantity.cost,
         custom=quantity.custom,
     )
 
@@ -50,16 +55,33 @@ def at_each_point(name: str, quantity: Quantity, moving: bool) -> dict[str, Symb
     return {name + suffix: symbol_at(quantity, point) for suffix, point in (points | {"_1": "initial"}).items()}
 
 
-def _quantities(moving: bool) -> dict[str, Symbol]:
-    return {key: symbol for item in AT_A_POINT.items() for key, symbol in at_each_point(*item, moving).items()}
+def vocabulary(
+    at_a_point: Mapping[str, Quantity],
+    along_a_run: Mapping[str, Quantity],
+    between_points: Mapping[str, Quantity],
+    *,
+    moving: bool,
+) -> dict[str, Symbol]:
+    """The symbols for these quantities over runs, if `moving`, or else over pairs."""
+    found = {key: symbol for item in at_a_point.items() for key, symbol in at_each_point(*item, moving).items()}
+    if moving:
+        found |= {name: symbol_at(quantity, "t") for name, quantity in along_a_run.items()}
+    for suffix, points in ({"": ("t", "star")} if moving else {"": _PAIR, "_prime": _PAIR[::-1]}).items():
+        found |= {name + suffix: symbol_at(quantity, *points) for name, quantity in between_points.items()}
+    return found
 
 
 def _of_model(latex: str, meaning: str, function: Callable[[Model], Numbers], per: str = "") -> Symbol:
     return Symbol(latex, meaning, lambda scope: on_axes(function(model_in(scope)), per), per)
 
 
-def _of_setting(latex: str, meaning: str, value: Callable[[Setting], float]) -> Symbol:
-    return Symbol(latex, meaning, lambda scope: scope.constant([[[[value(setting_in(scope))]]]]))
+def of_setting(latex: str, meaning: str, value: Callable[[Setting], float]) -> Symbol:
+    return Symbol(latex, meaning, lambda scope: scope.constant([[[[value(setting_in(scope))]]]]), before_draw=True)
+
+
+def _step_sizes(scope: Scope) -> Numbers:
+    schedule = factors(setting_in(scope).schedule, scope.length("T"), scope.exact)
+    return scope.number("eta") * schedule[:, None, None]
 
 
 def _sample_size(scope: Scope) -> Numbers:
@@ -104,16 +126,20 @@ NEAR_A_KINK = "neurons that start this near an input's kink"
 _SHARED = {
     "n": Symbol("n", "sample size", _sample_size, before_draw=True, is_count=True),
     **LOSS_SYMBOLS,
-    "momentum": _of_setting(r"\mu", "the setting's momentum", lambda setting: setting.optimiser.momentum),
-    "weight_decay": _of_setting(
+    "momentum": of_setting(r"\mu", "the setting's momentum", lambda setting: setting.optimiser.momentum),
+    "weight_decay": of_setting(
         r"\lambda", "the setting's weight decay", lambda setting: setting.optimiser.weight_decay
     ),
-    "leak": _of_setting(
-        r"\kappa", "the setting's left slope of the ReLU", lambda setting: setting.activation.leak or 0
-    ),
+    "leak": of_setting(r"\kappa", "the setting's left slope of the ReLU", lambda setting: setting.activation.leak or 0),
+    "init_scale": of_setting(r"\sigma_0", "the setting's scale of W1", lambda setting: setting.init_scale),
+    "depth": of_setting("H", "the setting's number of hidden layers", lambda setting: setting.depth),
+    **OF_THE_KERNEL,
     "multiplicity": Symbol("n_i", "how often an example occurs in the sample", _multiplicity, "i", before_draw=True),
     "y": _of_model("y_i", "label", lambda model: model.labels, "i"),
-    "a_j": _of_model("a_j", "output weight", lambda model: model.signs / np.sqrt(model.m)[..., None], "j"),
+    "a_j": replace(
+        _of_model("a_j", "output weight", lambda model: model.signs / np.sqrt(model.m)[..., None], "j"),
+        before_draw=True,
+    ),
     "kink_count": Symbol(r"\left|\{j : |w_{1,j}^\top x_i| \le #1\}\right|", NEAR_A_KINK, _kink_count, "i", arguments=1),
     "mean_i": along("i", r"\frac{1}{n}\sum_{i}", "mean over the sample", _mean_over_sample),
     "sum_j": along("j", r"\sum_{j}", "sum over all m neurons", _sum_over_neurons),
@@ -123,6 +149,7 @@ _SHARED = {
 
 OF_RUNS = {
     **_SHARED,
+    "eta_t": Symbol(r"\eta_t", "the size of step t: eta times the schedule", _step_sizes, "t", before_draw=True),
     "ntk_margin": _of_model(
         r"\min_i y_i \langle \nabla \Phi(W_1; x_i), W_* \rangle", "margin of the unit vector W_*", _ntk_margin
     ),
@@ -130,16 +157,9 @@ OF_RUNS = {
         r"\|W_*\|_{2,\infty}", "longest row of W_*", lambda model: lengths(model.direction("star").moves).max(-1)
     ),
     **RADEMACHER,
-    **{name: symbol_at(quantity, "t") for name, quantity in ALONG_A_RUN.items()},
-    **{name: symbol_at(quantity, "t", "star") for name, quantity in BETWEEN_POINTS.items()},
-    **_quantities(moving=True),
+    **vocabulary(AT_A_POINT | SPECTRA, ALONG_A_RUN, BETWEEN_POINTS, moving=True),
 }
 
-OF_PAIRS = {
-    **_SHARED,
-    **_quantities(moving=False),
-    **{name: symbol_at(quantity, "first", "prime") for name, quantity in BETWEEN_POINTS.items()},
-    **{f"{name}_prime": symbol_at(quantity, "prime", "first") for name, quantity in BETWEEN_POINTS.items()},
-}
+OF_PAIRS = {**_SHARED, **vocabulary(AT_A_POINT | SPECTRA, {}, BETWEEN_POINTS, moving=False)}
 
 LINEAR_MARGIN = _of_model(r"\min_i y_i x_i^\top v^*", "margin of a constant field v*", _linear_margin)

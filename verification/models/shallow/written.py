@@ -11,7 +11,7 @@ from lemmacheck.verification.models.basic.loss_family import written_loss
 from lemmacheck.verification.models.shallow.state import Model, model_in
 
 _POINTS = {"star": "w^*_j", "first": "w_j", "prime": "w'_j"}
-_MOST_STEPS = 6  # of a longer run no iterate is printed
+MOST_STEPS = 6  # of a longer run no iterate is printed
 
 
 def write_out(scope: Scope) -> list[Value]:
@@ -20,7 +20,7 @@ def write_out(scope: Scope) -> list[Value]:
     if "net.rows" not in read:
         return written_loss(scope)
     model = model_in(scope)
-    found = [*written_loss(scope), *_sample(model), *_network(model)]
+    found = [*written_loss(scope), *written_sample(model), *_network(model)]
     for point, row in _POINTS.items():
         if f"{point}.direction" in read and {"reach", f"{point}.reach"} & {*scope.parameters}:
             found.append(written_out(f"{row} - w_{{1,j}}", model.point(point).moves[0, 0], "jk"))
@@ -31,15 +31,15 @@ def write_out(scope: Scope) -> list[Value]:
             written_out("w_{*,j}", model.direction("star").moves[0, 0], "jk", "the rows of the unit vector W_*")
         )
     if "population.weights" in read:
-        found += _distribution(model.population)
+        found += written_distribution(model.population)
     if "sample.batches" in read:
         found.append(written_out("B_t", model.batch_shares[0], "ti", "each example's share of the mini-batch"))
-    if "iterates" in vars(model) and len(path := model.iterates.moves[0]) <= _MOST_STEPS + 1:
+    if "iterates" in vars(model) and len(path := model.iterates.moves[0]) <= MOST_STEPS + 1:
         found += [written_out(f"w_{{{t},j}} - w_{{1,j}}", path[t - 1], "jk") for t in range(2, len(path) + 1)]
     return found
 
 
-def _sample(model: Model) -> list[Value]:
+def written_sample(model: Model) -> list[Value]:
     counts = model.scope["sample.counts"][0]
     return [
         written_out("x_i", model.inputs[0, 0], "ik"),
@@ -57,7 +57,7 @@ def _network(model: Model) -> list[Value]:
     ]
 
 
-def _distribution(population: Model) -> list[Value]:
+def written_distribution(population: Model) -> list[Value]:
     return [
         written_out("x_z", population.inputs[0, 0], "zk", "the inputs of the distribution"),
         written_out("y_z", population.labels[0, 0], "z", "their labels"),
