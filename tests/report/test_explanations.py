@@ -71,6 +71,12 @@ def test_your_own_domain_and_source_define_their_letters_and_write_a_counterexam
     assert re.search(r"On masses \(A\. Author\).*False as printed: Lemma 1.*A draft\.", words(site["index"]))
 
 
+def test_the_counterexample_of_an_erratum_is_as_small_as_it_can_be():
+    claim = Claim("sum", over=replace(VECTORS, name="long", sizes={"d": Size("dimension")}), show="total <= 5.5")
+    result = check(replace(claim, erratum="Six masses suffice."))
+    assert 6 <= len(result.witnesses[0]["instance"]["v"]) < 12
+
+
 def test_a_bound_that_is_tight_only_at_rest_gives_its_tightness_in_motion():
     def drifting(values):
         return values["x"][:, None] + values["h"][:, None] * np.arange(values.length("T") + 1)
@@ -131,6 +137,7 @@ def test_a_result_may_have_the_name_of_a_page_of_ours(tmp_path):
         ("It needs mean_until(risk, T**(1/4)) <= 1/n (or less).", ["mean_until(risk, T**(1/4)) <= 1/n"]),
         ("It holds at risk = 1/2, n = 2.", ["risk = 1/2", "n = 2"]),
         ("Here b_* + L is no product, and nor is W* a.", ["b_*", "W*"]),
+        ("The point has risk -n/2.", ["-n/2"]),
         ("A risk-free step of my_function(n).", []),
     ],
 )

@@ -93,6 +93,7 @@ class Working:
     chain: list[Value]  # down to the two sides, each after those that it is computed from
     of_hypotheses: list[Value]  # what the hypotheses need besides
     is_a_draw: bool = False  # of a probability claim: it shows how the conclusion fails, and not how often
+    member: str = ""  # of a family that refutes a rate, such as "k = 10": its sides count only by their ratio
 
 
 @dataclass

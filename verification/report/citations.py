@@ -34,7 +34,7 @@ def citation(outline: Outline, result: Result, place: int, reason: str) -> Citat
     if earlier := [number for number in lines if number < place]:
         return Citation([], _words(f"line {earlier[-1]}"), f"#line-{earlier[-1]}")
     if any(reason in (row.name, row.text) for row in result.hypotheses):
-        return Citation(_words("the hypothesis "), notation.words(reason), "#hypotheses")
+        return Citation(_words("the hypothesis "), notation.sentence(reason), "#hypotheses")
     if later := [number for number in lines if number > place]:
         return Citation(_words("the induction hypothesis, "), _words(f"line {later[0]}"), f"#line-{later[0]}")
     if reason in notation.known:

@@ -26,6 +26,7 @@ from lemmacheck.verification.report.typography import signs
 _NAME = re.compile(r"(?<![\w.])[A-Za-z]\w*")
 _JOINTS = re.compile(r"(: | -> | in |^in |drop the (?:term|hypothesis) )")  # between the parts of a mutant's change
 _ARGUMENT = re.compile(r"(?<![A-Za-z\\_])x(?![A-Za-z_])")
+_NO_OPERATOR = re.compile(r"_\*|\*( |$)|\w -\S")  # the star of b_* and W*, or the sign in "the margin -u"
 _LOGIC = ("and", "or", "not")
 _MOST_WORDS = 80  # of one formula in a sentence
 # A letter with a tilde, a subscript or a star, as a keyboard has them: C~_S, w_{1,j}, b_*, W*, W^eps.
@@ -72,7 +73,7 @@ class Notation:
         """The LaTeX of `text` if it is a formula in known names and single letters, and otherwise nothing."""
         if text in self.printed:
             return self.printed[text]
-        if re.search(r"_\*|\*( |$)", text):  # the star of b_* or W*, which is no product
+        if _NO_OPERATOR.search(text):
             return ""
         source = re.sub(r"(?<![<>=!])=(?!=)", "==", text)
         try:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from lemmacheck.verification.harness.result import Conclusion, Result
 from lemmacheck.verification.report.outline import CORE, Outline
 from lemmacheck.verification.report.tally import Tally, is_added
-from lemmacheck.verification.report.wording import telling_tightness
 
 MOST_MAIN = 12  # a source that names no main results, and has more results than this, is only counted
 LOOSE, MOST_LOOSE = 0.5, 10  # a bound of which less than this share is ever used is loose; so many are listed
@@ -57,6 +56,6 @@ class Standing:
             Bound(tightness, result, conclusion)
             for result in [*self.tally.printed, *self.tally.added]
             for conclusion in result.conclusions
-            if result.status == "PASS" and 0 < (tightness := telling_tightness(conclusion) or 0) < LOOSE
+            if result.status == "PASS" and 0 < (tightness := conclusion.tightness or 0) < LOOSE
         ]
         return sorted(bounds, key=lambda bound: bound.tightness)[:MOST_LOOSE]

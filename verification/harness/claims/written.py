@@ -14,7 +14,8 @@ MOST_NUMBERS = 40  # nobody checks a larger array by hand
 
 def decimal(number: Ball) -> str:
     """A count keeps all its digits."""
-    return number.digits(_COUNT_DIGITS if float(number).is_integer() else _DIGITS)
+    short = number.digits(_DIGITS)
+    return number.digits(_COUNT_DIGITS) if float(number).is_integer() and float(short) != float(number) else short
 
 
 def written_out(latex: str, entries: ArrayLike, indices: str = "", meaning: str = "") -> Value:

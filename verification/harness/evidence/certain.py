@@ -16,6 +16,7 @@ from lemmacheck.verification.harness.evidence import plots
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
 from lemmacheck.verification.harness.evidence.full_size import Featured, require_instances, run_examples
 from lemmacheck.verification.harness.evidence.job import EFFORTS, Job
+from lemmacheck.verification.harness.evidence.smallest import smallest_violation
 from lemmacheck.verification.harness.evidence.verdict import conclude, tabulate_mutants, verdict_of
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.harness.search.edges import search_edges
@@ -40,6 +41,8 @@ def check_certain(job: Job, result: Result, on: Examples | None = None) -> None:
     for conclusion, finding in zip(result.conclusions, findings, strict=False):
         if not search.refuted and _is_at_rest(finding):
             conclusion.at_rest, conclusion.moving = True, _tightness_in_motion(job, finding)
+        if job.claim.erratum and finding.violation and finding.violation.kind != "stored":
+            finding.violation = smallest_violation(job, finding.goal, finding.violation)
     best = confirm_tightest(result, findings)
     conclude(result, findings)
     record_conclusions(result, findings)

@@ -10,11 +10,8 @@ import numpy as np
 
 from lemmacheck.bounds.formula import Call, Expression, Name, Number, names, parse_expression
 from lemmacheck.bounds.printing import latex, latex_name, text
-from lemmacheck.verification.harness.arrays import Indices, Values
 from lemmacheck.verification.harness.balls.ball import Undecided, Undefined, precision
-from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.expectation import expectations
-from lemmacheck.verification.harness.claims.genes import Genes
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.premises import bound_of
 from lemmacheck.verification.harness.claims.rewriting import lookahead
@@ -23,30 +20,15 @@ from lemmacheck.verification.harness.claims.symbols import AXES
 from lemmacheck.verification.harness.claims.written import MOST_NUMBERS, decimal, written_out
 from lemmacheck.verification.harness.evidence.describe import definitions_in, measure_hypotheses, written_in_latex
 from lemmacheck.verification.harness.evidence.job import Job
+from lemmacheck.verification.harness.evidence.smallest import small_draw
 from lemmacheck.verification.harness.result import Result, Value, Working
-from lemmacheck.verification.harness.search.chance import with_chance
-from lemmacheck.verification.harness.search.shapes import shapes
-from lemmacheck.verification.harness.search.shrinking import simplest
-from lemmacheck.verification.harness.search.trial import Trial
-from lemmacheck.verification.harness.search.variables import decoder
 from lemmacheck.verification.harness.witnesses import files
 from lemmacheck.verification.harness.witnesses.entrywise import Place, value_at
 from lemmacheck.verification.harness.witnesses.judge import judge, work
 
 _BITS = 320
 _MOST_WORK = 2000  # the product of the sizes of an instance that is still worked out
-_SMALL_WORK = 40  # the same for a single draw that is looked for
-_DRAW_SHARE = 0.05  # of the search's budget, for that draw
 _SIDE_DIGITS = 12
-
-
-class _OneDraw(Trial):
-    """A candidate is a set of fixed parameters together with one draw of the random ones."""
-
-    @classmethod
-    def drawn(cls, goals: Sequence[Goal], owners: Indices, space: Space, genes: Genes, seed: int) -> Trial:
-        supply = with_chance(decoder(goals[0], space, genes), np.random.default_rng([seed, 1]))
-        return cls(Scope(goals, supply, owners), lenient=False)
 
 
 def work_out(job: Job, result: Result) -> None:
@@ -56,57 +38,36 @@ def work_out(job: Job, result: Result) -> None:
     if goal is None or expectations(goal.conclusion, *goal.comparisons):
         return
     is_a_draw = bool(witness.get("sampling"))
-    values = _small_draw(job, goal) if is_a_draw else files.exactly(witness["instance"])
+    values = small_draw(job, goal) if is_a_draw else files.exactly(witness["instance"])
     if not values or work(goal, values) > _MOST_WORK:
         return
-    with suppress(Undecided, Undefined, MissingParameter):  # the witness stands without a working
-        result.working = _working(job, goal, values, is_a_draw)
+    ruling = judge(goal, values)
+    if ruling.outcome != "violated" or ruling.reading:  # its digits fail only as the rounding of other numbers
+        return
+    with suppress(Undecided, Undefined, MissingParameter), precision(_BITS, assume_ties=True):
+        working = _working(job, goal, Scope.of(goal, values, exact=True), ruling.place)
+        result.working = replace(working, is_a_draw=is_a_draw)
     if result.working and is_a_draw:
         measure_hypotheses(result, goal, Scope.of(goal, values), "the draw that is worked out")
 
 
-def _small_draw(job: Job, goal: Goal) -> Values | None:
-    """On which the conclusion fails, in the smallest space that has one."""
-    certain = replace(goal, budget=None)
-    small = [space for space in shapes([goal]) if np.prod([*space.sizes.values()]) <= _SMALL_WORK]
-    for space in small:
-        search = replace(job, witnesses=()).search([certain], [], _OneDraw)
-        search.run([replace(space, cost=space.cost / space.draws, draws=1)], _DRAW_SHARE * job.budget)
-        if violation := search.own_findings[0].violation:
-            return _simplified(certain, {name: violation.values[name] for name in violation.ruling.read})
-    return None
+def work_out_member(job: Job, result: Result, goal: Goal, scope: Scope, label: str) -> None:
+    """One member of a family that refutes a rate, in floats. `goal` has its hidden logarithms written out."""
+    small, great = (scope.value(side) for side in goal.bound.sides)
+    place = np.unravel_index((small / great).argmax(), np.broadcast_shapes(small.shape, great.shape))
+    result.working = replace(_working(job, goal, scope, tuple(map(int, place))), member=label)
 
 
-def _simplified(goal: Goal, values: Values) -> Values:
-    """The draw stays as it is, since some of its parts may be functions of others."""
-    drawn = {name: entries for name, entries in values.items() if goal.parameters[name].random}
-    fixed = simplest(
-        goal,
-        {name: entries for name, entries in values.items() if name not in drawn},
-        lambda candidates: Trial.violating(goal, [{**drawn, **candidate} for candidate in candidates]),
-        lambda candidate: judge(goal, {**drawn, **candidate}).outcome == "violated",
-    )
-    return {**drawn, **fixed}
-
-
-def _working(job: Job, goal: Goal, values: Values, is_a_draw: bool) -> Working | None:
-    """None if the instance violates only as the rounding of another, which its digits would not show."""
-    ruling = judge(goal, values)
-    if ruling.outcome != "violated" or ruling.reading or ruling.sides is None:
-        return None
-    written, definitions = written_in_latex(job.reading), definitions_in(job.reading)
-    bound = bound_of(goal.show)
+def _working(job: Job, goal: Goal, scope: Scope, place: Place) -> Working:
+    written, bound = written_in_latex(job.reading), bound_of(goal.show)
+    chain = _Chain(goal, scope, place, written, definitions_in(job.reading))
     assumed = [part.comparison for part in goal.given if part.hypothesis.known != "construction"]
-    with precision(_BITS, assume_ties=True):
-        scope = Scope.of(goal, values, exact=True)
-        chain = _Chain(goal, scope, ruling.place, written, definitions)
-        to_the_sides = chain.down_to([bound.left, bound.right], with_terms=True)
-        of_hypotheses = chain.down_to([side for part in assumed for side in (part.left, part.right)])
-        arrays = (goal.domain.write_out or _parameters)(scope)
-    left, right = (side.digits(_SIDE_DIGITS) for side in ruling.sides)
-    instance = {value.latex: value for value in (*chain.given, *arrays)}
+    to_the_sides = chain.down_to([bound.left, bound.right], with_terms=True)
+    of_hypotheses = chain.down_to([side for part in assumed for side in (part.left, part.right)])
+    instance = {value.latex: value for value in (*chain.given, *(goal.domain.write_out or _parameters)(scope))}
     steps, further = ([each for each in part if each.latex not in instance] for part in (to_the_sides, of_hypotheses))
-    return Working(latex(bound, written), left, right, chain.at, [*instance.values()], steps, further, is_a_draw)
+    left, right = (value_at(scope, side, place).digits(_SIDE_DIGITS) for side in (goal.bound.left, goal.bound.right))
+    return Working(latex(bound, written), left, right, chain.at, [*instance.values()], steps, further)
 
 
 def _parameters(scope: Scope) -> list[Value]:

@@ -26,6 +26,7 @@ from lemmacheck.verification.harness.evidence.instances import Instance
 from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.plots import series
 from lemmacheck.verification.harness.evidence.verdict import blocked_by, count_instances
+from lemmacheck.verification.harness.evidence.working import work_out_member
 from lemmacheck.verification.harness.result import Plot, Result, Table
 from lemmacheck.verification.harness.search.trial import TOLERANCE, Trial
 
@@ -144,6 +145,7 @@ def check_family(job: Job, result: Result, family: Family) -> None:
     if problems:
         result.summary = f"Not settled: {'; '.join(problems)}."
     else:
+        work_out_member(job, result, goal, members[-1].scope, f"k = {members[-1].k:g}")
         result.summary = (
             "No constant works: along a family inside the hypotheses, a lower bound on the ratio of the sides has an "
             f"infinite limit. On the {len(rows)} members that were run the ratio is at least that bound, and goes "
