@@ -27,6 +27,7 @@ OF_THE_NETWORK = (
     Term("W^*", "the reference model: any weights that the run is compared with. It need not be a minimiser"),
     Term("W_*", "the unit vector from W1 towards W*, which is the separator of Assumption 4", "W^* = W_1 + r \\, W_*"),
     Term("x_i", "the input of example i, for i from 1 to n"),
+    Term("x_{ik}", "coordinate k of input i. A last index k picks a coordinate of a row or of its gradient too"),
     Term("y_i", "the label of example i", r"y_i = \pm 1"),
     Term("z_i", "example i of the sample S", "z_i = (x_i, y_i)"),
     *OF_THE_LOSS,

@@ -180,7 +180,7 @@ class _Typesetter:
                 return base.replace(r"\log", rf"\log^{{{exponent}}}", 1)
         if _INDEXED_NORM.fullmatch(base):  # a norm takes its power above its index
             return f"{base}^{{{exponent}}}"
-        compound = _binding(node.args[0]) < Binding.ATOM or base.startswith(r"\frac") or "10^" in base
+        compound = _binding(node.args[0]) < Binding.ATOM or base.startswith((r"\frac", r"\log")) or "10^" in base
         if compound or self._open_ended(node.args[0]):
             base = _bracketed(base)
         elif "^" in base or "'" in base:

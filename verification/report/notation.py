@@ -152,7 +152,7 @@ class Notation:
             return ""
         shown = rf"\tilde{{{latex_name(letter)}}}" if tilde else latex_name(letter)
         if below:
-            shown += f"_{{{latex_name(below) if below.isalpha() else below}}}"
+            shown += f"_{{{latex_name(below) if below.isalnum() else below}}}"
         return shown + ("^*" if star else f"^{{{latex_name(above)}}}" if above else "")
 
 

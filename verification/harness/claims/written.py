@@ -15,7 +15,8 @@ MOST_NUMBERS = 40  # nobody checks a larger array by hand
 def decimal(number: Ball) -> str:
     """A count keeps all its digits."""
     short = number.digits(_DIGITS)
-    return number.digits(_COUNT_DIGITS) if float(number).is_integer() and float(short) != float(number) else short
+    is_a_count = float(number).is_integer() and abs(float(number)) < 10**_COUNT_DIGITS
+    return number.digits(_COUNT_DIGITS) if is_a_count and float(short) != float(number) else short
 
 
 def written_out(latex: str, entries: ArrayLike, indices: str = "", meaning: str = "") -> Value:

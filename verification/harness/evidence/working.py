@@ -11,6 +11,7 @@ import numpy as np
 from lemmacheck.bounds.formula import Call, Expression, Name, Number, names, parse_expression
 from lemmacheck.bounds.printing import latex, latex_name, text
 from lemmacheck.verification.harness.balls.ball import Undecided, Undefined, precision
+from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.expectation import expectations
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.premises import bound_of
@@ -53,6 +54,7 @@ def work_out(job: Job, result: Result) -> None:
 
 def work_out_member(job: Job, result: Result, goal: Goal, scope: Scope, label: str) -> None:
     """One member of a family that refutes a rate, in floats. `goal` has its hidden logarithms written out."""
+    goal = job.goals[0] if job.claim.up_to == "1" else goal
     small, great = (scope.value(side) for side in goal.bound.sides)
     place = np.unravel_index((small / great).argmax(), np.broadcast_shapes(small.shape, great.shape))
     result.working = replace(_working(job, goal, scope, tuple(map(int, place))), member=label)
@@ -135,6 +137,8 @@ class _Chain:
             values = without_last_steps(self.scope.value(expanded), lookahead(expanded))[0]
         except MissingParameter:  # which the witness did not need
             return []
+        if node == Name("delta") and not float(values.flat[0]):  # below the smallest float
+            return self._measured(Name(LOG_INV_DELTA))
         free = [axis for axis in AXES if values.shape[AXES.index(axis)] > 1]
         for axis in [axis for axis in free if axis in self.at]:
             if len(free) > 2 or values.size > MOST_NUMBERS or node == Name("t"):
