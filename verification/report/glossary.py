@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from lemmacheck.bounds import Term
 from lemmacheck.verification.harness.result import Result, SymbolEntry
 
+_COMMON = 0.2  # the share of statements that name a common symbol
 WORDS = {
     "instance": "One choice of everything that a statement is about, such as a network, a sample, a loss and a step "
     "size. Only those that meet every hypothesis count.",
@@ -60,7 +62,15 @@ class Vocabulary:
 
     @property
     def domains(self) -> list[str]:
-        return list(dict.fromkeys(result.domain for result in self.results))
+        """The most used first."""
+        return [domain for domain, _ in Counter(result.domain for result in self.results).most_common()]
+
+    @property
+    def common(self) -> list[SymbolEntry]:
+        """The symbols that many of the statements name. With no letters to lead the page, all of them."""
+        uses = Counter((entry.latex, entry.definition) for result in self.results for entry in result.symbols)
+        least = _COMMON * len(self.results) if self.terms else 0
+        return [entry for entry in self.symbols if uses[entry.latex, entry.definition] >= least]
 
     @property
     def symbols(self) -> list[SymbolEntry]:

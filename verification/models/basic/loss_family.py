@@ -10,6 +10,7 @@ from typing import Protocol, cast
 
 import numpy as np
 
+from lemmacheck.bounds import Term
 from lemmacheck.bounds.formula import parse_expression
 from lemmacheck.bounds.printing import latex
 from lemmacheck.network import linexp, logistic, polynomial_tail, quadratic
@@ -24,6 +25,10 @@ from lemmacheck.verification.models.basic.loss_pieces import piecewise
 
 FAMILY = (logistic, linexp, quadratic, polynomial_tail)  # indexed by the parameter loss_kind
 _FORMULAS = ("log(1 + exp(-@))", "exp(-max(@, 0)) - min(@, 0)", "1 + @**2", "1/(1 + max(@, 0)) - min(@, 0)")  # of each
+SHAPE_TERMS = [
+    Term(rf"\text{{{loss.name}}}", "a shape of the loss", latex(parse_expression(formula.replace("@", "a"))))
+    for loss, formula in zip(FAMILY, _FORMULAS, strict=True)
+]
 QUADRATIC = FAMILY.index(quadratic)
 FALLING, VALLEY = 4, 5  # the piecewise-quadratic kinds: one that never rises, and one that may
 LOSS_NUMBERS = ("loss_kind", "loss_scale", "loss_shift", "loss_steepness")

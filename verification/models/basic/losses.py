@@ -7,7 +7,13 @@ from lemmacheck.verification.harness.claims.axioms import NO_AXIOMS, Axioms
 from lemmacheck.verification.harness.claims.domain import Domain, Space
 from lemmacheck.verification.harness.claims.variant import Variant
 from lemmacheck.verification.models.basic.loss_balls import BallLoss
-from lemmacheck.verification.models.basic.loss_family import LOSS_PARAMETERS, LOSS_SYMBOLS, described_loss, written_loss
+from lemmacheck.verification.models.basic.loss_family import (
+    LOSS_PARAMETERS,
+    LOSS_SYMBOLS,
+    SHAPE_TERMS,
+    described_loss,
+    written_loss,
+)
 from lemmacheck.verification.models.basic.loss_floats import FloatLoss
 
 LOSS_AXIOMS = Axioms(
@@ -36,7 +42,7 @@ losses = Domain(
     instances=lambda sizes, setting: Space(sizes),
     describe=described_loss,
     write_out=written_loss,
-    terms=OF_THE_LOSS,
+    terms=[*OF_THE_LOSS, *SHAPE_TERMS],
     axioms=_axioms,
     takes_settings=True,
     custom=False,

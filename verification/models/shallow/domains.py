@@ -14,7 +14,7 @@ from lemmacheck.verification.harness.claims.domain import Chance, Domain
 from lemmacheck.verification.harness.claims.parameters import Parameter
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.witnesses.judge import numbers_read
-from lemmacheck.verification.models.basic.loss_family import described_loss
+from lemmacheck.verification.models.basic.loss_family import SHAPE_TERMS, described_loss
 from lemmacheck.verification.models.setting import MAX_XOR
 from lemmacheck.verification.models.shallow import axioms, chambers, gaussian, spaces
 from lemmacheck.verification.models.shallow.balls import BallModel
@@ -31,6 +31,7 @@ _KINDS = {
     "stratified": "W1 stands in for a Gaussian draw that is too wide to make. Each row counts for many equal neurons, "
     "and as many neurons lie near each kink as a Gaussian has on average.",
     "adversarial": "The search chose the rows of W1 to do most harm, and each counts for many equal neurons.",
+    "by the exact law": "Nothing is drawn. For a Gaussian W1 the failure probability is a binomial tail.",
 }
 _COUNTED = {"pairs": PAIRS, "inputs": INPUTS, "d": DIMENSION}
 _DRAWN = {"m": gaussian.WIDTH, **_COUNTED, "pairs": replace(PAIRS, follows=True), "T": STEPS}
@@ -63,7 +64,7 @@ runs = Domain(
     ordinary=ordinary,
     describe=_describe,
     write_out=write_out,
-    terms=notation.OF_THE_NETWORK,
+    terms=[*notation.OF_THE_NETWORK, *SHAPE_TERMS],
     kinds=_KINDS,
     too_narrow=_too_narrow,
     axioms=axioms.of_runs,
