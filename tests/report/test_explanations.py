@@ -101,6 +101,13 @@ def test_a_proof_with_names_that_only_proofs_know_is_typeset_and_linked(tmp_path
     assert '<a href="#line-2">line 2</a>' in proof
 
 
+def test_a_setting_is_part_of_the_statement_and_of_the_definitions(tmp_path):
+    result = check(Claim("lemma-1", show="drift <= eta*risk_sum/sqrt(m)/9", under=["momentum=0.5"]), effort="quick")
+    page = words(pages(tmp_path, result)["lemma-1"])
+    assert "Under momentum = 0.5." in page
+    assert "plus 0.5 times the direction before" in page and "by (3.1)" not in page
+
+
 def test_the_verdict_says_whether_any_instance_was_gaussian():
     claim = Claim("slopes", over="pairs", show="abs(slope) <= loss")
     assert "None of the instances is gaussian." in check(claim, effort="quick").summary

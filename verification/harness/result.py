@@ -139,6 +139,7 @@ class Result:
     seconds: float = 0.0
 
     domain: str = ""
+    setting: list[str] = field(default_factory=list)  # how it differs from the paper's, such as "momentum=0.5"
     quantifier: str = ""  # words, such as "for all t = 1..T+1, with probability at least 1 - delta"
     conclusions: list[Conclusion] = field(default_factory=list)
     symbols: list[SymbolEntry] = field(default_factory=list)

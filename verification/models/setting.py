@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from types import UnionType
 from typing import Any, get_args
 
-from lemmacheck.bounds import Hypothesis
+from lemmacheck.bounds import Hypothesis, Term
 from lemmacheck.bounds.formula import names, parse
 from lemmacheck.network import (
     Activation,
@@ -36,6 +36,7 @@ from lemmacheck.verification.models.own_parts import (
     require_entrywise,
 )
 from lemmacheck.verification.models.schedule import factors, require_schedule
+from lemmacheck.verification.models.setting_terms import changed_terms
 
 MAX_DATA = 4096  # inputs times dimensions: a witness must still be confirmed in ball arithmetic
 MAX_XOR = 8  # the largest dimension within that
@@ -188,6 +189,10 @@ class Setting(Variant):
         """The options for those of these fields that are not the paper's."""
         values = {name: getattr(self, name) for name in wanted if getattr(self, name) != getattr(Setting, name)}
         return [f"{name}={'yes' if value is True else value}" for name, value in values.items()]
+
+    @property
+    def terms(self) -> list[Term]:
+        return [*changed_terms(self.optimiser, self.schedule, self.activation, self.loss)]
 
     @property
     def structure(self) -> list[str]:

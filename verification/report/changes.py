@@ -50,6 +50,7 @@ def _verdict(result: Result | None) -> str:
 def _parts(result: Result) -> list[str]:
     parts = [f"given {row.text or row.name or row.words}" for row in result.hypotheses]
     parts += [f"show {conclusion.text}" for conclusion in result.conclusions]
+    parts += [f"under {option}" for option in result.setting]
     return parts + [text for text in (result.quantifier, result.domain and f"over {result.domain}") if text]
 
 

@@ -80,8 +80,10 @@ class Vocabulary:
 
 
 def vocabularies(results: Iterable[Result]) -> list[Vocabulary]:
+    """A setting may give a letter another meaning, which only the pages of its own results show."""
     found: dict[object, Vocabulary] = {}
-    for result in results:
+    results = list(results)
+    for result in [result for result in results if not result.setting] or results:
         if result.terms or any(entry.meaning for entry in result.symbols):
             found.setdefault(tuple(result.terms) or result.domain, Vocabulary(result.terms)).results.append(result)
     return sorted(found.values(), key=lambda vocabulary: -len(vocabulary.results))

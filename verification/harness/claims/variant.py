@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from lemmacheck.bounds.claim import Hypothesis
+from lemmacheck.bounds.claim import Hypothesis, Term
 from lemmacheck.verification.harness.arrays import Values
 
 
@@ -29,6 +29,11 @@ class Variant:
     @property
     def is_default(self) -> bool:
         return not (self.options or self.fixed)
+
+    @property
+    def terms(self) -> list[Term]:
+        """The domain's letters to which it gives another meaning."""
+        return []
 
     def waives(self, hypothesis: Hypothesis) -> bool:
         """Whether it takes the place of this hypothesis."""

@@ -24,6 +24,7 @@ def restate(reading: Reading) -> Result:
     claim, notation = reading.claim, _notation(reading)
     written = {name: entry.latex for name, entry in notation.items()}
     rows = _hypothesis_rows(reading, written)
+    changed = {term.latex: term for term in reading.setting.terms}
     return Result(
         claim.id,
         "not-run",
@@ -33,7 +34,8 @@ def restate(reading: Reading) -> Result:
         conclusions=[_conclusion(goal, written, bool(claim.up_to)) for goal in reading.goals],
         symbols=_symbols_used(reading, notation, {row.text for row in rows}),
         hypotheses=rows,
-        terms=list(reading.domain.terms),
+        setting=reading.setting.options,
+        terms=[changed.get(term.latex, term) for term in reading.domain.terms],
         kinds=dict(reading.domain.kinds),
         part_of=claim.part_of,
         uses=claim.rests_on,

@@ -65,7 +65,7 @@ def _working(job: Job, goal: Goal, scope: Scope, place: Place) -> Working:
     chain = _Chain(goal, scope, place, written, definitions_in(job.reading))
     assumed = [part.comparison for part in goal.given if part.hypothesis.known != "construction"]
     to_the_sides = chain.down_to([bound.left, bound.right], with_terms=True)
-    of_hypotheses = chain.down_to([side for part in assumed for side in (part.left, part.right)])
+    of_hypotheses = chain.down_to([side for part in (goal.show, *assumed) for side in (part.left, part.right)])
     instance = {value.latex: value for value in (*chain.given, *(goal.domain.write_out or _parameters)(scope))}
     steps, further = ([each for each in part if each.latex not in instance] for part in (to_the_sides, of_hypotheses))
     left, right = (value_at(scope, side, place).digits(_SIDE_DIGITS) for side in (goal.bound.left, goal.bound.right))
