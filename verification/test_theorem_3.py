@@ -7,6 +7,11 @@ def test_theorem(verify):
     verify(theorem_3.theorem, on=paper_runs.gaussian_and_separable)
 
 
-@each_claim(theorem_3, theorem_3.theorem)
+def test_invariant(verify):
+    """The lines of the induction, on the same runs."""
+    verify(theorem_3.invariant, on=paper_runs.gaussian_and_separable)
+
+
+@each_claim(theorem_3, theorem_3.theorem, theorem_3.invariant)
 def test_claim(verify, claim):
     verify(claim)

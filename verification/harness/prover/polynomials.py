@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache
 from typing import TypeVar
 
 from flint import fmpq, fmpq_mpoly
 
 Terms = list[tuple[fmpq, list[tuple[int, int]]]]  # a coefficient, then each variable's index and power
+Factors = tuple[int, list[tuple[fmpq_mpoly, int, Terms]]]
 Signs = frozenset[int]
 ANY: Signs = frozenset({-1, 0, 1})
 SIGNS: Mapping[str, Signs] = {
@@ -44,6 +45,22 @@ def terms(polynomial: fmpq_mpoly) -> Terms:
 
 
 @dataclass(frozen=True)
+class _Hashable:
+    """A polynomial, which is told from others by its ring's variables and its text."""
+
+    ring: tuple[str, ...]
+    text: str
+    polynomial: fmpq_mpoly = field(compare=False)
+
+
+@lru_cache(maxsize=2048)  # the lines of a proof share their hypotheses, so six calls in seven are repeats
+def _factors(key: _Hashable) -> Factors:
+    """The sign of the constant factor, and each irreducible factor with its power and its terms."""
+    unit, factors = key.polynomial.factor()
+    return sign_of(unit), [(factor, int(power), terms(factor)) for factor, power in factors]
+
+
+@dataclass(frozen=True)
 class Literal:
     """The sign of `polynomial` is one of `signs`."""
 
@@ -54,10 +71,8 @@ class Literal:
         return Literal(self.polynomial, ANY - self.signs)
 
     @cached_property
-    def factors(self) -> tuple[int, list[tuple[fmpq_mpoly, int, Terms]]]:
-        """The sign of the constant factor, and each irreducible factor with its power and its terms."""
-        unit, factors = self.polynomial.factor()
-        return sign_of(unit), [(factor, int(power), terms(factor)) for factor, power in factors]
+    def factors(self) -> Factors:
+        return _factors(_Hashable(self.polynomial.context().names(), str(self.polynomial), self.polynomial))
 
     @cached_property
     def slopes(self) -> list[tuple[int, Terms, Terms]]:
