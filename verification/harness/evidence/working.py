@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from lemmacheck.bounds.formula import Call, Expression, Name, Number, names, parse_expression
 from lemmacheck.bounds.printing import latex, latex_name, text
+from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.balls.ball import Undecided, Undefined, precision
 from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.expectation import expectations
@@ -35,21 +35,26 @@ _SIDE_DIGITS = 12
 def work_out(job: Job, result: Result) -> None:
     """The first witness. One that counts many draws cannot be followed by hand, so a small draw stands in for it."""
     witness = result.witnesses[0]
-    goal = next((goal for goal in job.goals if text(goal.show) == witness["show"]), None)
-    if goal is None or expectations(goal.conclusion, *goal.comparisons):
-        return
-    is_a_draw = bool(witness.get("sampling"))
-    values = small_draw(job, goal) if is_a_draw else files.exactly(witness["instance"])
-    if not values or work(goal, values) > _MOST_WORK:
-        return
-    ruling = judge(goal, values)
-    if ruling.outcome != "violated" or ruling.reading:  # its digits fail only as the rounding of other numbers
-        return
-    with suppress(Undecided, Undefined, MissingParameter), precision(_BITS, assume_ties=True):
-        working = _working(job, goal, Scope.of(goal, values, exact=True), ruling.place)
-        result.working = replace(working, is_a_draw=is_a_draw)
-    if result.working and is_a_draw:
-        measure_hypotheses(result, goal, Scope.of(goal, values), "the draw that is worked out")
+    for goal in (goal for goal in job.goals if not expectations(goal.conclusion, *goal.comparisons)):
+        if witness.get("sampling"):
+            if (values := small_draw(job, goal)) and (working := _in_balls(job, goal, values)):
+                result.working = replace(working, is_a_draw=True)
+                measure_hypotheses(result, goal, Scope.of(goal, values), "the draw that is worked out")
+                return
+        elif text(goal.show) == witness["show"]:
+            result.working = _in_balls(job, goal, files.exactly(witness["instance"]))
+            return
+
+
+def _in_balls(job: Job, goal: Goal, values: Values) -> Working | None:
+    """None for a large instance, and for one whose digits fail only as the rounding of other numbers."""
+    if work(goal, values) > _MOST_WORK or (ruling := judge(goal, values)).outcome != "violated" or ruling.reading:
+        return None
+    try:
+        with precision(_BITS, assume_ties=True):
+            return _working(job, goal, Scope.of(goal, values, exact=True), ruling.place)
+    except (Undecided, Undefined, MissingParameter):  # in a value that the refutation did not need
+        return None
 
 
 def work_out_member(job: Job, result: Result, goal: Goal, scope: Scope, label: str) -> None:
