@@ -26,13 +26,19 @@ _COPYING = (
     ("diagonal", 1),
     ("diagonal", 2),  # copies of a small instance on orthogonal coordinates
 )
-_RAMP, _SCATTERED = len(_COPYING), len(_COPYING) + 1
-COUNT = len(_COPYING) + 2
+# Those with two values, which are mostly opposite: every pattern of them, orthogonal patterns, coin tosses, and a step.
+_TWO_VALUED = ("binary", "hadamard", "coins", "triangular")
+_OPPOSITE_SHARE = 0.6
+_COPIED = len(_COPYING) + len(_TWO_VALUED)
+_RAMP, _POWER_LAW, _SCATTERED, COUNT = range(_COPIED, _COPIED + 4)
 
 
 @lru_cache(maxsize=256)
 def _sources(rows: int, columns: int) -> Indices:
-    """For each copying layout, the entry of the flat core that each entry takes. The one past its end is the filler."""
+    """For each copying layout, the entry of the flat core that each entry takes.
+
+    The two past its end are the filler, and the second value of a layout that has two.
+    """
     core_rows, core_columns = min(rows, CORE), min(columns, CORE)
     i, k = np.indices((rows, columns))
     found = []
@@ -45,6 +51,14 @@ def _sources(rows: int, columns: int) -> Indices:
             blocks = -(-min(rows, columns) // period)
             source = np.where((i // period - k // period) % blocks == 0, source, core_rows * core_columns)
         found.append(source.ravel())
+    short, long = (k, i) if columns <= rows else (i, k)
+    seconds = {
+        "binary": long >> short % max(rows - 1, columns - 1, 1).bit_length(),
+        "hadamard": np.bitwise_count(i & k if columns > 1 else i),
+        "coins": _scatter(rows, columns).reshape(rows, columns) < 1 / 2,
+        "triangular": k > i if columns > 1 else i >= rows / 2,
+    }
+    found += [np.where(seconds[kind] % 2, core_rows * core_columns + 1, 0).ravel() for kind in _TWO_VALUED]
     return np.array(found)
 
 
@@ -56,12 +70,16 @@ def _scatter(rows: int, columns: int) -> Floats:
 
 def filled(core: Floats, filler: Floats, layouts: Indices, rows: int, columns: int) -> Floats:
     """From cores (batch, <= CORE, <= CORE), and a filler and a layout for each, to (batch, rows * columns)."""
-    entries = np.column_stack([core.reshape(len(core), -1), filler])
+    flat = core.reshape(len(core), -1)
+    second = np.where(flat[:, -1] < _OPPOSITE_SHARE, 1 - flat[:, 0], filler)
+    entries = np.column_stack([flat, filler, second])
     genes = np.take_along_axis(entries, _sources(rows, columns)[np.minimum(layouts, _RAMP - 1)], axis=1)
 
-    ramps, along = layouts == _RAMP, np.linspace(0, 1, rows)[:, None]
-    first, last = (core[ramps][:, [row]][..., np.arange(columns) % core.shape[2]] for row in (0, -1))
-    genes[ramps] = (first + along * (last - first)).reshape(-1, rows * columns)
+    # Between geometric knots, the first ramp makes a geometric series and the second a power of the index.
+    for layout, along in (_RAMP, np.arange(rows)), (_POWER_LAW, np.log1p(np.arange(rows))):
+        ramps, share = layouts == layout, along[:, None] / max(along[-1], 1)
+        first, last = (core[ramps][:, [row]][..., np.arange(columns) % core.shape[2]] for row in (0, -1))
+        genes[ramps] = (first + share * (last - first)).reshape(-1, rows * columns)
 
     scattered = layouts == _SCATTERED
     genes[scattered] = (_scatter(rows, columns) + entries[scattered, :1]) % 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from lemmacheck.bounds.claim import Claim
+from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.expectation import expectations
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.reading import Reading
 from lemmacheck.verification.harness.claims.scope import MissingParameter
-from lemmacheck.verification.harness.evidence.chance import means, sampling, splitting
+from lemmacheck.verification.harness.evidence.chance import means, outcomes, sampling, splitting
 from lemmacheck.verification.harness.prover.calls import SECONDS
 from lemmacheck.verification.harness.result import Witness
 from lemmacheck.verification.harness.search.driver import Search
@@ -26,7 +27,7 @@ from lemmacheck.verification.harness.search.mutation import Mutation, mutations
 from lemmacheck.verification.harness.search.shapes import shapes
 from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.harness.witnesses import files
-from lemmacheck.verification.harness.witnesses.judge import Ruling, judge
+from lemmacheck.verification.harness.witnesses.judge import Ruling, Sampling, judge
 from lemmacheck.verification.harness.witnesses.schema import require_instance
 
 
@@ -146,8 +147,15 @@ def replay(goal: Goal, stored: Witness) -> Ruling:
     if not draws:
         return Ruling("outside", "it has no draws")
     with np.errstate(all="ignore"):
-        test = means.replayed if averaged else splitting.replayed if "levels" in draws else sampling.test
-        return test(goal, files.in_floats(values), draws)
+        return _test_of(draws, averaged)(goal, files.in_floats(values), draws)
+
+
+def _test_of(draws: Sampling, averaged: bool) -> Callable[[Goal, Values, Sampling], Ruling]:
+    if averaged:
+        return means.replayed
+    if draws.get("method") == means.EXACT:
+        return outcomes.exact_test
+    return splitting.replayed if "levels" in draws else sampling.test
 
 
 def _retry(goal: Goal, stored: Witness) -> Ruling | None:

@@ -52,11 +52,8 @@ def _premise_never_met(finding: Finding) -> bool:
 
 
 def _overtaking(finding: Finding) -> Trend | None:
-    """A ratio that heads past 1 at the limit of the search says that the claim may fail at a larger size.
-
-    A few lucky draws may put a sampled ratio above 1 with no trend at all.
-    """
-    return next((trend for trend in finding.trends if trend.rising and trend.limit > max(1, trend.worst[-1])), None)
+    """A ratio that heads past 1 at the limit of the search says that the claim may fail at a larger size."""
+    return next((trend for trend in finding.trends if trend.overtakes), None)
 
 
 def blocked_by(goal: Goal, scope: Scope) -> str:

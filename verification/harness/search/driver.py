@@ -122,6 +122,8 @@ class SpaceSearch:
                 break
             if not goal.change or goal in aimed_at or self.generations % _MUTANTS_EVERY == 1:
                 search.findings[goal].examine(trial, self.space.kind, search.rng)
+            if goal.change and search.findings[goal].violation and goal.given == search.goals[0].given:
+                search.near_misses[goal] = Record(0, self, table[trial.outcome(goal).violated.argmax()].copy())
 
     def select(self, trial: Trial, children: Floats, table: Floats) -> None:
         islands, still_open = self.islands, set(self.search.open_goals())
@@ -198,6 +200,7 @@ class Search:
         self.findings = {goal: Finding(goal) for group in (goals, *mutants) for goal in group}
         self.own_findings = [self.findings[goal] for goal in goals]
         self.records: dict[Aim, Record] = {}
+        self.near_misses: dict[Goal, Record] = {}  # what refuted each stronger conclusion, in the order of finding
         self.homes: list[SpaceSearch] = []  # the small spaces that suit the hypotheses
         self.sizes_read: set[str] = set()
         self._divisors: dict[Goal, list[Expression]] = {}

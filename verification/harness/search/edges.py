@@ -24,6 +24,7 @@ from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.finding import Finding, Violation
 from lemmacheck.verification.harness.search.growth import grow
+from lemmacheck.verification.harness.search.near_misses import walk_near_misses
 from lemmacheck.verification.harness.search.polish import MOST_NUMBERS, Polish
 from lemmacheck.verification.harness.search.projection import (
     ProjectedTrial,
@@ -39,6 +40,7 @@ from lemmacheck.verification.harness.witnesses.recognition import with_recognise
 
 THIN = 0.003  # hypotheses are thin if a smaller share of the instances meets them
 _PROJECTED_SHARE, _ROUND_SHARE, _COLLECTED_SHARE, _POLISH_SHARE, _BALLS_SHARE = 0.4, 0.15, 0.15, 0.4, 0.12
+_WALK_SHARE = 0.3
 _GROWTH_SHARE = 0.4  # for large instances on thin hypotheses
 
 # Costs, in evaluations of a tiny instance: fitted to timings.
@@ -65,6 +67,8 @@ def search_edges(search: Search, spaces: Sequence[Space], budget: float) -> None
             again = _search_again(search, ProjectedTrial, projected_spaces(first, spaces), _PROJECTED_SHARE * budget)
             if is_quick(first) and any(finding.met for finding in findings):
                 grow(again, _GROWTH_SHARE * budget)
+        if any(finding.tightness > 1 - _AT_AN_OPTIMUM for finding in findings):
+            walk_near_misses(search, _WALK_SHARE * budget)
         for finding in findings:
             for step in (_search_collected, _polish, _judge_close_calls, _doubt_if_degenerate):
                 if not search.refuted:

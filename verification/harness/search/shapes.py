@@ -23,7 +23,10 @@ from lemmacheck.verification.harness.search.trial import Trial
 _SMALL = ((1, 1, 1), (2, 1, 3), (1, 2, 2), (2, 2, 6), (4, 4, 2), (3, 3, 16), (1, 2, 40), (1, 1, 128))
 # A size that goes far beyond the usual also starts at these powers of its largest value, beside such others and steps.
 _FAR = ((0.3, 2, 4), (0.5, 2, 4), (0.7, 1, 4))
-_FREE = ((1.0, 2, 1), (0.12, 12, 2), (0.24, 64, 1))  # one that costs nothing is also largest, and far below the others
+# One that costs nothing also starts at its two ends, and far below the others.
+_FREE = ((1.0, 2, 1), (0.0, 2, 2), (0.12, 12, 2), (0.24, 64, 1))
+_MIDDLING = 12
+_COMPARED_PER_UNIT = 100  # entries of a comparison that cost as much as a tiny instance: fitted to timings
 _ENTRIES_PER_UNIT = 20  # of cost, in such a domain
 DRAWS = 12  # per candidate while searching; a suspect is then confirmed on fresh draws
 
@@ -84,7 +87,17 @@ def priced_space(goals: Sequence[Goal], sizes: Sizes) -> Space:
     space, used = space_at(goals[0], sizes), [symbol for goal in goals for symbol in goal.measured.values()]
     if not any("t" in symbol.per for symbol in used):
         space = replace(space, cost=space.cost - space.run_cost, run_cost=0)
-    return replace(space, cost=max(symbol.cost for symbol in used) * space.cost) if used else space
+    measuring = max((symbol.cost for symbol in used), default=1) * space.cost
+    return replace(space, cost=measuring + space.draws * _compared(goals, sizes) / _COMPARED_PER_UNIT)
+
+
+def _compared(goals: Sequence[Goal], sizes: Sizes) -> int:
+    """The entries of the largest comparison that runs over neurons or examples."""
+    domain = goals[0].domain
+    lengths = {index: sizes.get(domain.size_along(index) or "", 1) for index in "ji"} | {"t": sizes.get(STEPS, 1)}
+    lengths["j"] = sizes.get(domain.width or "", lengths["j"])
+    parts = (goal.axes(part) for goal in goals for part in (goal.conclusion, *goal.comparisons))
+    return max((math.prod(lengths[index] for index in axes) for axes in parts if {*axes} - {"t"}), default=0)
 
 
 def distinct(spaces: Iterable[Space], along: Collection[str] | None = None) -> list[Space]:
@@ -99,3 +112,10 @@ def shapes(goals: Sequence[Goal]) -> list[Space]:
     """The small spaces at which the search starts, moved to sizes that the hypotheses admit."""
     first = _first_shapes(goals[0].domain)
     return distinct(priced_space(goals, allowed_sizes(goals[0], sizes)) for sizes in first)
+
+
+def tall_shapes(goal: Goal, start: Sizes, along: Collection[str]) -> list[Space]:
+    """Each of these sizes large, beside middling others. A lost union bound shows there."""
+    lengths = [name for name in start if name in along and name != STEPS]
+    middling = {**start, **dict.fromkeys(lengths, _MIDDLING)}
+    return [priced_space([goal], allowed_sizes(goal, {**middling, name: MOST_ENTRIES})) for name in lengths]

@@ -36,6 +36,11 @@ class Trend:
         return self.at_limit and is_rising(self.worst)
 
     @property
+    def overtakes(self) -> bool:
+        """Whether it heads past 1 by more than a projection errs. A sampled ratio may be above 1 with no trend."""
+        return self.rising and self.limit > max(1 + RISE / 2, self.worst[-1])
+
+    @property
     def limit(self) -> float:
         """The ratio that it is heading for. A lucky find at the last rung alone makes no trend."""
         if not (self.rising and self.of_the_tightest):

@@ -26,6 +26,7 @@ from lemmacheck.verification.harness.witnesses.roots import boxes, with_balls
 STRICT = ("<", ">", "!=")
 _FIRST_BITS, _MOST_BITS = 320, 2048
 _ROUNDED_BITS = 36  # how well a gap can be known at best when a user's function holds a rounded constant
+_AVERAGED_BITS = 30  # the same for an expectation, whose probabilities are floats
 _SHOWN_DIGITS = 7
 Lens = Callable[[Scope], Scope]
 _FEW_NUMBERS, _LITTLE_WORK = 150, 2000  # a larger instance is not tried in closed form
@@ -90,7 +91,8 @@ def _attempt(
 ) -> Ruling | None:
     try:
         scope = Scope.of(goal, values, exact=True)
-        return _rule(goal, lens(scope) if lens else scope, bits, granted)
+        tie_bits = _AVERAGED_BITS if lens else _ROUNDED_BITS if goal.custom else bits // 3
+        return _rule(goal, lens(scope) if lens else scope, bits, tie_bits, granted)
     except Undecided:
         return None
     except IllegalInstance as error:
@@ -141,7 +143,7 @@ def _at_a_root(goal: Goal, values: Values) -> Ruling | None:
     return None
 
 
-def _rule(goal: Goal, scope: Scope, bits: int, granted: Collection[Comparison]) -> Ruling:
+def _rule(goal: Goal, scope: Scope, bits: int, tie_bits: int, granted: Collection[Comparison]) -> Ruling:
     hypotheses = []
     written = [part.comparison for part in goal.given]
     for index, comparison in enumerate(goal.comparisons):
@@ -150,7 +152,7 @@ def _rule(goal: Goal, scope: Scope, bits: int, granted: Collection[Comparison]) 
         if not met:
             return Ruling("outside", f"it does not meet {shown}", hypotheses=hypotheses)
     try:
-        entries = _entries(goal, scope, _ROUNDED_BITS if goal.custom else bits // 3)
+        entries = _entries(goal, scope, tie_bits)
     except Undefined as error:
         _require_legal(goal, scope)
         return Ruling("undefined", f"{text(goal.show)} contains {error}", values=_shown(goal, scope, (0, 0, 0, 0)))

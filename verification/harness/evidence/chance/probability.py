@@ -15,11 +15,10 @@ from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.domain import Examples, Laws, TableCell
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.claims.parameters import STEPS
 from lemmacheck.verification.harness.claims.rewriting import ONE, ZERO
 from lemmacheck.verification.harness.evidence import plots
 from lemmacheck.verification.harness.evidence.certain import confirm_tightest, illustrate
-from lemmacheck.verification.harness.evidence.chance import groups, laws, sampling, tails
+from lemmacheck.verification.harness.evidence.chance import groups, laws, outcomes, sampling, tails
 from lemmacheck.verification.harness.evidence.chance.sampling import SampledTrial
 from lemmacheck.verification.harness.evidence.chance.splitting import Pilot
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
@@ -32,14 +31,13 @@ from lemmacheck.verification.harness.search.coverage import DELTA
 from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.mutation import Mutation
-from lemmacheck.verification.harness.search.shapes import allowed_sizes, distinct, priced_space, shapes
+from lemmacheck.verification.harness.search.shapes import distinct, shapes, tall_shapes
 from lemmacheck.verification.harness.search.trial import Trial
 
 # Shares of the search's budget.
 _SAMPLED_SHARE, _LAW_SHARE, _BESIDE_A_LAW_SHARE = 0.55, 1 / 5, 0.2
-_TAILS_SHARE, _GROUPS_SHARE = 1.0, 0.25
-_MIDDLING = 64  # tails are tested at the shapes where the search starts, and with every size at this value
-_SPACES = 7  # of those, at most
+_SUMMED_SHARE, _TAILS_SHARE, _GROUPS_SHARE = 0.5, 1.0, 0.25
+_SPACES = 4  # of the shapes where the search starts, on which tails are tested
 _SPACES_OF_A_GROUP = 2  # with the width gone, the others differ little
 _PLOTTED_DELTAS, _PLOTTED_DRAWS = np.array([0.01, 0.03, 0.1, 0.3, 0.6, 0.9]), 100
 _BY_LAW = "by the exact law"  # the kind of an instance on which nothing is drawn
@@ -81,6 +79,15 @@ def _sampled(job: Job, goal: Goal, mutants: Sequence[Mutation]) -> Search:
     return job.explore([goal], mutants, SampledTrial, _SAMPLED_SHARE)
 
 
+def _by_exact_sums(job: Job, beside: Search) -> None:
+    """On the shapes with few possible draws. It keeps only a violation."""
+    (finding,) = beside.own_findings
+    small = [] if finding.violation else distinct(shapes([finding.goal]), beside.sizes_read)
+    if spaces := outcomes.summable(finding.goal, small):
+        job.run(search := job.search([finding.goal], [], outcomes.SummedTrial), spaces, _SUMMED_SHARE)
+        finding.violation = search.own_findings[0].violation
+
+
 def _at_each_delta(goal: Goal, values: Values) -> list[Values]:
     """The same parameters at some moderate deltas. None if the claim has no delta, or so many draws cost too much."""
     cost = sampling.cost_of_a_draw(goal, values) * _PLOTTED_DRAWS * len(_PLOTTED_DELTAS)
@@ -119,11 +126,10 @@ def _in_the_tails(job: Job, search: Search, share: float, most_spaces: int = _SP
     (finding,) = search.own_findings
     if finding.violation:
         return []
-    goal, small = finding.goal, shapes([finding.goal])
-    middling = {name: size if name == STEPS else _MIDDLING for name, size in small[0].sizes.items()}
-    every = distinct([*small, priced_space([goal], allowed_sizes(goal, middling))], search.sizes_read or None)
-    spaces = sorted(every, key=lambda space: space.cost)
-    spaces = [spaces[place] for place in np.unique(np.linspace(0, len(spaces) - 1, most_spaces).round().astype(int))]
+    goal = finding.goal
+    small = sorted(distinct(shapes([goal]), search.sizes_read or None), key=lambda space: space.cost)
+    spaces = [small[place] for place in np.unique(np.linspace(0, len(small) - 1, most_spaces).round().astype(int))]
+    spaces += tall_shapes(goal, small[0].sizes, search.sizes_read)
     rng = np.random.default_rng([job.seed, 1])
     return tails.examine(finding, spaces, share * job.budget * np.sqrt(EFFORTS[job.effort].searches), rng)
 
@@ -202,6 +208,7 @@ def _on_draws(job: Job, result: Result, on: Examples | None) -> None:
     mutants = [replace(entry, goals=entry.goals[:1]) for entry in job.mutations([goal])]
     search = _sampled(job, goal, mutants)
     finding = search.findings[goal]
+    _by_exact_sums(job, search)
     plain = _retest(job, result, finding)
     if on:
         _test_examples(job, result, finding, on)

@@ -170,16 +170,21 @@ class SampledTrial(Trial):
 
     exact = False
 
-    def __init__(self, fixed: Scope, draws: int, seed: int) -> None:
+    def __init__(self, fixed: Scope, each: Scope, seed: int) -> None:
+        """`each` has the same number of draws for every candidate of `fixed`."""
         super().__init__(fixed)
-        self.each = Trial(redrawn(fixed.goals, fixed.owners, fixed.__getitem__, draws, seed))
-        self.draws, self.seed, self.evaluations = draws, seed, self.each.evaluations
+        self.each = Trial(each)
+        self.draws, self.seed, self.evaluations = each.size // fixed.size, seed, each.size
+
+    @staticmethod
+    def chosen(goals: Sequence[Goal], owners: Indices, space: Space, genes: Genes, seed: int) -> Scope:
+        """A free variable starts near its value on one draw of its own, and is fixed from then on."""
+        return Scope(goals, with_chance(decoder(goals[0], space, genes), np.random.default_rng([seed, 1])), owners)
 
     @classmethod
     def drawn(cls, goals: Sequence[Goal], owners: Indices, space: Space, genes: Genes, seed: int) -> Trial:
-        """A free variable starts near its value on one draw of its own, and is fixed from then on."""
-        supply = with_chance(decoder(goals[0], space, genes), np.random.default_rng([seed, 1]))
-        return cls(Scope(goals, supply, owners), space.draws, seed)
+        fixed = cls.chosen(goals, owners, space, genes, seed)
+        return cls(fixed, redrawn(goals, owners, fixed.__getitem__, space.draws, seed), seed)
 
     def release(self) -> None:
         self.scope.release()
@@ -256,7 +261,11 @@ class SampledTrial(Trial):
 
     def score(self, goal: Goal, divisor: Expression | None, rows: Rows) -> Floats:
         scores = np.zeros(self.each.scope.size)
-        mine = self._by_candidate(np.arange(len(scores)))[rows].ravel()
+        mine = (
+            rows
+            if isinstance(rows, slice) and rows == slice(None)
+            else self._by_candidate(np.arange(len(scores)))[rows].ravel()
+        )
         scores[mine] = np.where(self.each.outcome(goal).violated[mine], -UNSCORED, self.each.score(goal, divisor, mine))
         return self._quantile(goal, scores, rows) + _EXCESS_WEIGHT * self.slack(goal)[rows].clip(-np.inf, 0)
 

@@ -10,11 +10,12 @@ import numpy as np
 from lemmacheck.verification.harness.arrays import Floats, Values
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.parameters import STEPS
-from lemmacheck.verification.harness.evidence.hidden.trends import FITTED, keeps_rising
+from lemmacheck.verification.harness.evidence.hidden.trends import FITTED, LEVEL, keeps_rising
 from lemmacheck.verification.harness.search.driver import Aim, Record
 from lemmacheck.verification.harness.search.growth import Growth
 from lemmacheck.verification.harness.search.ladders import Ladder
 from lemmacheck.verification.harness.search.rungs import Rung
+from lemmacheck.verification.harness.search.shapes import allowed_sizes
 from lemmacheck.verification.harness.search.trend import is_rising
 
 _SECOND_LOOK = 2  # times the share of a rung
@@ -96,7 +97,17 @@ class RateGrowth(Growth):
         steep = (steady or was_steady) and worst[-1] > _STEEP * worst[-FITTED]
         unsettled = (steady or (last_gain and at_the_top)) and keeps_rising(x, worst)
         rising = _is_open(goal, ladder) and bool(steep or unsettled)
+        if rising and len(x) == FITTED and np.allclose(again, worst, rtol=LEVEL):
+            x, worst = _finer(goal, top, ladder, x)
         return Curve(" and ".join(ladder.names), x, constant * worst, rising, rebuilt[-1].values(0))
+
+
+def _finer(goal: Goal, top: Rung, ladder: Ladder, x: Floats) -> tuple[Floats, Floats]:
+    """One instance that is the worst on every rung, also between them. More points tell a power from a logarithm."""
+    sizes = np.geomspace(x[0], x[-1], 2 * len(x) - 1).round().astype(int).tolist()
+    shapes = [allowed_sizes(goal, {**top.space.sizes, **dict.fromkeys(ladder.names, size)}) for size in sizes]
+    ratios = [top.rebuilt(top.tightest[goal][1][None], shape).tightness(goal)[0] for shape in shapes]
+    return np.array([max(shape[name] for name in ladder.names) for shape in shapes], float), np.array(ratios)
 
 
 def _is_open(goal: Goal, ladder: Ladder) -> bool:
