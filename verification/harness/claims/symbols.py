@@ -35,6 +35,7 @@ class Symbol:
     arguments: int = 0
     reduces: str = ""
     cancelled: Callable[[Scope], Numbers] | None = None  # the size of the terms that may cancel inside it
+    increasing: bool = False  # in its argument, so that a constant there has a stronger direction
     passes_on_error: bool = False  # a relative error in its value is at most the absolute error of its argument
     cost: float = 1.0  # how many times dearer it makes an instance
     most: Mapping[str, int] = field(default_factory=dict)  # sizes beyond which it cannot be computed

@@ -13,7 +13,10 @@ from lemmacheck.verification.harness.claims.goal import Condition, Goal
 from lemmacheck.verification.harness.claims.premises import bound_of, with_bound
 from lemmacheck.verification.harness.claims.rewriting import ZERO
 
-_INCREASING = ("+", "*", "sqrt", "exp", "log", "erf", "min", "max", "mean_i", "sum_j", "sum_i", "sum_before", "mean_t")
+_INCREASING = (
+    *("+", "*", "sqrt", "exp", "log", "erf", "min", "max", "step", "floor", "ceil"),
+    *("mean_i", "sum_j", "sum_i", "sum_before", "mean_t"),
+)
 _LOWERED, _RAISED = ("0.5", "0.9"), ("2", "1.1")  # what a constant is multiplied by
 _SCALED = ("0.9", "0.5", "0.25")  # and a whole bound
 Edit = tuple[str, Expression]  # what was done, and the whole expression after it
@@ -32,16 +35,17 @@ def _times(factor: str, node: Expression) -> Expression:
     return Call("*", (Number(Fraction(factor)), node))
 
 
-def _directions(node: Call, sign: int) -> list[int]:
+def _directions(node: Call, sign: int, goal: Goal) -> list[int]:
     """For each argument, whether raising it weakens (+1) or strengthens (-1) the claim, if symbols are positive."""
     if node.op in ("-", "/"):
         return [sign, -sign]
     if node.op in ("neg", "**"):
         return [-sign] if node.op == "neg" else [sign, 0]
-    return [sign * (node.op in _INCREASING)] * len(node.args)
+    symbol = goal.domain.symbols.get(node.op)
+    return [sign * (node.op in _INCREASING or bool(symbol and symbol.increasing))] * len(node.args)
 
 
-def _edits(node: Expression, sign: int) -> Iterator[Edit]:
+def _edits(node: Expression, sign: int, goal: Goal) -> Iterator[Edit]:
     if not sign or isinstance(node, Name):
         return
     if isinstance(node, Number):
@@ -50,7 +54,7 @@ def _edits(node: Expression, sign: int) -> Iterator[Edit]:
                 new = Number(node.value * Fraction(factor))
                 yield f"{text(node)} -> {text(new)}", new
         return
-    signs, (first, *_) = _directions(node, sign), node.args
+    signs, (first, *_) = _directions(node, sign, goal), node.args
     if node.op in ("+", "-"):
         second = node.args[1]
         if signs[0] > 0:
@@ -65,7 +69,7 @@ def _edits(node: Expression, sign: int) -> Iterator[Edit]:
         if not isinstance(first, Number) and first != Name("pi"):
             yield f"{text(node)} -> {text(changed)}", changed
     for index, (arg, inner) in enumerate(zip(node.args, signs, strict=True)):
-        for change, new_arg in _edits(arg, inner):
+        for change, new_arg in _edits(arg, inner, goal):
             whole = Call(node.op, (*node.args[:index], new_arg, *node.args[index + 1 :]))
             yield (f"{change} in {text(node)}" if isinstance(arg, Number) else change), whole
 
@@ -75,7 +79,7 @@ def _defined(node: Expression, sign: int, goal: Goal) -> Iterator[tuple[str, int
     if isinstance(node, Name) and node.name in goal.where and sign:
         yield node.name, sign
     elif isinstance(node, Call):
-        for arg, inner in zip(node.args, _directions(node, sign), strict=True):
+        for arg, inner in zip(node.args, _directions(node, sign, goal), strict=True):
             yield from _defined(arg, inner, goal)
 
 
@@ -101,8 +105,8 @@ def _of_a_conclusion(goal: Goal) -> Iterator[tuple[str, Goal]]:
             yield f"scale the error term by {factor}", stated(small, Call("-", (great, lost)))
         elif great != ZERO:
             yield f"scale the greater side by {factor}", stated(small, _times(factor, great))
-    yield from ((change, stated(small, new)) for change, new in _edits(great, 1))
-    yield from ((change, stated(new, great)) for change, new in _edits(small, -1))
+    yield from ((change, stated(small, new)) for change, new in _edits(great, 1, goal))
+    yield from ((change, stated(new, great)) for change, new in _edits(small, -1, goal))
     yield "reverse the inequality", stated(great, small)
 
 
@@ -122,7 +126,7 @@ def mutations(goals: Sequence[Goal]) -> list[Mutation]:
     first = goals[0]
     sides = [pair for goal in goals for pair in zip(goal.show.sides, (-1, 1), strict=True)]
     for name, sign in dict(entry for side, way in sides for entry in _defined(side, way, first)).items():
-        for change, new in _edits(first.where[name], sign):
+        for change, new in _edits(first.where[name], sign, first):
             changed = [replace(goal, show=_with_definition(goal, name, new)) for goal in goals]
             found.append(Mutation(f"in the conclusion's {name}, {change}", changed))
 

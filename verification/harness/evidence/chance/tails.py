@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from lemmacheck.verification.harness.witnesses.judge import Ruling
 
 # All of these affect power alone.
 _DEEPEST = 34.54  # log(1/delta) at delta = 1e-15
-_LOG_INV_DELTA = (0.1, 1, 4, 10, 20, _DEEPEST, _DEEPEST, _DEEPEST)
+_LOG_INV_DELTA = (0.1, 0.7, 2, 4, 10, 20, _DEEPEST, _DEEPEST, _DEEPEST)
 _COSTLY_DEPTH, _COSTLY_PILOTS = 40, 2  # a space gets so many pilots beyond it, unless it has no others
 _MOST_DECADES = 30  # of the number of independent groups
 # Of log(1/allowed). Each band gets its suspects. One begins at delta = 1e-15, and none is beyond the last: 1e-40.
@@ -33,6 +33,7 @@ _BANDS = (3.5, 10, 22, _DEEPEST - 1e-6, _COSTLY_DEPTH, 65, 92)
 _BAND_ORDER = (4, 1, 6, 3, 2, 0, 5)
 _CHOOSING_SHARE, _CANDIDATES, _DRAWS = 0.2, (12, 400), 24  # for choosing the suspects of one space
 _MOST_PILOTS = 14  # in one space
+_AT_EACH_DELTA = 3  # so many of its suspects are also tried at the other deltas
 _OVERDRAFT = 3  # a space's first pilot may cost so many times its share
 _GLARING = 30  # a pilot with so many times the allowed probability is tested before any more are run
 _ON_A_DOUBT = 60_000  # the most that the first test may cost, if the pilot saw no excess
@@ -88,6 +89,12 @@ def _in_space(goal: Goal, space: Space, budget: float, rng: np.random.Generator)
     if GROUPS in values:  # half of them get a power of ten, since a lost union bound shows at the widest
         powers = 10.0 ** rng.integers(_MOST_DECADES, size=count, endpoint=True)
         values = {**values, GROUPS: np.where(np.arange(count) % 2, powers, values[GROUPS])}
+    suspects = np.array([row for row, _ in islice(_by_suspicion(goal, values, rng), _MOST_PILOTS)], int)
+    if not len(suspects):
+        return []
+    values = before_the_draw(goal, values, suspects)
+    best = _at_each_delta(before_the_draw(goal, values, slice(_AT_EACH_DELTA)))
+    values = {name: np.concatenate([entries, best[name]]) for name, entries in values.items()}
     return _pilots(goal, values, cost_of_a_draw, (1 - _CHOOSING_SHARE) * budget, rng)
 
 
@@ -95,7 +102,8 @@ def _at_each_delta(values: Values) -> Values:
     if LOG_INV_DELTA not in values:
         return values
     depths = np.unique([*_LOG_INV_DELTA, *values[LOG_INV_DELTA]])
-    return {name: entries.repeat(len(depths), 0) for name, entries in values.items()} | {LOG_INV_DELTA: depths}
+    each = {name: entries.repeat(len(depths), 0) for name, entries in values.items()}
+    return each | {LOG_INV_DELTA: np.tile(depths, len(values[LOG_INV_DELTA]))}
 
 
 def _cost_of_a_run(goal: Goal, pilot: Pilot) -> float:
