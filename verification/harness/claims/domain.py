@@ -173,6 +173,10 @@ class Domain:
         fixed = ((name, entry.axes) for name, entry in self.parameters.items() if not entry.random)
         return next(((name, list(axes).index(size)) for name, axes in fixed if size in axes), None)
 
+    def costs(self, size: str, is_drawn: bool) -> bool:
+        """Whether the work on an instance grows with this size. One by an exact law draws nothing along its width."""
+        return not self.sizes[size].is_free and (is_drawn or size != self.width or self.laws is None)
+
     def sizes_of(self, values: Values) -> dict[str, int]:
         """Those of its sizes that the parameters of an instance show."""
         found = {name: int(float(values[name][0])) for name in self.sizes if name in values}

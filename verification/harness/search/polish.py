@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from lemmacheck.bounds.formula import Comparison, Expression
 from lemmacheck.verification.harness.arrays import Floats, Values
@@ -93,7 +94,9 @@ class Polish:
         self._measured: Measured | None = None
 
     def run(self) -> None:
-        with suppress(Finished):
+        import scipy.optimize  # noqa: F401, which loads a BLAS of its own. Threads only slow such small problems down
+
+        with suppress(Finished), threadpool_limits(1, "blas"):
             for margin in _MARGINS:
                 self._minimise(margin)
                 if self.slack > _NEAR_A_TIE:

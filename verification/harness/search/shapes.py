@@ -22,7 +22,7 @@ from lemmacheck.verification.harness.search.trial import Trial
 # value, and the longest run comes last.
 _SMALL = ((1, 1, 1), (2, 1, 3), (1, 2, 2), (2, 2, 6), (4, 4, 2), (3, 3, 16), (1, 2, 40), (1, 1, 128))
 # A size that goes far beyond the usual also starts at these powers of its largest value, beside such others and steps.
-_FAR = ((0.3, 2, 4), (0.5, 2, 4), (0.7, 1, 4))
+_FAR = ((0.3, 2, 4), (0.5, 1, 4), (0.5, 2, 4), (0.7, 1, 4))
 # One that costs nothing also starts at its two ends, and far below the others.
 _FREE = ((1.0, 2, 1), (0.0, 2, 2), (0.12, 12, 2), (0.24, 64, 1))
 _MIDDLING = 12

@@ -16,6 +16,7 @@ from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.balls.ball import RELATIONS, Ball, Undecided, Undefined, precision
 from lemmacheck.verification.harness.balls.legality import IllegalInstance, require
+from lemmacheck.verification.harness.claims.expectation import expectations
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.rewriting import lookahead, signed_gap, terms
 from lemmacheck.verification.harness.claims.scope import Scope
@@ -71,8 +72,9 @@ class Entry(NamedTuple):
 
 def work(goal: Goal, values: Values) -> int:
     """The product of an instance's sizes, to which the time in balls is about proportional."""
-    sizes = ((goal.domain.sizes[name], size) for name, size in goal.domain.sizes_of(values).items())
-    return math.prod(size**declared.degree for declared, size in sizes if not declared.is_free)
+    domain, is_drawn = goal.domain, bool(goal.budget or expectations(goal.conclusion))
+    sizes = domain.sizes_of(values).items()
+    return math.prod(size ** domain.sizes[name].degree for name, size in sizes if domain.costs(name, is_drawn))
 
 
 def judge(goal: Goal, values: Values, thorough: bool = True, seen_through: Lens | None = None) -> Ruling:

@@ -70,11 +70,9 @@ def require_instance(witness: Witness, domain: Domain) -> None:
     sizes: dict[str, float | Fraction] = {**axis_lengths(instance, domain)}
     numbers = {name: Fraction(str(instance[name])) for name in domain.sizes if name in instance}
     sizes = {name: value for name, value in (sizes | numbers).items() if name in domain.sizes}
-    sizes = {name: value for name, value in sizes.items() if not domain.sizes[name].is_free}
+    sizes = {name: value for name, value in sizes.items() if domain.costs(name, is_drawn=bool(sampling))}
     if sampling:
         _require_drawable(sampling, numbers, domain)
-    else:
-        sizes = {name: value for name, value in sizes.items() if not _is_only_drawn(name, domain)}
     limits = {name: (value, domain.sizes[name].limit) for name, value in sizes.items()}
     limits[" x ".join(sizes) + " "] = (
         math.prod(value ** domain.sizes[name].degree for name, value in sizes.items()),
@@ -88,11 +86,6 @@ def require_instance(witness: Witness, domain: Domain) -> None:
     for what, (value, limit) in limits.items():
         if value > limit:
             raise ValueError(f"{what.strip()} is over {limit:,}, the limit for a witness")
-
-
-def _is_only_drawn(size: str, domain: Domain) -> bool:
-    """A witness by an exact law draws nothing, so its width costs nothing."""
-    return size == domain.width and domain.laws is not None
 
 
 def _require_drawable(sampling: Sampling, numbers: Mapping[str, Fraction], domain: Domain) -> None:

@@ -140,7 +140,9 @@ _SHARED = {
         _of_model("a_j", "output weight", lambda model: model.signs / np.sqrt(model.m)[..., None], "j"),
         before_draw=True,
     ),
-    "kink_count": Symbol(r"\left|\{j : |w_{1,j}^\top x_i| \le #1\}\right|", NEAR_A_KINK, _kink_count, "i", 1, increasing=True),
+    "kink_count": Symbol(
+        r"\left|\{j : |w_{1,j}^\top x_i| \le #1\}\right|", NEAR_A_KINK, _kink_count, "i", 1, increasing=True
+    ),
     "mean_i": along("i", r"\frac{1}{n}\sum_{i}", "mean over the sample", _mean_over_sample),
     "sum_j": along("j", r"\sum_{j}", "sum over all m neurons", _sum_over_neurons),
     **extremes("i", "the sample"),
