@@ -39,7 +39,8 @@ def verdict_of(finding: Finding) -> str:
     if finding.doubt or finding.cleared["violation"] >= CONFIRMATIONS["violation"]:
         return "inconclusive"
     if finding.met:
-        return "inconclusive" if _by_chance(finding) or _premise_never_met(finding) or _overtaking(finding) else "holds"
+        doubts = (_by_chance, _premise_never_met, _in_one_shape, _overtaking)
+        return "inconclusive" if any(doubt(finding) for doubt in doubts) else "holds"
     return "inconclusive" if finding.overflowed else "vacuous"
 
 
@@ -49,6 +50,12 @@ def _by_chance(finding: Finding) -> bool:
 
 def _premise_never_met(finding: Finding) -> bool:
     return bool(finding.met) and is_implication(finding.goal.show) and not finding.tested
+
+
+def _in_one_shape(finding: Finding) -> bool:
+    """Whether the hypotheses, which leave some size open, were met at one value of every size alone."""
+    spans = [span for name, span in finding.coverage.items() if name in finding.goal.domain.sizes]
+    return bool(finding.trends and spans) and all(span.least == span.most for span in spans)
 
 
 def _overtaking(finding: Finding) -> Trend | None:
@@ -113,6 +120,13 @@ def _why_inconclusive(finding: Finding) -> str:
         return f"Not settled: {doubt.reason}{_at(doubt.values)}.{remedy if doubt.outcome == 'undefined' else ''}"
     if _by_chance(finding):
         return f"Only {finding.met.total():,} of {finding.evaluations:,} instances met the hypotheses."
+    if _in_one_shape(finding):
+        sizes = finding.goal.domain.sizes
+        shape = ", ".join(f"{name} = {span.most:g}" for name, span in finding.coverage.items() if name in sizes)
+        return (
+            f"The search met the hypotheses only at {shape}, which is too little for a verdict. If they allow no "
+            "other sizes, state these as hypotheses. Otherwise pass instances of other sizes with on=."
+        )
     if trend := _overtaking(finding):
         ratios = ", ".join(f"{ratio:.3g} at {size:,}" for size, ratio in zip(trend.sizes, trend.worst, strict=True))
         return (

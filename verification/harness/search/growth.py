@@ -27,7 +27,7 @@ from lemmacheck.verification.harness.search.trend import Trend, is_rising
 
 _BETWEEN_SHARE, _LADDERS_SHARE = 0.1, 0.65  # of the budget. The longest runs overdraw theirs
 _LEADERS_SHARE, _TURNS = 0.6, 16  # for the shapes that did best and their neighbours, in so many turns
-_NEIGHBOUR_CHANCE = 0.5  # that a turn goes to a new shape
+_NEIGHBOUR_CHANCE, _NEIGHBOURS_TRIED = 0.5, 8  # that a turn goes to a new shape, and how many are drawn for it
 _LEAST_BATCHES = 10  # a shape on which a turn does not buy so many small batches gets none
 _TIGHTEST = 3  # so many rungs lead by their ratio
 _LEAST_SHARE = 2000  # a shape is not worth setting up for less
@@ -103,11 +103,17 @@ class Growth:
                 return
             home = search.pick(leaders)
             if not isinstance(home, Rung) or search.rng.random() < _NEIGHBOUR_CHANCE:
-                space = _space(search, neighbour(search, home.space.sizes))
-                if _is_affordable(space, share) and space.sizes != home.space.sizes:
-                    self.others.append(home := Rung(search, space, share / 2))
-            if isinstance(home, Rung):
-                search.spend(home, share)
+                home = self._beside(home, share)
+            search.spend(home, share)
+
+    def _beside(self, home: SpaceSearch, share: float) -> SpaceSearch:
+        """A search on a neighbouring shape, if one is affordable."""
+        for _ in range(_NEIGHBOURS_TRIED):
+            space = _space(self.search, neighbour(self.search, home.space.sizes))
+            if _is_affordable(space, share) and space.sizes != home.space.sizes:
+                self.others.append(Rung(self.search, space, share / 2))
+                return self.others[-1]
+        return home
 
     def _leaders(self, share: float) -> list[SpaceSearch]:
         """The shapes that hold a record, and those with the largest ratios."""

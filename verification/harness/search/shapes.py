@@ -100,18 +100,20 @@ def _compared(goals: Sequence[Goal], sizes: Sizes) -> int:
     return max((math.prod(lengths[index] for index in axes) for axes in parts if {*axes} - {"t"}), default=0)
 
 
-def distinct(spaces: Iterable[Space], along: Collection[str] | None = None) -> list[Space]:
-    """The first of each shape, or of each value of the sizes `along`."""
+def distinct(spaces: Iterable[Space], along: Collection[str]) -> list[Space]:
+    """The first with each value of the sizes `along`."""
     found: dict[tuple[int, ...], Space] = {}
     for space in spaces:
-        found.setdefault(tuple(size for name, size in space.sizes.items() if along is None or name in along), space)
+        found.setdefault(tuple(size for name, size in space.sizes.items() if name in along), space)
     return list(found.values())
 
 
 def shapes(goals: Sequence[Goal]) -> list[Space]:
     """The small spaces at which the search starts, moved to sizes that the hypotheses admit."""
     first = _first_shapes(goals[0].domain)
-    return distinct(priced_space(goals, allowed_sizes(goals[0], sizes)) for sizes in first)
+    spaces = [priced_space(goals, allowed_sizes(goals[0], sizes)) for sizes in first]
+    sees_the_run = any(name == STEPS or "t" in symbol.per for goal in goals for name, symbol in goal.measured.items())
+    return distinct(spaces, [name for name in first[0] if name != STEPS or sees_the_run or goals[0].domain.custom])
 
 
 def tall_shapes(goal: Goal, start: Sizes, along: Collection[str]) -> list[Space]:

@@ -49,7 +49,11 @@ def _distances(trial: Trial, goal: Goal) -> Floats:
 
 
 def _by_suspicion(goal: Goal, values: Values, rng: np.random.Generator) -> Iterator[tuple[int, float]]:
-    """Candidates with their log(1/allowed): from each band in turn, the one whose Gaussian tail would be heaviest."""
+    """Candidates with their log(1/allowed), from each band in turn.
+
+    A band offers by turns the one whose Gaussian tail would be heaviest, and the one whose usual draw is tightest. The
+    second suits a quantity that fails by being small, whose tail is far from Gaussian.
+    """
     goals, owners, fixed = given(goal, values)
     columns = splitting.normals_used(goal, values)
     alike = np.tile(rng.standard_normal((_DRAWS, splitting.width_of(columns))), (np.size(owners), 1))
@@ -58,7 +62,9 @@ def _by_suspicion(goal: Goal, values: Values, rng: np.random.Generator) -> Itera
     admitted = (trial.excess(goal) == 0).reshape(-1, _DRAWS).any(1) & (depths > 0)
     distances = _distances(trial, goal)
     excess = depths - np.sign(distances) * distances**2 / 2  # the logarithm of that tail over the allowed one
-    order = np.argsort(-excess, kind="stable")
+    usual = np.median(trial.tightness(goal).reshape(-1, _DRAWS), axis=1)
+    by_turns = np.argsort([-excess, -usual], axis=1, kind="stable").T.ravel()
+    order = np.array(list(dict.fromkeys(by_turns.tolist())))
     bands: list[Indices] = [order[(admitted & (np.digitize(depths, _BANDS) == band))[order]] for band in _BAND_ORDER]
     return ((int(row), float(depths[row])) for rows in zip_longest(*bands) for row in rows if row is not None)
 
