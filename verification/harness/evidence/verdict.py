@@ -18,7 +18,6 @@ from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.describe import row_of, sides
 from lemmacheck.verification.harness.result import Mutant, Result, Witness
 from lemmacheck.verification.harness.search.coverage import joined
-from lemmacheck.verification.harness.search.edges import THIN
 from lemmacheck.verification.harness.search.finding import CONFIRMATIONS, Finding
 from lemmacheck.verification.harness.search.mutation import Mutation
 from lemmacheck.verification.harness.search.shrinking import simplest
@@ -45,7 +44,7 @@ def verdict_of(finding: Finding) -> str:
 
 
 def _by_chance(finding: Finding) -> bool:
-    return bool(finding.goal.unsolved) and 0 < finding.met.total() < THIN * finding.evaluations
+    return bool(finding.met and finding.is_thin and (finding.goal.unsolved or finding.trends))
 
 
 def _premise_never_met(finding: Finding) -> bool:
@@ -119,7 +118,7 @@ def _why_inconclusive(finding: Finding) -> str:
         remedy = " Add a hypothesis that rules this out, or multiply the fraction out."
         return f"Not settled: {doubt.reason}{_at(doubt.values)}.{remedy if doubt.outcome == 'undefined' else ''}"
     if _by_chance(finding):
-        return f"Only {finding.met.total():,} of {finding.evaluations:,} instances met the hypotheses."
+        return f"Only {finding.met.total():,} of {finding.evaluations:,} instances met the hypotheses, too few for a verdict."
     if _in_one_shape(finding):
         sizes = finding.goal.domain.sizes
         shape = ", ".join(f"{name} = {span.most:g}" for name, span in finding.coverage.items() if name in sizes)

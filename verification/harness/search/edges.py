@@ -38,7 +38,6 @@ from lemmacheck.verification.harness.search.trial import Trial, divisors
 from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling, judge
 from lemmacheck.verification.harness.witnesses.recognition import with_recognised
 
-THIN = 0.003  # hypotheses are thin if a smaller share of the instances meets them
 _PROJECTED_SHARE, _ROUND_SHARE, _COLLECTED_SHARE, _POLISH_SHARE, _BALLS_SHARE = 0.4, 0.15, 0.15, 0.4, 0.12
 _WALK_SHARE = 0.3
 _GROWTH_SHARE = 0.4  # for large instances on thin hypotheses
@@ -59,7 +58,7 @@ def search_edges(search: Search, spaces: Sequence[Space], budget: float) -> None
     if search.refuted:
         return
     findings, first = search.own_findings, search.goals[0]
-    thin = open_equalities(first) or any(finding.met.total() < THIN * finding.evaluations for finding in findings)
+    thin = open_equalities(first) or any(finding.is_thin for finding in findings)
     with np.errstate(all="ignore"):
         if thin or any(map(_may_tie, findings)):
             _search_again(search, RoundTrial, spaces, _ROUND_SHARE * budget)

@@ -19,6 +19,7 @@ from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling
 _PLAIN = 1e-4  # floats that are wrong by this share of the terms, time and again, leave a claim inconclusive
 # What one goal may spend on suspects that come to nothing, by why floats flagged them. A mutant gets a third.
 CONFIRMATIONS = {"violation": 12, "near tie": 12, "tie": 6, "not finite": 4}
+_THIN = 0.003  # of the instances
 _DECADES = 400  # more than a float has
 
 
@@ -86,6 +87,11 @@ class Finding:
         np.maximum.at(best, np.log10(widths).astype(int), ratios)
         for decade in np.flatnonzero(best > 0).tolist():
             self.by_width[decade] = max(self.by_width.get(decade, 0), float(best[decade]))
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether hardly any instance has met the hypotheses."""
+        return self.met.total() < _THIN * self.evaluations
 
     @property
     def may_confirm(self) -> bool:

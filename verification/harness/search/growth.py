@@ -59,6 +59,8 @@ class Growth:
                 if len(ladder.rungs) == level < len(ladder.plan) and not (ladder.ended or self.search.refuted):
                     self._climb(ladder)
         self._follow_leaders()
+        if any(finding.met and finding.is_thin for finding in self.search.own_findings):
+            self._follow_leaders()
         for finding in self.search.own_findings if not self.search.refuted else ():
             finding.trends = [self._trend(ladder, finding.goal) for ladder in self.ladders if ladder.rungs]
 

@@ -130,9 +130,9 @@ def _in_the_tails(job: Job, search: Search, share: float, most_spaces: int = _SP
     along = search.sizes_read or set(goal.domain.sizes)  # which is not known before a search has run
     small = sorted(distinct(shapes([goal]), along), key=lambda space: space.cost)
     spaces = [small[place] for place in np.unique(np.linspace(0, len(small) - 1, most_spaces).round().astype(int))]
-    spaces += tall_shapes(goal, small[0].sizes, along)
+    tall = tall_shapes(goal, small[0].sizes, along)
     rng = np.random.default_rng([job.seed, 1])
-    return tails.examine(finding, spaces, share * job.budget * np.sqrt(EFFORTS[job.effort].searches), rng)
+    return tails.examine(finding, spaces, tall, share * job.budget * np.sqrt(EFFORTS[job.effort].searches), rng)
 
 
 def _by_groups(job: Job, goal: Goal) -> tuple[list[Finding], list[Pilot]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, zip_longest
+from itertools import islice, product, zip_longest
 
 import numpy as np
 
@@ -12,12 +12,14 @@ from lemmacheck.verification.harness.arrays import Floats, Indices, Values
 from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.draws import spread
+from lemmacheck.verification.harness.claims.genes import Knots
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.chance import sampling, splitting
 from lemmacheck.verification.harness.evidence.chance.groups import GROUPS
 from lemmacheck.verification.harness.evidence.chance.splitting import KEPT, POPULATION, Pilot
 from lemmacheck.verification.harness.search.chance import any_candidates, before_the_draw, given, redrawn
+from lemmacheck.verification.harness.search.coverage import DELTA
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.generators import FromNormals
 from lemmacheck.verification.harness.search.trial import Trial
@@ -25,7 +27,8 @@ from lemmacheck.verification.harness.witnesses.judge import Ruling
 
 # All of these affect power alone.
 _DEEPEST = 34.54  # log(1/delta) at delta = 1e-15
-_LOG_INV_DELTA = (0.1, 0.7, 2, 4, 10, 20, _DEEPEST, _DEEPEST, _DEEPEST)
+_LOG_INV_DELTA = (0.1, 1, 4, 10, 20, _DEEPEST, _DEEPEST, _DEEPEST)
+_SHALLOW = (0.1, 0.7, 2, 4)  # beyond the least log(1/delta) that met the hypotheses
 _COSTLY_DEPTH, _COSTLY_PILOTS = 40, 2  # a space gets so many pilots beyond it, unless it has no others
 _MOST_DECADES = 30  # of the number of independent groups
 # Of log(1/allowed). Each band gets its suspects. One begins at delta = 1e-15, and none is beyond the last: 1e-40.
@@ -81,7 +84,9 @@ def _pilots(goal: Goal, values: Values, cost_of_a_draw: float, budget: float, rn
     return splitting.pilots(goal, before_the_draw(goal, values, np.array(chosen)), rng) if chosen else []
 
 
-def _in_space(goal: Goal, space: Space, budget: float, rng: np.random.Generator) -> list[Pilot]:
+def _in_space(goal: Goal, space: Space, depths: Knots, budget: float, rng: np.random.Generator) -> list[Pilot]:
+    """`depths` are values of log(1/delta)."""
+
     def measure(scope: Scope) -> None:
         Trial(scope).outcome(goal)
         sampling.allowed(goal, scope)
@@ -90,7 +95,7 @@ def _in_space(goal: Goal, space: Space, budget: float, rng: np.random.Generator)
     count = int(np.clip(_CHOOSING_SHARE * budget / (_DRAWS * cost_of_a_draw), *_CANDIDATES))
     if cost_of_a_draw * POPULATION > _OVERDRAFT * budget:
         return []
-    deep = replace(space, draw={**space.draw, LOG_INV_DELTA: spread(LOG_INV_DELTA, _LOG_INV_DELTA)})
+    deep = replace(space, draw={**space.draw, LOG_INV_DELTA: spread(LOG_INV_DELTA, depths)})
     values = any_candidates(goal, deep, count, rng, measure)
     if GROUPS in values:  # half of them get a power of ten, since a lost union bound shows at the widest
         powers = 10.0 ** rng.integers(_MOST_DECADES, size=count, endpoint=True)
@@ -99,17 +104,17 @@ def _in_space(goal: Goal, space: Space, budget: float, rng: np.random.Generator)
     if not len(suspects):
         return []
     values = before_the_draw(goal, values, suspects)
-    best = _at_each_delta(before_the_draw(goal, values, slice(_AT_EACH_DELTA)))
+    best = _at_each_delta(before_the_draw(goal, values, slice(_AT_EACH_DELTA)), depths)
     values = {name: np.concatenate([entries, best[name]]) for name, entries in values.items()}
     return _pilots(goal, values, cost_of_a_draw, (1 - _CHOOSING_SHARE) * budget, rng)
 
 
-def _at_each_delta(values: Values) -> Values:
+def _at_each_delta(values: Values, depths: Knots) -> Values:
     if LOG_INV_DELTA not in values:
         return values
-    depths = np.unique([*_LOG_INV_DELTA, *values[LOG_INV_DELTA]])
-    each = {name: entries.repeat(len(depths), 0) for name, entries in values.items()}
-    return each | {LOG_INV_DELTA: np.tile(depths, len(values[LOG_INV_DELTA]))}
+    every = np.unique([*depths, *values[LOG_INV_DELTA]])
+    each = {name: entries.repeat(len(every), 0) for name, entries in values.items()}
+    return each | {LOG_INV_DELTA: np.tile(every, len(values[LOG_INV_DELTA]))}
 
 
 def _cost_of_a_run(goal: Goal, pilot: Pilot) -> float:
@@ -134,9 +139,17 @@ def _settled(goal: Goal, pilot: Pilot, rng: np.random.Generator) -> tuple[Ruling
             return share.at_the_end(ruling), share.seen
 
 
-def examine(finding: Finding, spaces: Sequence[Space], budget: float, rng: np.random.Generator) -> list[Pilot]:
-    """Tries the search's tightest parameters at each delta, and suspects from each space. Gives what it measured."""
-    goal, share, found, tested = finding.goal, budget / (len(spaces) + 1), list[Pilot](), list[Pilot]()
+def examine(
+    finding: Finding, spaces: Sequence[Space], tall: Sequence[Space], budget: float, rng: np.random.Generator
+) -> list[Pilot]:
+    """Tries the search's tightest parameters at each delta, and suspects from each space. Gives what it measured.
+
+    The `tall` spaces get the largest deltas that the claim allows, where tests are cheap and sharp: a lost union bound
+    shows at any delta.
+    """
+    goal, share, found, tested = finding.goal, budget / (len(spaces) + len(tall) + 1), list[Pilot](), list[Pilot]()
+    shallowest = -np.log(finding.coverage[DELTA].most) if DELTA in finding.coverage else 0
+    shallow = [shallowest + depth for depth in _SHALLOW]
 
     def test_those(are_doubtful: Callable[[Pilot], bool]) -> None:
         doubtful = [pilot for pilot in found if are_doubtful(pilot) and pilot not in tested]
@@ -149,10 +162,10 @@ def examine(finding: Finding, spaces: Sequence[Space], budget: float, rng: np.ra
 
     if finding.tightest is not None:
         cost = sampling.cost_of_a_draw(goal, finding.tightest)
-        found += _pilots(goal, _at_each_delta(finding.tightest), cost, share, rng)
-    for space in spaces:
+        found += _pilots(goal, _at_each_delta(finding.tightest, _LOG_INV_DELTA), cost, share, rng)
+    for space, depths in (*product(spaces, [_LOG_INV_DELTA]), *product(tall, [shallow])):
         test_those(lambda pilot: pilot.ratio > _GLARING)
-        found += [] if finding.violation else _in_space(goal, space, share, rng)
+        found += [] if finding.violation else _in_space(goal, space, depths, share, rng)
     test_those(lambda pilot: _is_doubtful(goal, pilot))
     return found
 
