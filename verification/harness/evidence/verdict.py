@@ -118,7 +118,7 @@ def _why_inconclusive(finding: Finding) -> str:
         remedy = " Add a hypothesis that rules this out, or multiply the fraction out."
         return f"Not settled: {doubt.reason}{_at(doubt.values)}.{remedy if doubt.outcome == 'undefined' else ''}"
     if _by_chance(finding):
-        return f"Only {finding.met.total():,} of {finding.evaluations:,} instances met the hypotheses, too few for a verdict."
+        return f"Too few instances met the hypotheses: {finding.met.total():,} of {finding.evaluations:,}."
     if _in_one_shape(finding):
         sizes = finding.goal.domain.sizes
         shape = ", ".join(f"{name} = {span.most:g}" for name, span in finding.coverage.items() if name in sizes)
