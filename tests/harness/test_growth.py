@@ -92,3 +92,37 @@ def test_a_name_that_comes_after_the_table_is_full_still_gets_genes():
 def test_the_layouts_include_the_identity():
     squares = Genes(np.random.default_rng(0).random((200, 30)), {}).uniform("x", 20, 20) - 0.5
     assert any(square[0, 0] and (square == square[0, 0] * np.eye(20)).all() for square in squares)
+
+
+def test_the_layouts_include_every_sign_pattern_and_orthogonal_ones():
+    def signs(rows, columns):
+        return np.sign(Genes(np.random.default_rng(0).random((400, 30)), {}).uniform("x", rows, columns) - 0.5)
+
+    assert any(len(np.unique(table, axis=0)) == 32 for table in signs(32, 5))
+    assert any((table @ table.T == 16 * np.eye(16)).all() for table in signs(16, 16))
+
+
+def test_two_of_three_sizes_grow_together():
+    sizes = {name: Size("a length") for name in "abc"}
+    boxes = Domain("boxes", "three lengths", sizes=sizes)
+    assert check(Claim("mine", over=boxes, show="min(a, b) <= 8*c + 12")).verdict == "refuted"
+
+
+def test_a_ratio_that_approaches_one_from_below_passes():
+    assert over_vectors("(1 - 0.999**T)*max_j(v) <= 1").verdict == "holds"
+
+
+def test_hypotheses_that_are_met_at_one_shape_alone_give_no_pass():
+    result = over_vectors("sum_j(v) <= d*T", "d*T <= 1")
+    assert result.verdict == "inconclusive"
+    assert "only at d = 1, T = 1" in result.summary
+    assert over_vectors("sum_j(v) <= d*T", "d == 1", "T == 1").verdict == "holds"
+
+
+def test_a_small_power_is_seen_behind_a_logarithm():
+    def verdict(bound):
+        return check(
+            Claim("mine", over="arrays", show=f"sum_j(abs(u)) <= {bound}*max_j(abs(u))", up_to="log(m)")
+        ).verdict
+
+    assert (verdict("m**0.9"), verdict("m/log(2*m)")) == ("inconclusive", "consistent")

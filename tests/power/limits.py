@@ -92,6 +92,7 @@ SLIPS = [
         over="maps",
     ),
     Claim("three-accelerated-steps", show="f3 <= 0.95*0.06612*x**2", given=interpolation_conditions(), over="scalars"),
+    Claim("nearly-all-flips", show="flips <= kink_count(0.999*drift)", over="pairs"),
     # Optimiser
     Claim(
         "heavy-ball-0.5",
@@ -145,7 +146,15 @@ SLIPS = [
         random=["sample"],
     ),
     Claim("unbiased-trained", show="E(population_risk) <= 2*E(risk)", given=[logistic_loss], random=["sample"]),
+    Claim(
+        "small-linear-term",
+        show="population_risk_star - risk_star <= sqrt(2*loss_variance_star*u) + loss_sup_star*u/10",
+        where={"u": "log(1/delta)/n"},
+        probability="1 - delta",
+        random=["sample"],
+    ),
     # Size
+    Claim("finite-class-no-log", show="rademacher(f) <= 2*sqrt(n)", given=["abs(f) <= 1"], over="arrays"),
     Claim("pl-no-n", show="grad_norm**2 >= gram_min*mean_i(slope**2)/8", given=[logistic_loss, "multiplicity <= 1"]),
     Claim("stable-rank", show="distance**2 <= 4*spectral_gain", given=[logistic_loss, "eta <= 1"]),
     Claim(
@@ -189,6 +198,12 @@ SLIPS = [
         over="initialisations",
         probability="1 - delta",
         law=Binomial("kink_count(R1)", trials="m/2", p="erf(R1/sqrt(2))", times="2", copies="n"),
+    ),
+    Claim(
+        "active-count-no-n",
+        show="sum_j(active_1) <= m/2 + sqrt(m*log(8/delta))",
+        over="initialisations",
+        probability="1 - delta",
     ),
     Claim(
         "anti-sqrt",

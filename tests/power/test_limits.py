@@ -14,10 +14,9 @@ def checked(claim, **options):
     return check(claim, **LIMITS["EVIDENCE"].get(claim.id, {}), **options)
 
 
-def test_few_slips_pass():
-    """The search misses one or two of them on most seeds: see docs/search.md."""
-    passed = [claim.id for claim in LIMITS["SLIPS"] if checked(claim).status == "PASS"]
-    assert len(passed) <= 0.05 * len(LIMITS["SLIPS"]), passed
+@pytest.mark.parametrize("claim", LIMITS["SLIPS"], ids=lambda claim: claim.id)
+def test_no_slip_passes(claim):
+    assert checked(claim).status != "PASS"
 
 
 @pytest.mark.parametrize("claim", LIMITS["SOUND"], ids=lambda claim: claim.id)

@@ -19,7 +19,7 @@ from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling
 _PLAIN = 1e-4  # floats that are wrong by this share of the terms, time and again, leave a claim inconclusive
 # What one goal may spend on suspects that come to nothing, by why floats flagged them. A mutant gets a third.
 CONFIRMATIONS = {"violation": 12, "near tie": 12, "tie": 6, "not finite": 4}
-_THIN = 0.003  # of the instances
+_THIN = 0.01  # of the instances
 _DECADES = 400  # more than a float has
 
 

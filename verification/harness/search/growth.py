@@ -1,4 +1,4 @@
-"""Takes a search to larger sizes: each size alone and all together, up a ladder, from the tightest instances so far.
+"""Takes a search to larger sizes, from the tightest instances so far: each size alone, all but one, and all together.
 
 A ladder is climbed as far as the budget allows, and beyond that for as long as the ratio rises. The shares of
 the budget below affect only how much is found.
@@ -25,7 +25,7 @@ from lemmacheck.verification.harness.search.rungs import PATTERNED, Rung, least_
 from lemmacheck.verification.harness.search.shapes import allowed_sizes, priced_space
 from lemmacheck.verification.harness.search.trend import Trend, is_rising
 
-_BETWEEN_SHARE, _LADDERS_SHARE = 0.1, 0.65  # of the budget. The longest runs overdraw theirs
+_BETWEEN_SHARE, _LADDERS_SHARE = 0.1, 0.8  # of the budget. The longest runs overdraw theirs
 _LEADERS_SHARE, _TURNS = 0.6, 16  # for the shapes that did best and their neighbours, in so many turns
 _NEIGHBOUR_CHANCE, _NEIGHBOURS_TRIED = 0.5, 8  # that a turn goes to a new shape, and how many are drawn for it
 _LEAST_BATCHES = 10  # a shape on which a turn does not buy so many small batches gets none

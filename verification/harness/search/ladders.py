@@ -90,10 +90,14 @@ def ladders(search: Search) -> Iterator[Ladder]:
         new = [step for index, step in enumerate(plan) if step not in (*shapes, *plan[:index])]
         return Ladder(tuple(names), new)
 
+    def together(names: Sequence[str], start: Sizes) -> Ladder:
+        shortest = min(names, key=lambda name: goal.domain.sizes[name].most)
+        return ladder(names, start, _rungs(goal, shortest, richest[shortest]))
+
     if len(lengths) > 1:
-        shortest = min(lengths, key=lambda name: goal.domain.sizes[name].most)
-        together = _rungs(goal, shortest, richest[shortest])
-        yield ladder(lengths, richest, together)
+        yield together(lengths, richest)
+    for least in lengths if len(lengths) > 2 else ():
+        yield together([name for name in lengths if name != least], {**richest, least: 1})
     for name in lengths:
         yield ladder([name], richest, _rungs(goal, name, max(sizes[name] for sizes in shapes)))
     if STEPS in growing_sizes(search):
