@@ -61,8 +61,10 @@ def _through_operation(
             power = scope.value(node.args[1]) if node.op == "**" else 0.5
             shifted = (sizes[0] + UNIT * errors[0]) ** power
             return value + np.minimum(abs(shifted - value) / UNIT, _MOST_GROWTH * (1 + value))
-        case "step" | "floor" | "ceil":
-            return value
+        case "step" | "floor" | "ceil":  # round-off may take the argument across a jump, unless it is exactly there
+            argument = scope.value(node.args[0])
+            to_a_jump = abs(argument if node.op == "step" else argument - np.round(argument))
+            return value + ((to_a_jump > 0) & (to_a_jump <= UNIT * errors[0])) / UNIT
         case "arccos":  # it has a square root's slope at 1 and -1
             return value + errors[0] / np.sqrt(np.maximum(1 - sizes[0] ** 2, UNIT))
         case "min" | "max":
