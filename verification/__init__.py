@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from lemmacheck.verification.models.setting import Setting
     from lemmacheck.verification.models.shallow.examples import Example
     from lemmacheck.verification.models.shallow.measured import measured
+    from lemmacheck.verification.models.sharpening import sharpen
     from lemmacheck.verification.plugin.cases import each_claim
     from lemmacheck.verification.plugin.verifier import Verifier
     from lemmacheck.verification.report.notebook import check
@@ -29,7 +30,7 @@ __all__ = [
     "Apply", "Architecture", "At", "Binomial", "Claim", "Definition", "Domain", "Example", "Family", "Free",
     "Hypothesis", "Induction", "Instance", "Line", "Listed", "Matrix", "Parameter", "Rate", "Result", "Schwarz",
     "Setting", "Size", "Source", "Term", "Therefore", "Use", "Verifier", "along", "applies", "check", "declared",
-    "each_claim", "measured", "quantity", "sweep",
+    "each_claim", "measured", "quantity", "sharpen", "sweep",
 ]  # fmt: skip
 
 _HOMES = {
@@ -45,6 +46,7 @@ _HOMES = {
     "verification.harness.result": ("Result",),
     "verification.models.architecture": ("Architecture", "Matrix"),
     "verification.models.setting": ("Setting",),
+    "verification.models.sharpening": ("sharpen",),
     "verification.models.shallow.examples": ("Example",),
     "verification.models.shallow.measured": ("measured",),
     "verification.plugin.cases": ("each_claim",),

@@ -120,3 +120,7 @@ def test_the_page_on_other_networks(project):
     follow(project, "models.md")
     verdicts = {name: result["verdict"] for name, result in results().items()}
     assert (verdicts["euler-at-depth-2"], verdicts["adam-step"]) == ("holds", "refuted")
+
+
+def test_sharpening(project):
+    follow(project, "sharpen.md")

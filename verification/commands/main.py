@@ -13,6 +13,7 @@ COMMANDS = {
     "symbols": "list the vocabulary of formulas",
     "prove": "decide a scalar implication",
     "replay": "recompute a witness in ball arithmetic",
+    "sharpen": "bracket the best value of a claim's constants",
     "applies": "say whether the theorems apply to a data set",
     "sweep": "map where a conclusion holds against where it is promised",
     "report": "rebuild the reports from results.json",

@@ -46,10 +46,7 @@ def check(
     prover_seconds: float = SECONDS,
 ) -> Result:
     """The verdict on a claim. docs/reference.md describes the arguments."""
-    if effort not in EFFORTS:
-        raise ValueError(f"effort is {effort!r}; choose one of {', '.join(EFFORTS)}.")
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise ValueError(f"seed is {seed!r}; pass a whole number >= 0.")
+    require_seed_and_effort(seed, effort)
     if not isinstance(prover_seconds, int | float) or not prover_seconds > 0:
         raise ValueError(f"prover_seconds is {prover_seconds!r}; pass a positive number.")
     for name, function in {"on": on, "rates": rates}.items():
@@ -61,6 +58,13 @@ def check(
     # The last digits of a BLAS sum depend on its threads, and a seed must give the same numbers in any run.
     with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
         return _run(job, on, rates, family, certificate)
+
+
+def require_seed_and_effort(seed: int, effort: str) -> None:
+    if effort not in EFFORTS:
+        raise ValueError(f"effort is {effort!r}; choose one of {', '.join(EFFORTS)}.")
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise ValueError(f"seed is {seed!r}; pass a whole number >= 0.")
 
 
 def _run(

@@ -28,6 +28,7 @@ class Conclusion:
     uninformative: bool = False  # on every full-size instance the bound was weaker than the trivial one
     at_rest: bool = False  # the tightness is that of a run whose left side stays at its first value
     moving: float | None = None  # then, the largest share that a run uses of the room that its first step leaves
+    loose_terms: dict[str, float] = field(default_factory=dict)  # in a tight bound: term -> the most of it that is used
 
 
 @dataclass
@@ -50,7 +51,8 @@ class HypothesisRow:
     latex: str = ""
     left: float | None = None  # both sides as written, on the featured instance
     right: float | None = None
-    binds: bool = False
+    least_room: bool = False  # it has none on that instance, or the least
+    binds: bool = False  # and the claim is refuted once it is loosened a little
     needed: bool | None = None  # True: dropping it is refuted. False: not seen to be needed. None: not tried.
 
 
@@ -94,6 +96,29 @@ class Working:
     of_hypotheses: list[Value]  # what the hypotheses need besides
     is_a_draw: bool = False  # of a probability claim: it shows how the conclusion fails, and not how often
     member: str = ""  # of a family that refutes a rate, such as "k = 10": its sides count only by their ratio
+
+
+@dataclass(repr=False)
+class Bracket:
+    """What is known about the best value of one constant (docs/sharpen.md)."""
+
+    constant: str
+    place: str  # the formula that it is in, with [] around it
+    latex: str  # of the same
+    written: float | None  # its value in the claim
+    refuted_at: float | None = None
+    passes_at: float | None = None
+    proved: bool = False  # at passes_at
+    stronger: str = ""  # which values make the stronger claim: smaller or larger
+    monotone: bool = True  # as far as was seen
+    refuted_as_written: bool = False
+    guess: str = ""  # a closed form between the two ends
+    witness: Witness | None = None  # at refuted_at
+    evidence: str = ""  # the summary of the full check at passes_at
+    summary: str = ""
+
+    def __repr__(self) -> str:
+        return f"{self.constant}: {self.place}\n  {self.summary}"
 
 
 @dataclass
@@ -153,6 +178,7 @@ class Result:
     witnesses: list[Witness] = field(default_factory=list)  # the simplest first, then the worst if it differs
     working: Working | None = None
     mutants: list[Mutant] = field(default_factory=list)
+    constants: list[Bracket] = field(default_factory=list)  # at deep effort, for a result that is no proof step
     plots: list[Plot] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     proof: list[ProofLine] = field(default_factory=list)  # up to its first gap

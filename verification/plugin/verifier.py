@@ -160,7 +160,12 @@ class Verifier:
             options["prover_seconds"] = config.option.lemma_prover_seconds
         options.update(evidence)  # what a checker passes is part of its claim, and wins over the command line
         options["witnesses"] = self._witnesses(row.source, evidence.get("witnesses", ()))
-        return check(claim, **options)
+        result = check(claim, **options)
+        if options["effort"] == "deep" and result.conclusions and not claim.part_of:
+            from lemmacheck.verification.models.sharpening import add_constants
+
+            add_constants(result, claim, options["setting"], options["seed"])
+        return result
 
     def _witnesses(self, source: str, passed: Sequence[Path | str]) -> list[Path]:
         """Those that the checker passes, then those of its folder that are not for another source."""

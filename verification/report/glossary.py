@@ -20,7 +20,8 @@ WORDS = {
     "ball arithmetic": "Arithmetic with a rigorous bound on every rounding error. A second implementation recomputes "
     "each counterexample in it.",
     "tightness": "The largest ratio of a left side to its bound that the search found, for each conclusion. At 1 no "
-    "smaller constant factor would do. A small figure means a loose bound, or a search that missed the worst case. "
+    "smaller factor on the whole bound would do, though one of its terms may still be too large. "
+    "A small figure means a loose bound, or a search that missed the worst case. "
     "Where the sides have signs it is the share of the error term that is used, and for a probability the share of "
     "the bound that all but the allowed draws stay within.",
     "at rest": "A run whose left side stays at its first value. A bound can be tight there and say nothing about the "
@@ -36,9 +37,10 @@ WORDS = {
     "slip": "A forgotten range or a misprint, which changes no result.",
     "rests on": "A result rests on the steps of its proof, on the results that these use, and so on. It keeps its own "
     "verdict when one of them is refuted or has a gap, and is then marked △.",
-    "binds": "Marks each hypothesis that is met with equality, and the one with the least room among the others, on "
-    "the instance where they were measured.",
-    "needed": "Without this hypothesis the search refutes the statement.",
+    "binds": "The search refutes the statement once this hypothesis is loosened by a quarter.",
+    "least room": "Marks each hypothesis that is met with equality, and the one with the least room among the "
+    "others, on the instance where they were measured. It may still be far stricter than it need be.",
+    "needed": "Without this hypothesis the search refutes the statement. A weaker one may do.",
     "by construction": "Every instance is built to meet this hypothesis. One that is measured is computed on each "
     "instance, and one that is assumed is not checked.",
     "altered statement": "The statement made stronger by one small change, also called a mutant. If the search "

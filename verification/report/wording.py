@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from decimal import Context, Decimal
 from pathlib import PurePosixPath
 
-from lemmacheck.verification.harness.result import PASSING, Conclusion, Result, Value, Witness
+from lemmacheck.verification.harness.result import PASSING, Bracket, Conclusion, HypothesisRow, Result, Value, Witness
 
 MEANINGS = {
     "proved": "true for all values: a machine has checked each line of a proof, or has decided the algebra",
@@ -93,11 +93,29 @@ def telling_tightness(conclusion: Conclusion) -> float | None:
 
 
 def tightness_range(result: Result, shown: Callable[[float], str] = figure) -> str:
-    """From its loosest conclusion to its tightest; empty if it has no figure."""
+    """From its loosest conclusion or term to its tightest; empty if it has no figure."""
     found = [ratio for conclusion in result.conclusions if (ratio := telling_tightness(conclusion)) is not None]
     if not found and result.tightness is not None and not any(each.at_rest for each in result.conclusions):
         found = [result.tightness]
+    found += [share for conclusion in result.conclusions for share in conclusion.loose_terms.values()]
     return " to ".join(dict.fromkeys(map(shown, (min(found), max(found))))) if found else ""
+
+
+def room(row: HypothesisRow) -> str:
+    """In a file of an earlier release, `binds` alone is set, and stands for the least room."""
+    return "binds" if row.binds and row.least_room else "least room" if row.binds or row.least_room else ""
+
+
+def needed(constant: Bracket) -> str:
+    guess = f"; a guess is {constant.guess}" if constant.guess else ""
+    return f"refuted at {constant.refuted_at:g}, passes at {constant.passes_at:g}{guess}"
+
+
+def proved_at(constant: Bracket, result: Result) -> str:
+    """The strongest value at which the result was proved."""
+    if constant.proved:
+        return f"at {constant.passes_at:g}"
+    return "as printed" if result.verdict == "proved" else "no"
 
 
 def entries(value: Value) -> str:

@@ -16,6 +16,7 @@ from lemmacheck.verification.harness.evidence import plots
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
 from lemmacheck.verification.harness.evidence.full_size import Featured, require_instances, run_examples
 from lemmacheck.verification.harness.evidence.job import EFFORTS, Job
+from lemmacheck.verification.harness.evidence.room import mark_binding, record_loose_terms
 from lemmacheck.verification.harness.evidence.smallest import smallest_violation
 from lemmacheck.verification.harness.evidence.verdict import conclude, tabulate_mutants, verdict_of
 from lemmacheck.verification.harness.result import Result
@@ -44,12 +45,15 @@ def check_certain(job: Job, result: Result, on: Examples | None = None) -> None:
             conclusion.at_rest, conclusion.moving = True, _tightness_in_motion(job, finding)
         if job.claim.erratum and finding.violation and finding.violation.kind != "stored":
             finding.violation = smallest_violation(job, finding.goal, finding.violation)
+    if not search.refuted and (not job.claim.part_of or job.effort == "deep"):
+        record_loose_terms(job, result, findings)
     best = confirm_tightest(result, findings)
     conclude(result, findings)
     record_conclusions(result, findings)
     if result.verdict == "holds":
         tabulate_mutants(result, mutants, search.findings)
     illustrate(result, findings, featured, best)
+    mark_binding(job, result)
 
 
 def _is_at_rest(finding: Finding) -> bool:

@@ -162,7 +162,7 @@ def sides(scope: Scope, comparison: Comparison) -> tuple[float, float]:
 
 
 def measure_hypotheses(result: Result, goal: Goal, scope: Scope, featured: str) -> None:
-    """Fill in the table, and mark as binding the inequalities with no room, and the one with the least."""
+    """Fill in the table, and mark the inequalities with no room, and the one with the least."""
     result.featured, rooms = featured, []
     for part in goal.given:
         row, relation = row_of(result, part), part.comparison.op
@@ -173,4 +173,4 @@ def measure_hypotheses(result: Result, goal: Goal, scope: Scope, featured: str) 
                 rooms.append((row, np.log(right / left) * np.sign(left) * (1 if relation[0] == "<" else -1)))
     least = min((room for _, room in rooms if room > _NO_ROOM), default=_NO_ROOM)
     for row, room in rooms:
-        row.binds = bool(room <= least)
+        row.least_room = bool(room <= least)

@@ -62,7 +62,7 @@ def check_probability(job: Job, result: Result, on: Examples | None = None) -> N
         conclusion.verdict, conclusion.tightness = result.verdict, result.tightness
 
 
-def _jointly(goals: Sequence[Goal]) -> Goal:
+def jointly(goals: Sequence[Goal]) -> Goal:
     """Several conclusions share one allowance of failure."""
     if len(goals) == 1:
         return goals[0]
@@ -205,7 +205,7 @@ def _frequencies(goal: Goal, values: Values, seed: int) -> list[Plot]:
 
 
 def _on_draws(job: Job, result: Result, on: Examples | None) -> None:
-    goal = _jointly(job.goals)
+    goal = jointly(job.goals)
     mutants = [replace(entry, goals=entry.goals[:1]) for entry in job.mutations([goal])]
     search = _sampled(job, goal, mutants)
     finding = search.findings[goal]

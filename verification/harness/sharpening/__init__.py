@@ -1,0 +1,1 @@
+"""Brackets the best value of a constant in a claim (docs/sharpen.md)."""
