@@ -48,6 +48,7 @@ def separable_run(
     bulk: int,
     adversarial: bool = False,
     claim: Claim = theorem_18.core,
+    hyperplanes: int = 16,
 ) -> Example:
     """The setting of Theorem 18 at the least width that the claim admits: eta T = n, and W* = W^(1/T) of Lemma 16."""
     rng, n = np.random.default_rng(seed), sample.size
@@ -59,7 +60,7 @@ def separable_run(
         net = Network.adversarial(width, sample.inputs, int(alpha * math.sqrt(width)), rng, bulk)
     else:
         radii = strata_radii(alpha, width)
-        net = Network.stratified(width, sample.inputs, radii, rng, bulk, per_stratum=2, max_hyperplanes=16)
+        net = Network.stratified(width, sample.inputs, radii, rng, bulk, per_stratum=2, max_hyperplanes=hyperplanes)
     return Example(
         f"{label}, n = {n}",
         net,
@@ -75,12 +76,13 @@ def separable_run(
 
 
 def linear_run(n: int, seed: int, adversarial: bool = False, claim: Claim = theorem_18.core) -> Example:
+    """Every input has strata. At a narrow width, a heavy row would now and then land on the kink of one without."""
     points, dim, margin = 32, 4, 0.9
     data = linearly_separable(points, dim, margin, seed)
     label = f"{points} separable points of margin {margin:g} in dimension {dim}"
     gamma = NTK_OVER_LINEAR_MARGIN * margin
     sample = data.draw(n, [seed, n])
-    return separable_run(label, data, sample, gamma, _first_axis, seed, LINEAR_BULK, adversarial, claim)
+    return separable_run(label, data, sample, gamma, _first_axis, seed, LINEAR_BULK, adversarial, claim, points)
 
 
 def _xor(dim: int, n: int, seed: int) -> Example:
