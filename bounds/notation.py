@@ -26,6 +26,7 @@ OF_THE_NETWORK = (
     Term("W_t", "the weights at step t of gradient descent, by (3.1)", r"W_{t+1} = W_t - \eta \, \nabla F_S(W_t)"),
     Term("W^*", "the reference model: any weights that the run is compared with. It need not be a minimiser"),
     Term("W_*", "the unit vector from W1 towards W*, which is the separator of Assumption 4", "W^* = W_1 + r \\, W_*"),
+    Term(r"\omega", "a unit field: a function from rows to unit vectors, which is fixed before W1 is drawn"),
     Term("x_i", "the input of example i, for i from 1 to n"),
     Term("x_{ik}", "coordinate k of input i. A last index k picks a coordinate of a row or of its gradient too"),
     Term("y_i", "the label of example i", r"y_i = \pm 1"),
@@ -99,7 +100,11 @@ OF_RUNS = {
 
 # Section 4.2: the population counterpart of C_S, and the events of the generalisation analysis.
 OF_GENERALISATION = {
-    "C": Definition("3*eta*T*(2*population_risk_star + 7*b_star*log(2/delta)/(6*n)) + D**2", r"\mathfrak{C}", "(4.10)"),
+    "C": Definition(
+        "3*eta*T*(2*population_risk_star + 7*b_star*log(2/delta)/(6*n)) + D**2",
+        r"\mathfrak{C}",
+        "the population counterpart of C_S, (4.10)",
+    ),
     "C_R2": kink_budget("R2", "C_{R_2}"),
 }
 FREE_OF_GENERALISATION = {

@@ -36,8 +36,8 @@ corollary = replace(
     given=[*noisy_xor, *_HYPOTHESES],
     show="mean_t(population_risk) <= d**2/n",
     uses=["theorem-18", "example-xor", "corollary-20-core"],
-    note="beta = 1/sqrt(m) is not printed; it comes from the example. Assumption 4 and the rows about R1 and the kinks "
-    "are the events of the proof.",
+    note="beta = 1/sqrt(m) is not printed; it comes from the example. Assumption 4 and the hypotheses on R1 and the "
+    "kinks are the events of the proof.",
 )
 
 core = replace(

@@ -81,7 +81,7 @@ eq_4_19 = Claim(
     },
     show="mean == alpha*u",
     erratum="The probability that |z| <= c is left out, for y = -1 too, so the true mean is far smaller. But xi itself "
-    "has mean exactly alpha u, and Example 1 stands.",
+    "has mean exactly alpha u, so this error does not affect Example 1.",
     weight="argument",
 )
 

@@ -125,7 +125,7 @@ ball_step = replace(
     uses=[],
     note="",
     erratum="The ball is centred at W*, so a member can be 2 sqrt(C) from W1. Centring the linear term at W* instead "
-    "gives the same bound, and Lemma 9 stands unchanged.",
+    "gives the same bound, so this error does not affect Lemma 9.",
     weight="argument",
 )
 

@@ -37,7 +37,8 @@ theorem = Claim(
     up_to="1",
     uses=["theorem-3", "lemma-9", "lemma-26", "lemma-27"],
     erratum="The proof has b log(2/delta)/n with b = 2 b_* + L C, and the statement keeps only b_*. It matters when "
-    "log(2/delta) exceeds log^3 n. The later results hide log(1/delta), and stand.",
+    "log(2/delta) exceeds log^3 n, and the family that refutes it is extreme: delta = exp(-n), with a W1 and a sample "
+    "that are constructed. The later results hide log(1/delta), and are not affected.",
     weight="argument",
 )
 

@@ -207,7 +207,7 @@ width_step = Claim(
     part_of="theorem-14",
     note="lg is log(1/delta).",
     erratum="It has <~ where O~ is meant: at the least legal width the left side grows with log(1/delta), even for a "
-    "fixed loss. The O~ of Theorem 14 and Remark 13 hides that factor, and both stand.",
+    "fixed loss. The O~ of Theorem 14 and Remark 13 hides that factor, so neither is affected.",
     weight="slip",
 )
 

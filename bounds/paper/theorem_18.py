@@ -35,8 +35,8 @@ theorem = Claim(
     probability="1 - delta",
     up_to=notation.LOGS_OF_THE_MARGIN_RATE,
     uses=["lemma-16", "theorem-14", "theorem-18-core", "theorem-18-rate"],
-    note="The rows about R1 and the kinks are the events of the proof, and the independence of W* is what it takes for "
-    "granted. The row hidden-constants says how O~ is read.",
+    note="The hypotheses on R1 and the kinks are the events of the proof, and the independence of W* is what it takes "
+    "for granted. For how O~ is read, see hidden-constants.",
 )
 
 eq_4_22 = Claim(

@@ -95,7 +95,7 @@ def test_a_domain_of_your_own_says_what_the_constant_depends_on(power, held, ver
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"probability": "1 - delta"}, "speaks of chance"),
+        ({"probability": "1 - delta"}, "only with a probability"),
         ({"given": [logistic_loss, Hypothesis("Nice data", words="The data is nice.")]}, "'Nice data'"),
     ],
 )

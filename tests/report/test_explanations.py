@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from markupsafe import Markup
 
-from lemmacheck.bounds.paper import SOURCE, lemma_16, model
+from lemmacheck.bounds.paper import SOURCE, lemma_2, lemma_16, model
 from lemmacheck.verification import Claim, Domain, Parameter, Size, Source, Term, check, quantity
-from lemmacheck.verification.harness.result import Conclusion, Plot, Result, Series
+from lemmacheck.verification.harness.result import Conclusion, Mutant, Plot, Result, Series
 from lemmacheck.verification.report.document import Report
 from lemmacheck.verification.report.notation import Notation, terms_in
 from lemmacheck.verification.report.order import describe
@@ -98,6 +98,7 @@ def test_a_proof_with_names_that_only_proofs_know_is_typeset_and_linked(tmp_path
     proof = page[page.index('id="proof"') : page.index("<h2>Evidence")]
     assert "<code>" not in proof
     assert not re.search(r"[a-z]_[a-z]|\*\*", words(proof))
+    assert "Our definitions of the symbols" in proof
     assert '<a href="#line-2">line 2</a>' in proof
 
 
@@ -158,3 +159,17 @@ def test_formulas_are_found_in_a_sentence_and_words_stay_words(sentence, formula
 def test_a_letter_is_not_found_inside_another():
     terms = [Term(sign, "") for sign in ("F", "F_S", "W", "W^*", "W_*", "f")]
     assert [term.latex for term in terms_in([r"F_{S}(W^*) + \mathrm{flips}"], terms)] == ["F_S", "W^*"]
+
+
+def test_the_verdict_names_the_proved_parts_and_the_terms_that_were_never_needed(tmp_path):
+    mutants = [Mutant("drop the term 2*x", "survived"), Mutant("drop the term 3*y", "refuted")]
+    core = Result("lemma-1-core", "proved", "Inside its events", printed=False)
+    page = words(pages(tmp_path, Result("lemma-1", "holds", mutants=mutants), core)["lemma-1"])
+    assert "Proved in part. Inside its events." in page
+    assert re.search(r"without the term 2\s*x, so", page)
+
+
+def test_no_scaling_below_the_tightness_of_a_law_survives():
+    result = check(lemma_2.lemma, effort="quick")
+    assert result.tightness > 0.5
+    assert {each.verdict for each in result.mutants if each.change.endswith(("by 0.5", "by 0.25"))} == {"refuted"}

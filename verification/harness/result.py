@@ -183,6 +183,7 @@ class Result:
     tables: list[Table] = field(default_factory=list)
     proof: list[ProofLine] = field(default_factory=list)  # up to its first gap
     unfolded: dict[str, str] = field(default_factory=dict)  # a definition or a fact that it cites -> its formula
+    axioms: list[str] = field(default_factory=list)  # the domain's definitions and facts, which a proof trusts
     certificate: list[str] = field(default_factory=list)  # lines of plain text
     trusted: list[str] = field(default_factory=list)
     also_passes: list[str] = field(default_factory=list)  # of a rate: what the same test would not have noticed

@@ -44,9 +44,9 @@ WORDS = {
     "by construction": "Every instance is built to meet this hypothesis. One that is measured is computed on each "
     "instance, and one that is assumed is not checked.",
     "altered statement": "The statement made stronger by one small change, also called a mutant. If the search "
-    "refutes it, the check would have noticed such a mistake. One that survives may be true.",
-    "control": "A false rate near the stated one. The test of a rate counts only if it rejects the control on the "
-    "same runs.",
+    "refutes it, the check would have noticed such a mistake. One that survives is true, or was missed.",
+    "control": "A false statement near a rate: a faster rate, or the same rate for a larger left side. The test of "
+    "the rate counts only if it rejects the control on the same runs.",
     "full-size run": "A run of ordinary size that the checker builds, beside the instances of the search.",
     "flips": "How often a neuron's input changed its sign in a run.",
     "kink": "The point 0, where the slope of the ReLU jumps.",

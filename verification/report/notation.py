@@ -65,6 +65,9 @@ class Notation:
             self.known = {name: latex_name(name) for name in variables} | self.known
             self.known |= {entry.name: entry.latex for entry in result.symbols} | result.notation
 
+        alone = self.known if len(results) == 1 else {}  # among several results, a letter may mean several things
+        self._fraktur = {name for name, shown in alone.items() if shown == rf"\mathfrak{{{name}}}"}
+
     def symbol(self, name: str) -> list[Piece]:
         """A name in a list of values."""
         return [Piece(self.known.get(name) or latex_name(name), name)] if name.isidentifier() else self.words(name)
@@ -146,7 +149,7 @@ class Notation:
 
     def _decorated(self, found: re.Match[str]) -> str:
         letter, tilde, below, star, above = found.group("letter", "tilde", "below", "star", "above")
-        if "_" in found[0] and "#" not in self.known.get(found[0], "#"):
+        if found[0] in self._fraktur or ("_" in found[0] and "#" not in self.known.get(found[0], "#")):
             return self.known[found[0]]
         if found[0] in (letter, "O~") or not _is_a_letter(letter):
             return ""

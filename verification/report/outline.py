@@ -143,6 +143,28 @@ class Outline:
                 queue.append((step, through or (None if is_own_step else step)))
         return sorted(found, key=lambda flaw: flaw.through is not None)
 
+    def weight(self, row: Row) -> str:
+        """Of the error that an erratum records; empty if none is declared."""
+        return Tally(self.sources[row.source], self.rows).weight(row) if isinstance(row, Result) else ""
+
+    def by_weight(self, flaws: list[Flaw]) -> list[Flaw]:
+        """Errors of the argument, then gaps and errors of no stated weight, and then slips."""
+        ranks = {"argument": 0, "": 1}
+        return sorted(flaws, key=lambda flaw: ranks.get(self.weight(flaw.step), len(ranks)))
+
+    def serious(self, flaws: list[Flaw]) -> int:
+        """How many distinct errors of the argument they are."""
+        weighty = [flaw.step for flaw in flaws if self.weight(flaw.step) == "argument"]
+        return len({step.same_error or step.id for step in weighty if isinstance(step, Result)})
+
+    def proved_parts(self, result: Result) -> list[Result]:
+        """Of a result that is not proved: the proved additions to it that it or its repair uses, such as its core."""
+        family = [result, *self.repairs[result.id]]
+        used = [self.rows.get(name) for each in family for name in (each.id + CORE, *each.uses)]
+        own = [row for row in used if isinstance(row, Result) and row.id.startswith(f"{result.repairs or result.id}-")]
+        proved = {row.id: row for row in own if is_added(row) and row.verdict == "proved"}
+        return [] if result.verdict == "proved" else list(proved.values())
+
     def dependents(self, row: Row) -> list[Result]:
         """Every result that rests on it, directly or not, in the order of the report."""
         found = [row.id]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from lemmacheck.verification.harness.result import Conclusion, Result
-from lemmacheck.verification.report.outline import CORE, Outline
+from lemmacheck.verification.report.outline import Outline
 from lemmacheck.verification.report.tally import Tally, is_added
 
 MOST_MAIN = 12  # a source that names no main results, and has more results than this, is only counted
@@ -45,10 +45,14 @@ class Standing:
         return bool(repairs) and all(any(repair.status == "PASS" for repair in each) for each in repairs)
 
     @property
-    def proved_cores(self) -> list[tuple[Result, Result]]:
-        """The main results that are not proved, each with its core if that is."""
-        pairs = [(result, self.outline.rows.get(result.id + CORE)) for result in self.main if result not in self.proved]
-        return [(result, core) for result, core in pairs if isinstance(core, Result) and core.verdict == "proved"]
+    def partly_proved(self) -> list[Result]:
+        return [result for result in self.main if self.outline.proved_parts(result)]
+
+    @property
+    def trusted(self) -> list[Result]:
+        """The statements of this report that the proofs of the main results take on trust."""
+        names = {fact.partition(": ")[0] for result in self.proved for fact in result.trusted}
+        return [result for result in self.outline.results if result.id in names]
 
     @property
     def loosest(self) -> list[Bound]:

@@ -144,6 +144,12 @@ def before_the_draw(witness: Witness) -> dict[str, str]:
     return {name: value for name, value in witness.get("values", {}).items() if name in fixed}
 
 
+def idle_terms(result: Result) -> list[str]:
+    """The terms of its bounds that can be dropped without a refutation."""
+    survivors = (mutant.change.partition("drop the term ") for mutant in result.mutants if mutant.verdict == "survived")
+    return [term for where, _, term in survivors if term and "in the conclusion's" not in where]
+
+
 def rests_on(flaws: Sequence[bool]) -> str:
     """As in "1 refuted step and 2 gaps", from whether each flaw is a refuted step."""
     counts = {"refuted step": sum(flaws), "gap": len(flaws) - sum(flaws)}

@@ -67,16 +67,28 @@ def definitions_in(reading: Reading) -> dict[str, str]:
     return {name: meaning.formula for name, meaning in _axioms(reading).meanings.items() if name not in own}
 
 
+def _equation(name: str, formula: str, reading: Reading) -> str:
+    symbol = reading.domain.symbols.get(name)
+    return f"{name}({ARGUMENT}) == {formula}" if symbol and symbol.arguments else f"{name} == {formula}"
+
+
+def _trusted_formulas(axioms: Axioms, reading: Reading) -> list[str]:
+    """A definition is given at one point, and is the same at the others."""
+    steps = [f"{at}({name}) == {to}" for at in ("first", "next") for name, to in getattr(axioms, at).items()]
+    defined = [_equation(name, each.formula, reading) for name, each in axioms.meanings.items() if name == each.label]
+    return [*steps, *axioms.facts.values(), *defined]
+
+
 def add_vocabulary(result: Result, reading: Reading) -> None:
     """What a page needs to typeset the texts of a finished result, and to show what its proof cites."""
     reasons = {reason.split(" of ", 1)[-1] for line in result.proof for reason in line.reasons}
     reasons |= {reason for line in result.proof for reason in line.reasons}
     defined = definitions_in(reading) | {name: entry.formula for name, entry in reading.definitions.items()}
     for name, formula in defined.items():
-        symbol = reading.domain.symbols.get(name)
         if name in reasons:
-            result.unfolded[name] = f"{name}{f'({ARGUMENT})' if symbol and symbol.arguments else ''} == {formula}"
+            result.unfolded[name] = _equation(name, formula, reading)
     result.unfolded |= {name: formula for name, formula in _axioms(reading).facts.items() if name in reasons}
+    result.axioms = _trusted_formulas(_axioms(reading), reading) if result.proof else []
     words = set(re.findall(r"\w+", repr(result)))
     result.notation = {name: shown for name, shown in written_in_latex(reading).items() if name in words}
 

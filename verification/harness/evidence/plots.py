@@ -58,7 +58,7 @@ def against_width(findings: Sequence[Finding], featured: Scope) -> list[Plot]:
     held = [name for name in goal.symbols if _is_held(goal, name)]
     values = {name: float(featured.value(goal.expand(Name(name))).flat[0]) for name in held}
     needed = [demand.width for demand in demands(goal, values) if 2 < demand.width < np.inf]
-    marks = {"demanded for the featured instance": needed[0]} if needed else {}
+    marks = {"the least that the hypotheses allow on the instance of their table": needed[0]} if needed else {}
     across = f"width {goal.domain.width}"
     return [Plot("Largest ratio found at each width", across, "ratio of the sides", lines, log_x=True, x_marks=marks)]
 

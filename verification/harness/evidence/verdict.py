@@ -209,8 +209,11 @@ def state_coverage(result: Result, domain: Domain) -> None:
         label = size.meaning if size and size.counted else name
         return f"{label} {low}" if least == most else f"{label} from {low} to {high}"
 
-    if result.coverage and result.verdict in ("holds", "consistent"):
-        result.summary += f" Covered: {'; '.join(described(name, *span) for name, span in result.coverage.items())}."
+    covered = "; ".join(described(name, *span) for name, span in result.coverage.items())
+    if covered and result.verdict in ("holds", "consistent"):
+        result.summary += f" Covered: {covered}."
+    elif covered and result.verdict == "proved":
+        result.remarks.insert(0, f"The proof is for every size. The search beside it covered: {covered}.")
     if domain.kinds and result.networks and result.verdict in ("holds", "consistent"):
         realistic = next(iter(domain.kinds))
         if realistic not in result.networks:

@@ -30,7 +30,7 @@ _KINDS = {
     "gaussian": "W1 is an i.i.d. Gaussian draw, as in the paper.",
     "stratified": "W1 stands in for a Gaussian draw that is too wide to make. Each row counts for many equal neurons, "
     "and as many neurons lie near each kink as a Gaussian has on average.",
-    "adversarial": "The search chose the rows of W1 to do most harm, and each counts for many equal neurons.",
+    "adversarial": "The search or the checker chose the rows of W1 to do most harm. Each counts for many neurons.",
     "by the exact law": "Nothing is drawn. For a Gaussian W1 the failure probability is a binomial tail.",
 }
 _COUNTED = {"pairs": PAIRS, "inputs": INPUTS, "d": DIMENSION}

@@ -75,14 +75,17 @@ def _farthest(scope: Scope, C: Numbers) -> Numbers:
 
 RADEMACHER = {
     "rademacher_lower": Symbol(
-        r"\underline{\mathfrak{R}}_{S,n}(#1)",
+        r"\mathfrak{R}^{\mathrm{lower}}_{S,n}(#1)",
         "a lower bound on the Rademacher complexity of the set (4.12), attained by members of it",
         _lower,
         arguments=1,
         cost=2**MAX_POINTS / 2,
     ),
     "rademacher_upper": Symbol(
-        r"\overline{\mathfrak{R}}_{S,n}(#1)", "an upper bound on that complexity", _upper, arguments=1
+        r"\mathfrak{R}^{\mathrm{upper}}_{S,n}(#1)",
+        "an upper bound on the Rademacher complexity of the set (4.12)",
+        _upper,
+        arguments=1,
     ),
     "member_distance": Symbol(
         r"\|W_{\mathcal{W}(#1)} - W_1\|_2",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.domain import Examples, Laws, TableCell
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.rewriting import ONE, ZERO
+from lemmacheck.verification.harness.claims.scope import MissingParameter
 from lemmacheck.verification.harness.evidence import plots
 from lemmacheck.verification.harness.evidence.certain import confirm_tightest, illustrate
 from lemmacheck.verification.harness.evidence.chance import groups, laws, outcomes, sampling, tails
@@ -33,6 +35,7 @@ from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.mutation import Mutation
 from lemmacheck.verification.harness.search.shapes import distinct, shapes, tall_shapes
 from lemmacheck.verification.harness.search.trial import Trial
+from lemmacheck.verification.harness.witnesses.judge import judge
 
 # Shares of the search's budget.
 _SAMPLED_SHARE, _LAW_SHARE, _BESIDE_A_LAW_SHARE = 0.55, 1 / 5, 0.2
@@ -201,7 +204,7 @@ def _frequencies(goal: Goal, values: Values, seed: int) -> list[Plot]:
         plots.series(f"share of {_PLOTTED_DRAWS} draws that fail", _PLOTTED_DELTAS, seen, points=True),
         plots.series("allowed", _PLOTTED_DELTAS, allowed),
     ]
-    return [Plot("Failures on the featured parameters", "delta", "probability", lines, log_x=True)]
+    return [Plot("Failures on the most suspect parameters", "delta", "probability", lines, log_x=True)]
 
 
 def _on_draws(job: Job, result: Result, on: Examples | None) -> None:
@@ -261,6 +264,14 @@ def _split_mutants(job: Job, law: Binomial, support: Laws | None) -> tuple[list[
     return lawful, lawless
 
 
+def _try_on(tight: Finding, mutants: Sequence[Finding]) -> None:
+    """A failure probability of 0 gives the search no slope, so the instance with the tightest quantile is tried too."""
+    for mutant in (mutant for mutant in mutants if not mutant.violation):
+        with suppress(MissingParameter):
+            if tight.tightest and (ruling := judge(mutant.goal, tight.tightest)).outcome == "violated":
+                mutant.settle(tight.tightest, ruling, _BY_LAW)
+
+
 def _by_law(job: Job, result: Result, law: Binomial) -> None:
     goal, exact, support = job.goals[0], _exact_goal(job, law), job.reading.domain.laws
     mutants, lawless = _split_mutants(job, law, support)
@@ -285,12 +296,13 @@ def _by_law(job: Job, result: Result, law: Binomial) -> None:
         illustrate(result, [finding], None, best)
     if result.verdict != "holds" or finding.tightest is None:
         return
-    tabulate_mutants(result, mutants, found)
     ratios = {"failure probability / allowed": finding.tightness}
     if not job.claim.part_of and (level := laws.quantile(goal, law)):
         search = job.search([level], [])
         job.run(search, spaces, _LAW_SHARE)
         ratios["quantile / bound"] = search.findings[level].tightness
+        _try_on(search.findings[level], [found[each] for mutant in mutants for each in mutant.goals if not each.budget])
+    tabulate_mutants(result, mutants, found)
     rows: list[list[TableCell]] = [[name, ratio] for name, ratio in ratios.items() if ratio > -np.inf]
     result.tables.append(Table("Tightness under the exact law", ["ratio", "largest found"], rows))
     result.tightness = max((ratio for ratio in ratios.values() if ratio > 0), default=None)

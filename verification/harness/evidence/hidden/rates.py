@@ -106,15 +106,24 @@ def _growth(goal: Goal, along: str, curve: Curve) -> str:
 def _also_passes(goal: Goal, rate: Rate, scopes: Sequence[Scope]) -> str:
     """The smaller bounds that the same test accepts: by a power of what the rate is along, or without logarithms."""
     curve, bare = _curve(goal, rate, scopes), without_logs(goal)
-    passing = takewhile(
-        lambda power: not _growth(goal, rate.along, curve._replace(right=curve.right / curve.x**power)), _POWERS
-    )
-    along, power = rate.along if rate.along.isidentifier() else f"({rate.along})", max(passing, default=0)
-    sentence = f"Along {rate.name}, from {curve.x[0]:,.6g} to {curve.x[-1]:,.6g}, the bound divided by "
-    sentence += f"{along}**{power} would pass too." if power else f"{along}**{_POWERS[0]} would already fail."
+    smaller = {power: curve._replace(right=curve.right / curve.x**power) for power in _POWERS}
+    passes = max(takewhile(lambda power: not _growth(goal, rate.along, smaller[power]), _POWERS), default=0)
+    level = max(takewhile(lambda power: not keeps_rising(curve.x, smaller[power].ratio), _POWERS), default=0)
+    along = rate.along if rate.along.isidentifier() else f"({rate.along})"
+    sentence = f"Along {rate.name}, from {curve.x[0]:,.6g} to {curve.x[-1]:,.6g}, "
+    if level:
+        sentence += f"the ratio of the sides would not rise even with the bound divided by {along}**{level}."
+    else:
+        sentence += f"the ratio of the sides would rise with the bound divided by {along}**{_POWERS[0]}."
+    if passes < level:
+        sentence += (
+            " A second test fits each side by a power times logarithms, and compares the powers. It would fail the "
+            f"bound divided by {along}**{_POWERS[_POWERS.index(passes) + 1 if passes else 0]}, but it trusts a fit to "
+            f"{len(curve.x)} points."
+        )
     if bare:
         fails = _growth(bare, rate.along, _curve(bare, rate, scopes))
-        sentence += f" Without its logarithms it would {'fail' if fails else 'pass'}."
+        sentence += f" The bound without its logarithms would {'fail' if fails else 'pass'}."
     return sentence
 
 
@@ -157,13 +166,14 @@ def run_rates(job: Job, result: Result, goal: Goal, rates: Sequence[Rate]) -> No
         false = with_logs(goal, stated.show, job.claim.up_to)
         claim, control = _curve(goal, rate, scopes), _curve(false, rate, scopes)
         coverage = reduce(joined, (spans(goal, scope, np.array([0])) for scope in scopes), coverage)
-        rejected = bool(_growth(false, rate.along, control))
+        rejected = _growth(false, rate.along, control)
         if growth := _growth(goal, rate.along, claim):
             problems.append(growth)
         elif not rejected:
             problems.append(f"the control {rate.control} also passes along {rate.name}, so the range is too short")
         else:
             result.also_passes.append(_also_passes(goal, rate, scopes))
+            result.remarks.append(f"The control along {rate.name} is {rate.control}. It is rejected: {rejected}.")
         table.rows.append(_row(rate, claim, control))
         result.mutants.append(
             Mutant(f"control along {rate.name}: {rate.control}", "rejected" if rejected else "survived")

@@ -79,7 +79,7 @@ def _rises(worst: Floats) -> bool:
 def why_not_searched(reading: Reading) -> str:
     """Empty for a claim that every instance inside its formulas must meet."""
     if reading.claim.probability or reading.domain.is_random:
-        return "it speaks of chance, and the search would choose the unlucky draw"
+        return "it holds only with a probability, and the search would choose the unlucky draw"
     listed = " and ".join(repr(hypothesis.name) for hypothesis in reading.in_words)
     return f"no instance can be checked against {listed}, given only in words" if listed else ""
 
