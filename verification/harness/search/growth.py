@@ -28,7 +28,8 @@ from lemmacheck.verification.harness.search.trend import Trend, is_rising
 _BETWEEN_SHARE, _LADDERS_SHARE = 0.1, 0.8  # of the budget. The longest runs overdraw theirs
 _LEADERS_SHARE, _TURNS = 0.6, 16  # for the shapes that did best and their neighbours, in so many turns
 _NEIGHBOUR_CHANCE, _NEIGHBOURS_TRIED = 0.5, 8  # that a turn goes to a new shape, and how many are drawn for it
-_LEAST_BATCHES = 10  # a shape on which a turn does not buy so many small batches gets none
+_LEAST_BATCHES = 10  # a new shape on which a turn does not buy so many small batches gets none
+_OVERDRAFT = 1.5  # times a turn: the most that one batch may cost on a shape that holds a record
 _TIGHTEST = 3  # so many rungs lead by their ratio
 _LEAST_SHARE = 2000  # a shape is not worth setting up for less
 _DEAREST_SHARE = 0.4  # a rung on which one small batch costs more of the budget is left out
@@ -120,10 +121,11 @@ class Growth:
     def _leaders(self, share: float) -> list[SpaceSearch]:
         """The shapes that hold a record, and those with the largest ratios."""
         search, every = self.search, [*self.others, *(rung for ladder in self.ladders for rung in ladder.rungs)]
-        rungs = [rung for rung in every if rung.feasible and _is_affordable(rung.space, share)]
+        rungs = [rung for rung in every if rung.feasible and rung.batch_cost <= _OVERDRAFT * share]
         holders = [record.home for record in search.records.values() if record.home in (*rungs, *search.homes)]
         goal = search.pick(search.goals)
-        tightest = sorted(rungs, key=lambda rung: -rung.ratio(goal))[:_TIGHTEST]
+        cheap = [rung for rung in rungs if _is_affordable(rung.space, share) and rung.ratio(goal) > 0]
+        tightest = sorted(cheap, key=lambda rung: -rung.ratio(goal))[:_TIGHTEST]
         return [*dict.fromkeys(holders), *tightest]
 
     def _trend(self, ladder: Ladder, goal: Goal) -> Trend:
