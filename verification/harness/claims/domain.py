@@ -46,6 +46,7 @@ class Space:
     cost: float = 1.0  # of one evaluation, relative to a tiny instance
     run_cost: float = 0.0  # the part of that which only a claim about the run pays
     draws: int = 1  # for a probability claim, how many random instances stand behind one set of genes
+    following: Sizes = field(default_factory=dict)  # the sizes that follow from these, or that a setting fixes
 
 
 class FullSize(Protocol):

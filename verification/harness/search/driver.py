@@ -19,7 +19,7 @@ from lemmacheck.verification.harness.claims.genes import MAX_GENES, Genes
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.search.evolution import PATIENCE, Islands
 from lemmacheck.verification.harness.search.finding import Finding
-from lemmacheck.verification.harness.search.trial import INFEASIBLE, UNSCORED, Trial, divisors
+from lemmacheck.verification.harness.search.trial import INFEASIBLE, UNSCORED, Trial, divisors, is_a_sign
 
 Option = TypeVar("Option")
 
@@ -239,7 +239,7 @@ class Search:
         if goal not in self._divisors:
             self._divisors[goal] = divisors(goal)
         options = self._divisors[goal]
-        if rng.random() < _TIGHTNESS_CHANCE or not options:
+        if not options or (rng.random() < _TIGHTNESS_CHANCE and not is_a_sign(goal)):
             return Aim(goal, None)
         return Aim(goal, self.pick(options))
 

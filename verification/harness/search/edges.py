@@ -19,7 +19,7 @@ from lemmacheck.verification.harness.claims.genes import MAX_GENES, Genes
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.like_terms import collected
 from lemmacheck.verification.harness.claims.parameters import STEPS
-from lemmacheck.verification.harness.claims.rewriting import ZERO, terms
+from lemmacheck.verification.harness.claims.rewriting import ZERO
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.finding import Finding, Violation
@@ -34,7 +34,7 @@ from lemmacheck.verification.harness.search.projection import (
 )
 from lemmacheck.verification.harness.search.round_numbers import RoundTrial, has_closed_bounds, on_bounds
 from lemmacheck.verification.harness.search.shapes import priced_space
-from lemmacheck.verification.harness.search.trial import Trial, divisors
+from lemmacheck.verification.harness.search.trial import Trial, divisors, is_a_sign
 from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling, judge
 from lemmacheck.verification.harness.witnesses.recognition import with_recognised
 
@@ -201,7 +201,7 @@ def _doubt_if_degenerate(finding: Finding, spaces: Sequence[Space], budget: floa
     goal = finding.goal
     if finding.has_room or not finding.met or finding.doubt or goal.bound.op == "==":
         return
-    if ZERO in goal.bound.sides and len(terms(goal.bound)) == 2:
+    if is_a_sign(goal):
         return
     trial = _fresh(goal, spaces[len(spaces) // 2], rng)
     pinning = [*open_equalities(goal), *(part for part in goal.comparisons if part.sides[1] == ZERO)]

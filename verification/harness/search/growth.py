@@ -33,6 +33,7 @@ _OVERDRAFT = 1.5  # times a turn: the most that one batch may cost on a shape th
 _TIGHTEST = 3  # so many rungs lead by their ratio
 _LEAST_SHARE = 2000  # a shape is not worth setting up for less
 _DEAREST_SHARE = 0.4  # a rung on which one small batch costs more of the budget is left out
+_LARGEST_BATCH = 260_000  # and one on which it costs more than this always is: it would take a gigabyte
 _RISING_BONUS = 2  # times its share, for a rung on which the ratio has risen
 
 
@@ -83,9 +84,10 @@ class Growth:
         search = self.search
         space = _space(search, ladder.plan[len(ladder.rungs)])
         reached = any(finding.met for finding in search.own_findings)
-        if least_batch_cost(space) > _DEAREST_SHARE * self.budget and reached and not self._rising(ladder):
-            return
-        self.add_rung(ladder)
+        cost = least_batch_cost(space)
+        is_wanted = cost <= _DEAREST_SHARE * self.budget or not reached or self._rising(ladder)
+        if is_wanted and cost <= _LARGEST_BATCH:
+            self.add_rung(ladder)
 
     def add_rung(self, ladder: Ladder) -> None:
         search = self.search

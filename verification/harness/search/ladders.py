@@ -14,6 +14,7 @@ from lemmacheck.verification.harness.claims.parameters import STEPS, Sizes
 from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.rungs import PATTERNED, Rung
 from lemmacheck.verification.harness.search.shapes import allowed_sizes
+from lemmacheck.verification.harness.search.trial import UNSCORED
 
 FACTOR = 3  # from one rung of a ladder to the next
 _BESIDE_LARGE = 48  # steps of the one run on which everything is large
@@ -59,6 +60,12 @@ def _richest(search: Search) -> Sizes:
     return max((home.space.sizes for home in search.homes), key=lambda sizes: sorted(sizes[name] for name in lengths))
 
 
+def _leader(search: Search) -> Sizes:
+    """The shape of the best record, or the richest if no short run has put the claim to the test."""
+    best = min(search.records.values(), key=lambda record: record.score, default=None)
+    return best.home.space.sizes if best and best.score < UNSCORED else _richest(search)
+
+
 def named_shapes(search: Search) -> Iterator[Sizes]:
     """A whole number beside a count, as in n == 20 or T <= 600, is tried as a size, and so is the next one."""
     goal, growing, start = search.goals[0], growing_sizes(search), _richest(search)
@@ -102,16 +109,14 @@ def ladders(search: Search) -> Iterator[Ladder]:
         yield ladder([name], richest, _rungs(goal, name, max(sizes[name] for sizes in shapes)))
     if STEPS in growing_sizes(search):
         steps = _rungs(goal, STEPS, max(sizes[STEPS] for sizes in shapes))
-        leader = (
-            min(search.records.values(), key=lambda record: record.score).home if search.records else search.homes[0]
-        )
+        leader = _leader(search)
         if lengths:
             longer = {**richest, STEPS: max(richest[STEPS], _BESIDE_LARGE)}
             yield ladder(lengths, longer, [PATTERNED])
             yield from (ladder([name], longer, [FACTOR * PATTERNED]) for name in lengths)
-        if any(leader.space.sizes[name] != richest[name] for name in lengths):
+        if any(leader[name] != richest[name] for name in lengths):
             yield ladder([STEPS], richest, steps[:2])
-        yield ladder([STEPS], leader.space.sizes, steps)
+        yield ladder([STEPS], leader, steps)
 
 
 def neighbour(search: Search, sizes: Sizes) -> Sizes:

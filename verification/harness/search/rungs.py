@@ -14,7 +14,7 @@ from lemmacheck.verification.harness.claims.parameters import STEPS, Sizes
 from lemmacheck.verification.harness.search.driver import Aim, Search, SpaceSearch
 from lemmacheck.verification.harness.search.evolution import PATIENCE
 from lemmacheck.verification.harness.search.shapes import allowed_sizes, priced_space
-from lemmacheck.verification.harness.search.trial import Trial
+from lemmacheck.verification.harness.search.trial import Trial, is_a_sign
 
 PATTERNED = WRITTEN_OUT + 4  # from this size on, an instance has the same genes at every size
 _STEP_COST = 12  # of one step of a run, whatever the batch: NumPy's overhead, in tiny instances
@@ -38,7 +38,8 @@ class Rung(SpaceSearch):
         self.feasible = False
         if below and below.columns == self.columns:
             self.islands.admitted = below.islands.admitted
-        self.aims[0] = Aim(self.aims[0].goal, None)
+        if not is_a_sign(goal := self.aims[0].goal):
+            self.aims[0] = Aim(goal, None)
         for island, aim in enumerate(self.aims[: _ISLANDS // 2]):
             if aim in search.records:
                 self.arrivals[island] = self.heirs(search.records[aim])

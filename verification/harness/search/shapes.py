@@ -26,7 +26,7 @@ _FAR = ((0.3, 2, 4), (0.5, 1, 4), (0.5, 2, 4), (0.7, 1, 4))
 # One that costs nothing also starts at its two ends, and far below the others.
 _FREE = ((1.0, 2, 1), (0.0, 2, 2), (0.12, 12, 2), (0.24, 64, 1))
 _MIDDLING = 12
-_COMPARED_PER_UNIT = 100  # entries of a comparison that cost as much as a tiny instance: fitted to timings
+_COMPARED_PER_UNIT = 50  # entries of a comparison that cost as much as a tiny instance: fitted to timings
 _ENTRIES_PER_UNIT = 20  # of cost, in such a domain
 DRAWS = 12  # per candidate while searching; a suspect is then confirmed on fresh draws
 
@@ -88,14 +88,15 @@ def priced_space(goals: Sequence[Goal], sizes: Sizes) -> Space:
     if not any("t" in symbol.per for symbol in used):
         space = replace(space, cost=space.cost - space.run_cost, run_cost=0)
     measuring = max((symbol.cost for symbol in used), default=1) * space.cost
-    return replace(space, cost=measuring + space.draws * _compared(goals, sizes) / _COMPARED_PER_UNIT)
+    return replace(
+        space, cost=measuring + space.draws * _compared(goals, {**sizes, **space.following}) / _COMPARED_PER_UNIT
+    )
 
 
 def _compared(goals: Sequence[Goal], sizes: Sizes) -> int:
     """The entries of the largest comparison that runs over neurons or examples."""
     domain = goals[0].domain
     lengths = {index: sizes.get(domain.size_along(index) or "", 1) for index in "ji"} | {"t": sizes.get(STEPS, 1)}
-    lengths["j"] = sizes.get(domain.width or "", lengths["j"])
     parts = (goal.axes(part) for goal in goals for part in (goal.conclusion, *goal.comparisons))
     return max((math.prod(lengths[index] for index in axes) for axes in parts if {*axes} - {"t"}), default=0)
 

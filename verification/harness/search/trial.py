@@ -45,6 +45,7 @@ _WRONG_SIGN, _MOST_EXCESS, _LEAST_EXCESS = 100.0, 900.0, 1e-9  # the same for ho
 
 # Dividing the gap by this compares the sides' logarithms, which suits bounds such as loss <= eps.
 _IN_LOGS = parse_expression("(side_b - side_a)*(abs(log(side_a)) + abs(log(side_b)))/log(side_b/side_a)")
+_PEAK = parse_expression("max_t(abs(it))")
 
 
 class Outcome(NamedTuple):
@@ -239,7 +240,7 @@ class Trial:
         if not self.exact or self.scope.gap(goal.bound).shape[1] < _MANY_STEPS:
             return None
         gap, size = self.informative(goal, slice(None))
-        room = np.where(abs(gap) > TOLERANCE * size, gap / size, np.nan)
+        room = np.where(abs(gap) > TOLERANCE * size, gap / size.max(1, keepdims=True), np.nan)
         early, late = (np.fmin.reduce(_flat(part), axis=1) for part in np.split(room, [room.shape[1] // 3], axis=1))
         return np.asarray(self.outcome(goal).passed & (late < _CLOSER * early))
 
@@ -280,12 +281,22 @@ class Trial:
         return self.scope.parameters.get(self.scope.domain.width or "")
 
 
+def is_a_sign(goal: Goal) -> bool:
+    """Whether its bound compares one term with zero, and so has no ratio."""
+    return ZERO in goal.bound.sides and len(terms(goal.bound)) == 2
+
+
 def divisors(goal: Goal) -> list[Expression]:
     """Dividing the gap by each term, and by each symbol, gives objectives that get stuck in different places.
 
-    A term, or the comparison in logarithms, is listed twice so that it is chosen twice as often.
+    A term, or the comparison in logarithms, is listed twice so that it is chosen twice as often. A lone term that
+    is compared with zero is the whole gap, so it is measured against its own peak along the run.
     """
     small, great = goal.bound.sides
     in_logs = shared(substitute(_IN_LOGS, {"side_a": small, "side_b": great}))
     parts = [*terms(goal.bound) * 2, *goal.numbers_in(goal.bound), in_logs, in_logs]
+    if is_a_sign(goal):
+        lone = great if small == ZERO else small
+        peak = [shared(substitute(_PEAK, {"it": lone}))] if "t" in goal.axes(lone) else []
+        parts = [*peak * 2, *(part for part in goal.numbers_in(goal.bound) if part != lone)]
     return [part for part in parts if set(goal.axes(part)) <= set(goal.axes(goal.bound))]

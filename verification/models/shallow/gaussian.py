@@ -90,10 +90,11 @@ def space(sizes: Sizes, variant: Variant) -> Space:
         "reach": spread("reach", _REACH),
         "R1": spread("R1", _RADIUS),
     }
+    following = {"pairs": width // 2, "inputs": n}
     draws = DRAWS if width < _NARROW else DRAWS // 2
     cost_of_a_draw = 0.3 + (width * (n + d) + n * d) / 250  # fitted to timings of batches
     run_cost = draws * sizes["T"] * (0.04 + width * (n + d) / 1600)
-    return Space(sizes, draw, "gaussian", draws * cost_of_a_draw + run_cost, run_cost, draws)
+    return Space(sizes, draw, "gaussian", draws * cost_of_a_draw + run_cost, run_cost, draws, following)
 
 
 def xor_space(sizes: Sizes, variant: Variant) -> Space:

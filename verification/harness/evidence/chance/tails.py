@@ -21,7 +21,7 @@ from lemmacheck.verification.harness.evidence.chance.splitting import KEPT, POPU
 from lemmacheck.verification.harness.search.chance import any_candidates, before_the_draw, given, redrawn
 from lemmacheck.verification.harness.search.coverage import DELTA
 from lemmacheck.verification.harness.search.finding import Finding
-from lemmacheck.verification.harness.search.generators import FromNormals
+from lemmacheck.verification.harness.search.generators import FromNormals, Shape
 from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.harness.witnesses.judge import Ruling
 
@@ -51,21 +51,33 @@ def _distances(trial: Trial, goal: Goal) -> Floats:
     return np.fmin.reduce(gap.mean(1) / gap.std(1), axis=1, initial=np.inf)
 
 
+def _standing(
+    goal: Goal, values: Values, columns: dict[Shape, slice], normals: Floats, rng: np.random.Generator
+) -> Floats:
+    """For each candidate, on the same draws: log(1/allowed), or 0 outside the hypotheses; the logarithm of its Gaussian
+    tail over the allowed one; and its median tightness."""
+    goals, owners, fixed = given(goal, values)
+    alike = np.tile(normals, (np.size(owners), 1))
+    trial = Trial(redrawn(goals, owners, fixed, _DRAWS, FromNormals(rng, len(alike), columns, alike)))
+    depths, distances = -np.log(sampling.allowed(goal, trial.scope)[::_DRAWS]), _distances(trial, goal)
+    inside = (trial.excess(goal) == 0).reshape(-1, _DRAWS).any(1)
+    usual = np.median(trial.tightness(goal).reshape(-1, _DRAWS), axis=1)
+    trial.release()
+    return np.array([np.where(inside, depths, 0), depths - np.sign(distances) * distances**2 / 2, usual])
+
+
 def _by_suspicion(goal: Goal, values: Values, rng: np.random.Generator) -> Iterator[tuple[int, float]]:
     """Candidates with their log(1/allowed), from each band in turn.
 
     A band offers by turns the one whose Gaussian tail would be heaviest, and the one whose usual draw is tightest. The
     second suits a quantity that fails by being small, whose tail is far from Gaussian.
     """
-    goals, owners, fixed = given(goal, values)
-    columns = splitting.normals_used(goal, values)
-    alike = np.tile(rng.standard_normal((_DRAWS, splitting.width_of(columns))), (np.size(owners), 1))
-    trial = Trial(redrawn(goals, owners, fixed, _DRAWS, FromNormals(rng, len(alike), columns, alike)))
-    depths = -np.log(sampling.allowed(goal, trial.scope)[::_DRAWS])
-    admitted = (trial.excess(goal) == 0).reshape(-1, _DRAWS).any(1) & (depths > 0)
-    distances = _distances(trial, goal)
-    excess = depths - np.sign(distances) * distances**2 / 2  # the logarithm of that tail over the allowed one
-    usual = np.median(trial.tightness(goal).reshape(-1, _DRAWS), axis=1)
+    columns, count = splitting.normals_used(goal, values), len(next(iter(values.values()), [0]))
+    normals = rng.standard_normal((_DRAWS, splitting.width_of(columns)))
+    at_once = max(1, sampling.draws_at_once(goal, values) // _DRAWS)
+    portions = (before_the_draw(goal, values, slice(start, start + at_once)) for start in range(0, count, at_once))
+    depths, excess, usual = np.hstack([_standing(goal, some, columns, normals, rng) for some in portions])
+    admitted = depths > 0
     by_turns = np.argsort([-excess, -usual], axis=1, kind="stable").T.ravel()
     order = np.array(list(dict.fromkeys(by_turns.tolist())))
     bands: list[Indices] = [order[(admitted & (np.digitize(depths, _BANDS) == band))[order]] for band in _BAND_ORDER]
