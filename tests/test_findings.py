@@ -35,7 +35,7 @@ def test_the_readme_counts_each_error_once_by_its_weight(source):
 
 
 def test_the_readme_counts_the_gaps():
-    assert f"Its {len(listed('Paper', 'gap'))} gaps" in README
+    assert f"The paper's {len(listed('Paper', 'gap'))} gaps" in README
 
 
 def test_errata_and_typos_have_a_weight_and_nothing_else_does():
