@@ -173,3 +173,20 @@ def test_no_scaling_below_the_tightness_of_a_law_survives():
     result = check(lemma_2.lemma, effort="quick")
     assert result.tightness > 0.5
     assert {each.verdict for each in result.mutants if each.change.endswith(("by 0.5", "by 0.25"))} == {"refuted"}
+
+
+@pytest.mark.parametrize(
+    ("name", "part_of", "label"),
+    [
+        ("sgd-lemma-21-repaired", "lemma-21", "Lemma 21, SGD, repaired"),
+        ("lemma-21-much-sharper", "lemma-21", "Lemma 21, much sharper"),
+        ("lemma-210", "lemma-21", "lemma-210"),
+        ("lemma-21-sharper", "", "lemma-21-sharper"),
+        ("lemma-22-sharper", "lemma-22", "lemma-22-sharper"),
+    ],
+)
+def test_a_variant_of_a_result_in_the_report_is_named_after_it(name, part_of, label):
+    variant = Result(name, "holds", "Under SGD", part_of=part_of)
+    sources = [describe(SOURCE, {"lemma-21": "lemma-21"})]
+    outline = Outline(Report([Result("lemma-21", "proved", source="paper"), variant], sources=sources))
+    assert outline.label(variant) == label

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import quote
 
+from lemmacheck.bounds.source import citation
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.report.document import UNCHECKED, Entry, Report, SourceRecord
 from lemmacheck.verification.report.notation import Notation
@@ -94,11 +95,26 @@ class Outline:
 
     def label(self, row: Row) -> str:
         """How its source cites it: "Lemma 16, repaired", "(5.13)". Beside other sources, a prefix of the id stays."""
+        if not row.source:
+            return self._variant_label(row)
         label = self.sources[row.source].labels.get(row.id, row.id)
         several = len(self.sources.keys() - {""}) > 1
         if several and label != row.id and row.id.startswith(f"{row.source}."):
             return f"{row.source}: {label}"
         return label
+
+    def _variant_label(self, row: Row) -> str:
+        """A claim of no source goes by its id, unless that adds words to the id of the result that it is part of.
+
+        So sgd-lemma-21 is "Lemma 21, SGD". A word such as SGD or ReLU is spelt as in the title.
+        """
+        original = self.rows.get(row.part_of)
+        before, found, after = f"-{row.id}-".partition(f"-{row.part_of}-")
+        if not (original and original.source and found):
+            return row.id
+        spelling = {word.lower(): word for word in re.findall(r"\b\w+[A-Z]\w*", row.title)}
+        words = [spelling.get(word, word) for word in f"{before}-{after}".split("-") if word]
+        return citation(self.label(original), "-" + "-".join(words))
 
     def as_given(self, row: Row) -> str:
         """The words after "false": only what a source prints can be false as printed."""
@@ -197,7 +213,7 @@ class Outline:
 
     @property
     def headline(self) -> str:
-        """The worst news of the whole run, then the state of its first source."""
+        """The failures of the whole run, then the state of its first source."""
         trouble = []
         if self.failures:
             trouble.append(counted(len(self.failures), "check fails", "checks fail"))
