@@ -107,7 +107,7 @@ class Claim:
     probability: str = ""  # "1 - delta": the conclusions hold with at least this probability
     random: Sequence[str] = ()  # what a probability or E(...) is over: any of "init", "sample" and "batches"
     law: Binomial | None = None
-    halves: Sequence[Claim] = ()  # the deterministic core, then the claims that bound its events' probability
+    halves: Sequence[Claim] = ()  # the claim with its events assumed, then the claims on their probability
     up_to: str = ""  # the logarithmic factor hidden beside a constant; "1" for a constant alone
 
     proof: Sequence[Step] = ()  # lines that the kernel checks (docs/proofs.md)

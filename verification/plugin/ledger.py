@@ -1,4 +1,4 @@
-"""The results that a run owes and has. A row starts as not-run, and only its own checker can change that."""
+"""The results of a run. A row starts as not-run, and only its own checker can change that."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Collection: finds the checkers, selects them, and says which results the run owes."""
+"""Collection: finds the checkers, selects them, and says which results the run must give."""
 
 from __future__ import annotations
 

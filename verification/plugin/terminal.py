@@ -1,4 +1,4 @@
-"""The run's last words: a line for each result, the counts of each source, and under a changed setting what breaks."""
+"""The terminal summary: a line for each result, the counts of each source, and what a changed setting breaks."""
 
 from __future__ import annotations
 

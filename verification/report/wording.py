@@ -88,7 +88,7 @@ def figure(value: float | str | None) -> str:
 
 
 def telling_tightness(conclusion: Conclusion) -> float | None:
-    """That of a run at rest says nothing."""
+    """The figure for runs that move, where there is one, since that of a run at rest says nothing."""
     return conclusion.moving if conclusion.at_rest else conclusion.tightness
 
 

@@ -143,7 +143,9 @@ class _Study:
     steps: int | None
     seeds: int
     effort: float
-    observed: dict[tuple[str, int], Observed] = field(default_factory=dict)  # by half and T: statements share one
+    observed: dict[tuple[str, int], Observed] = field(
+        default_factory=dict
+    )  # by training half and T, which statements share
 
     @cached_property
     def margin(self) -> Margin:
@@ -195,7 +197,7 @@ class _Study:
         return symbols | infinite_width.of_reference(scale, model.norm, model.longest_row, model.margins, shares)
 
     def apply(self, name: str, claim: Claim, half: Claim, setting: Setting | None = None) -> Application:
-        """`half` stands for the claim's conclusions on the training set."""
+        """`half` is the claim's training half: a claim, with explicit constants, about the training set alone."""
         goal, goals, hidden = read(claim, setting)[0], read(half, setting), bool(claim.up_to)
         needs_separator = any(OF_A_SEPARATOR & {*each.symbols} for each in goals)
         model = self.margin.separator if needs_separator else self.best

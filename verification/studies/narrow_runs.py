@@ -49,7 +49,7 @@ def _many_inputs(seed: int) -> Example:
 
 
 def one_input(seed: int, effort: str) -> Example:
-    """The featured run of Theorem 3, at a twenty-fifth of its width."""
+    """The run on one input that checks Theorem 3, at a twenty-fifth of its width."""
     return paper_runs.one_input(ONE_INPUT_WIDTH, _ONE_INPUT_REACH, seed, effort)
 
 
@@ -58,5 +58,5 @@ def gaussian(seed: int, effort: str) -> list[Example]:
 
 
 def separable(seed: int, effort: str) -> list[Example]:
-    """The featured run of Theorem 18's core, at the least width that the narrow form admits."""
+    """A full-size run of Theorem 18's core, at the least width that the narrow form admits."""
     return [paper_runs.linear_run(4096, seed, claim=narrow_width.separable)]

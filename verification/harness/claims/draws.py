@@ -1,6 +1,7 @@
 """Ways for the search to draw a parameter, for domains to use.
 
-Here and in the models, knots and shares were tuned with `make measure`. They affect power, and never a verdict's truth.
+Knots are the values between which a number is drawn: see `Genes.spread`. Here and in the models, knots and shares were
+tuned with `make measure`. They affect how often a counterexample is found, and never whether it is one.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""E(...), the expectation over a domain's random parameters. evidence/expectations.py computes it."""
+"""E(...), the expectation over a domain's random parameters. evidence/chance/expectations.py computes it."""
 
 from __future__ import annotations
 
