@@ -36,11 +36,11 @@ class Storage:
         return Step(
             gradient / root,
             (self.origin() + moves) / root,
-            t + 0 * step_size,  # in the arithmetic of the run
+            t,
             step_size,
             state,
-            lambda values: root**2 * self.total(values),
-            lambda values: root**2 * layer_total(values),
+            lambda values: self.total(root**2 * values),
+            lambda values: layer_total(root**2 * values),
         )
 
 

@@ -25,7 +25,7 @@ class Step:
 
     gradient: Floats
     weights: Floats  # W_t
-    t: Number
+    t: int
     eta: Number  # the step size at t
     state: dict[str, Floats]  # empty at t = 1, and kept from step to step
     total: Callable[[Floats], Floats]  # the sum over all weights, shaped to broadcast against them
@@ -64,7 +64,8 @@ def _adam(step: Step) -> Floats:
     state, gradient = step.state, step.gradient
     state["mean"] = BETA_1 * state.get("mean", 0) + ONE_MINUS_BETA_1 * gradient
     state["square"] = BETA_2 * state.get("square", 0) + ONE_MINUS_BETA_2 * gradient**2
-    mean, square = state["mean"] / (1 - BETA_1**step.t), state["square"] / (1 - BETA_2**step.t)
+    one = 1 + 0 * step.eta  # in the arithmetic of the run, which then does not round a power
+    mean, square = state["mean"] / (1 - (BETA_1 * one) ** step.t), state["square"] / (1 - (BETA_2 * one) ** step.t)
     return mean / (np.sqrt(square) + EPSILON)
 
 

@@ -18,36 +18,37 @@ from lemmacheck.verification.models.checking import read
 from lemmacheck.verification.models.setting import Setting
 from lemmacheck.verification.models.shallow.infinite_width import relu_kernel
 
-M, D, ETA, T = 4, 3, 0.7, 3
+M, D, ETA, T = 6, 3, 0.7, 3
 COUNTS = np.array([2, 1, 1])
 
 
 class Plain:
     def __init__(self, under):
         rng, self.s = np.random.default_rng(2), Setting.parse(under)
-        s, half = self.s, M // 2 if self.s.init == "symmetric" else M
+        s, listed, neurons = self.s, 4, [0, 1, 1, 2, 3, 3]  # two of the listed neurons stand for two each
+        half = listed // 2 if s.init == "symmetric" else listed
         self.x = rng.standard_normal((3, D))
         self.x /= norm(self.x, axis=1, keepdims=True)
         self.y = np.array([2, 0, 1] if s.classes else [0.3, -2, 1] if s.labels == "real" else [1, -1, 1])
         stored = {"head": rng.choice([-1.0, 1.0], (half, s.classes or 1))}
         for k in range(1, s.depth + 1):
-            rows = half if k == s.depth else M
-            stored[f"layer{k}"] = k / 2 + rng.standard_normal((rows, M if k > 1 else s.filter_size or D))
+            rows = half if k == s.depth else listed
+            stored[f"layer{k}"] = k / 2 + rng.standard_normal((rows, listed if k > 1 else s.filter_size or D))
             stored |= {f"bias{k}": rng.standard_normal((rows, 1))} if s.biases else {}
-        self.start = {
-            name: rows if len(rows) == M else np.vstack([rows, -rows if name == "head" else rows])
-            for name, rows in stored.items()
-        }
+        self.start = {}
+        for name, rows in stored.items():
+            rows = rows if len(rows) == listed else np.vstack([rows, -rows if name == "head" else rows])
+            self.start[name] = rows[neurons][:, neurons] if name[:-1] == "layer" and name != "layer1" else rows[neurons]
         trained = {name: rows for name, rows in self.start.items() if name != "head" or s.head == "trained"}
         self.first, self.unflatten = flatten(trained)
         self.instance = {f"net.{name}": rows for name, rows in stored.items()} | {
-            **{"m": M, "eta": ETA, "T": T, "x_norm": 1},
+            **{"net.counts": [2, 1, 2][: half - 1], "m": M, "eta": ETA, "T": T, "x_norm": 1},
             **{"sample.inputs": self.x, "sample.labels": self.y, "sample.counts": COUNTS},
             **{"loss_kind": 0, "loss_scale": 1, "loss_shift": 0, "loss_steepness": 1},
         }
         if not s.structure:  # the paper's network, whose first half has a_j > 0
             self.start["head"] = np.repeat([[1], [-1]], M // 2, axis=0)
-            self.instance |= {"net.rows": stored["layer1"], "net.pairs": [1], "net.offsets": [0, 0]}
+            self.instance |= {"net.rows": stored["layer1"], "net.pairs": [2], "net.offsets": [0, 0]}
             self.instance |= {"net.normals": 0 * stored["layer1"]}
 
     def scores(self, flat, x):
@@ -171,5 +172,5 @@ def test_a_wide_gram_matrix_is_near_the_kernel(under):
         return np.array([fixed[name]] * draws, float) if name in fixed else goal.parameters[name].random(rng, scope)
 
     gram = Scope([goal], supply, np.zeros(draws, int)).view.initial.gram.mean((0, 1))
-    kernel = relu_kernel(x.T, goal.setting)
+    kernel = relu_kernel(x.T[None], goal.setting)[0]
     np.testing.assert_allclose(gram, kernel, atol=0.06 * kernel.max())

@@ -13,7 +13,13 @@ from lemmacheck.bounds.formula import FormulaError, names, parse_expression
 from lemmacheck.verification.harness.arrays import Floats, Numbers
 
 SIZES = ("m", "d", "k")  # the width, the input dimension, and the number of outputs
-_TAKEN = ("star", "prime", "reach", "rows")  # as the end of a symbol or of a parameter, these mean something else
+_TAKEN = (
+    "star",
+    "prime",
+    "reach",
+    "rows",
+    "counts",
+)  # as the end of a symbol or of a parameter, these mean something else
 Matrices = Mapping[str, Numbers]  # by layer, each (..., rows, columns)
 
 

@@ -12,6 +12,10 @@ from lemmacheck.verification.harness.balls.arrays import balls, from_user
 _GRID = np.linspace(-20, 20, 4001) + 1e-3  # where a user's curve is examined: off the usual kinks
 _STEP, _RELATIVE, _ABSOLUTE = 1e-5, 1e-3, 1e-4  # of the finite difference that a slope is held against
 _DECLARED = 1 + 1e-6  # a measured constant may pass the declared one by round-off
+_HOW = (
+    "Its arrays hold many runs, so use np.maximum and np.where, and not max and if. They may hold balls, so start a "
+    "state as step.state.get(name, 0), and write v = v + ..., and not +=."
+)
 _PROBED_STEPS, _PROBED_STEP_SIZE = 4, 0.5
 
 
@@ -58,11 +62,11 @@ def require_entrywise(update: Update) -> None:
     try:
         together = _last_moves(update, arrays, counts)
         alone = _last_moves(update, arrays[:, :1, :, written_out].reshape(-1, 1, 1, 9, 1), np.ones(9))
+        from_user("it", lambda: _last_moves(update, balls(arrays[:, :1]), counts), exact=True)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise ValueError(f"The update {update.name!r} fails: {type(error).__name__}: {error}") from error
+        raise ValueError(f"The update {update.name!r} fails: {type(error).__name__}: {error} {_HOW}") from error
     if together.shape != arrays.shape[1:] or not np.allclose(together[0, 0, written_out].ravel(), alone.ravel()):
         raise ValueError(
             f"The update {update.name!r} depends on how the weights are stored, or on another run. Work entry by "
             "entry, sum only with step.total, step.norm or step.layer_norm, and keep any memory in step.state."
         )
-    from_user(f"The update {update.name!r}", lambda: _last_moves(update, balls(arrays[:, :1]), counts), exact=True)

@@ -152,6 +152,7 @@ def library(config: pytest.Config) -> Library:
     """Made when the first checker needs it, after collection has loaded every conftest.py."""
     if _LIBRARY not in config.stash:
         from lemmacheck.bounds.catalogue import SOURCES
+        from lemmacheck.verification.extensions import follow_up
 
         answers = reversed(config.hook.pytest_lemmacheck_sources())  # pytest asks the outermost conftest.py last
         own: list[Source] = []
@@ -159,7 +160,7 @@ def library(config: pytest.Config) -> Library:
             given = answer if isinstance(answer, list | tuple) else [answer]
             own += [source for source in given if not any(source is other for other in own)]
         try:
-            config.stash[_LIBRARY] = Library(SOURCES, own)
+            config.stash[_LIBRARY] = Library([*SOURCES, follow_up.SOURCE], own)
         except ValueError as error:
             raise pytest.UsageError(f"{HOOK}: {error}") from None
     return config.stash[_LIBRARY]

@@ -18,6 +18,7 @@ from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.evidence.demands import demands
 from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.models.checking import read
+from lemmacheck.verification.models.dense.examples import OnAnyNetwork, require_room
 from lemmacheck.verification.models.setting import Setting
 from lemmacheck.verification.models.shallow.measured import Measurement
 from lemmacheck.verification.studies import infinite_width
@@ -94,6 +95,9 @@ class Experiment:
 
     def require_memory(self, run: SeparableRun, at_once: int) -> None:
         """A symbol with a value for each step and neuron is held whole. Any other needs two steps at a time."""
+        if self.setting.structure:
+            require_room(self.setting, run.m, run.d, SUPPORT, run.T, at_once)
+            return
         goals = self.goals
         known = goals[0].domain.symbols
         used = [known[name] for goal in goals for name in goal.symbols if name in known]
@@ -118,13 +122,12 @@ class Experiment:
         # With more threads a sum has another order, and so other last digits, on another machine.
         with threadpool_limits(1), np.errstate(all="ignore"):
             example = run.example([seed], self.delta, self.gaussian_up_to)
-            trial = Trial(example.scope(goals[0]))
+            trial = Trial(OnAnyNetwork(example).scope(goals[0], seed))
             held, failed = _conclusions(goals, trial)
             unmet = [part.hypothesis.name for part in goals[0].conditions if trial.excess_of(part.comparison)[0] > 0]
             ratio = max(float(trial.tightness(goal)[0]) for goal in goals)
             eta_used, reach = trial.scope["eta"].item(), trial.scope["reach"].item()
-            asked = demands(goals[0], self._at_infinite_width(run, example.sample, eta_used, reach))
-        width = asked[0].width if asked else NARROWEST
+            width = self._promised_from(goals[0], run, example.sample, eta_used, reach)
         return Cell(
             *Task(run, seed).place,
             T=run.T,
@@ -136,6 +139,13 @@ class Experiment:
             unmet=list(dict.fromkeys(unmet)),
             promised_from=width if math.isfinite(width) else None,
         )
+
+    def _promised_from(self, goal: Goal, run: SeparableRun, sample: Sample, eta: float, g: float) -> float:
+        """The values at infinite width are known for the paper's network alone."""
+        if self.setting.structure:
+            return math.inf
+        asked = demands(goal, self._at_infinite_width(run, sample, eta, g))
+        return asked[0].width if asked else NARROWEST
 
     def _at_infinite_width(self, run: SeparableRun, sample: Sample, eta: float, g: float) -> infinite_width.Symbols:
         """For W* = W1 + g W_*. Every point has the same margin along W_*, so one point stands for all."""

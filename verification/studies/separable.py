@@ -12,6 +12,7 @@ from lemmacheck.network import Activation, Distribution, Network, Sample, logist
 from lemmacheck.network.arrays import Seed
 from lemmacheck.network.validation import even_width, positive, whole
 from lemmacheck.verification.harness.evidence.hidden.rates import Rate
+from lemmacheck.verification.models.dense.examples import OnAnyNetwork
 from lemmacheck.verification.models.shallow.examples import Example
 from lemmacheck.verification.models.shallow.floats import unit
 from lemmacheck.verification.models.shallow.gaussian import xor_field
@@ -125,6 +126,7 @@ def along(name: str, values: Sequence[float], *, control: str, **fixed: float) -
         if unknown := {name, *fixed}.difference(known):
             raise ValueError(f"along has no parameter {min(unknown)!r}. Choose from {', '.join(known)}.")
         runs = [SeparableRun.at({**fixed, name: value}) for value in values]
-        return [Rate("1/gamma" if name == "gamma" else name, [run.example([seed]) for run in runs], control)]
+        examples = [OnAnyNetwork(run.example([seed])) for run in runs]
+        return [Rate("1/gamma" if name == "gamma" else name, examples, control)]
 
     return rates

@@ -29,6 +29,7 @@ from lemmacheck.verification.studies.release import fingerprint
 from lemmacheck.verification.studies.separable import GAUSSIAN_UP_TO, SeparableRun
 
 WIDTHS = (2, 16, 128, 1024, 4096, 16384, 10**8, 10**13, 10**18, 10**23)  # from one pair to past Theorem 18's demand
+WRITTEN_OUT_WIDTHS = (2, 8, 32, 128, 256)  # for any other network than the paper's, which has no counted rows
 MAX_CELLS = 100_000  # hours of work already; more is likely a slip in an option
 MAX_PANELS = 24  # twelve rows of two, which can still be read on a page
 LEAST_GAUSSIAN_LIMIT = 4096  # a stratified network has over 2,000 rows, so a narrower one would save nothing
@@ -52,7 +53,7 @@ class Sweep:
 def sweep(
     claim: Claim,
     *,
-    m: Axis = WIDTHS,
+    m: Axis | None = None,
     n: Axis = 64,
     gamma: Axis = (0.05, 0.1, 0.2),
     eta: Axis = 1.0,
@@ -73,6 +74,8 @@ def sweep(
     or else the workers of the Dask `scheduler`.
     """
     experiment = _experiment(claim, setting, delta, gaussian_up_to)
+    if m is None:
+        m = WRITTEN_OUT_WIDTHS if experiment.setting.structure else WIDTHS
     grid = {axis: _axis(axis, values) for axis, values in zip(AXES, (m, n, gamma, eta), strict=True)}
     seeds = whole("seeds", seeds)
     jobs = joblib.cpu_count() if jobs is None else whole("jobs", jobs)

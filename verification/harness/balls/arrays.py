@@ -92,6 +92,10 @@ class Balls(np.ndarray):
     ) -> object:
         if function in (np.linalg.eigvalsh, np.linalg.svdvals):
             return _kept(_spectrum(function, *args))
+        if function is np.linalg.svd and options == {"compute_uv": False}:
+            return np.linalg.svdvals(*args)
+        if function is np.linalg.norm and options == {"ord": 2, "axis": (-2, -1)}:
+            return np.linalg.svdvals(*args)[..., 0]
         return _kept(super().__array_function__(function, types, args, options))
 
 

@@ -47,6 +47,7 @@ class Space:
     run_cost: float = 0.0  # the part of that which only a claim about the run pays
     draws: int = 1  # for a probability claim, how many random instances stand behind one set of genes
     following: Sizes = field(default_factory=dict)  # the sizes that follow from these, or that a setting fixes
+    overhead: float = 1.0  # of a step, whatever the batch, relative to a step of a few NumPy calls
 
 
 class FullSize(Protocol):
@@ -127,6 +128,9 @@ class Domain:
     too_narrow: Callable[[Scope], Mask] | None = None  # where the width is too small for the parameters that were read
     laws: Laws | None = None
     chance: Chance = Chance()
+    lacking: Mapping[str, str] = field(
+        default_factory=dict
+    )  # words of a kindred domain, to the reason that it has none
     within: str = ""  # the name of a domain that has every instance of this one
     axioms: Callable[[Variant], Axioms] | None = None  # what proofs may use, under a setting
     takes_settings: bool = False

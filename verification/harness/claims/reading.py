@@ -183,6 +183,7 @@ def _require_known(node: Expression, domain: Domain, setting: Variant, own: Sequ
         if name not in domain.symbols and name not in own:
             close = difflib.get_close_matches(name, [*domain.symbols, *own, *FUNCTIONS], n=3)
             guess = f"Did you mean {' or '.join(close)}? " if close else ""
+            guess = f"{domain.lacking[name]}. " if name in domain.lacking else guess
             if name == E and count:
                 raise ValueError(f"E(...) is an expectation, but nothing is random over {domain.name}. Pass random=.")
             command = f"lemmacheck symbols {domain.name}" + (

@@ -119,7 +119,8 @@ def _cost(goal: Goal, values: Values, spaces: Sequence[Space]) -> tuple[float, f
     sizes = {**spaces[0].sizes, **goal.domain.sizes_of(values)}
     nodes = len({node for part in (goal.conclusion, *goal.comparisons) for node in walk(part)})
     space = priced_space([goal], sizes)
-    return _BATCH_COST + _NODE_COST * nodes + _STEP_COST * sizes.get(STEPS, 0) * bool(space.run_cost), space.cost
+    steps = sizes.get(STEPS, 0) * bool(space.run_cost)
+    return space.overhead * (_BATCH_COST + _STEP_COST * steps) + _NODE_COST * nodes, space.cost
 
 
 def _fresh(goal: Goal, space: Space, rng: np.random.Generator) -> Trial:

@@ -98,7 +98,7 @@ class Rung(SpaceSearch):
 
 
 def _step_cost(space: Space) -> float:
-    return _STEP_COST * space.sizes.get(STEPS, 0) if space.run_cost else 0
+    return _STEP_COST * space.overhead * space.sizes.get(STEPS, 0) if space.run_cost else 0
 
 
 def least_batch_cost(space: Space) -> float:

@@ -25,11 +25,20 @@ def twins(setting: Setting) -> dict[str, int]:
     return {name: layer.twins for name, layer in layers.items() if layer.twins}
 
 
-def axes(setting: Setting, name: str, halved: bool = False) -> list[str]:
-    """Of a layer, as formulas in m and d. If `halved`, without the rows that are twins of others."""
+def unit(setting: Setting) -> int:
+    """What the width is a multiple of."""
+    return 2 if twins(setting) else 1
+
+
+def axes(setting: Setting, name: str, halved: bool = False, counted: bool = False) -> list[str]:
+    """Of a layer, as formulas in m and d, or if `counted` in rows and d. If `halved`, without the twins' rows."""
     layer, outputs = architecture_of(setting).layers[name], {"k": parse_expression(str(setting.classes or 1))}
-    rows = f"({layer.rows})/2" if halved and name in twins(setting) else layer.rows
-    return [text(substitute(parse_expression(str(axis)), outputs)) for axis in (rows, layer.columns)]
+    rows, columns = (text(substitute(parse_expression(str(axis)), outputs)) for axis in (layer.rows, layer.columns))
+    if counted:
+        rows, columns = ({"m": "2*rows" if twins(setting) else "rows"}.get(axis, axis) for axis in (rows, columns))
+    if halved and name in twins(setting):
+        rows = "rows" if rows == "2*rows" else f"({rows})/2"
+    return [rows, columns]
 
 
 @dataclass(frozen=True)
@@ -37,7 +46,7 @@ class Layout:
     """The trained layers are stacked into one array (..., rows, columns), with zeros to the right of narrower ones."""
 
     setting: Setting
-    m: int
+    m: int  # the neurons that are written out
     d: int
 
     @cached_property

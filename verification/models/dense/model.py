@@ -17,14 +17,22 @@ from lemmacheck.verification.harness.balls.legality import require
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.architecture import Matrices
 from lemmacheck.verification.models.dense import passes
+from lemmacheck.verification.models.dense.counting import Factors, factors
+from lemmacheck.verification.models.dense.differences import wrong_layer
 from lemmacheck.verification.models.dense.labels import fit
-from lemmacheck.verification.models.dense.layout import Layout, twins
+from lemmacheck.verification.models.dense.layout import Layout, twins, unit
 from lemmacheck.verification.models.dense.passes import Curve, Sigma
 from lemmacheck.verification.models.dense.state import DenseState
 from lemmacheck.verification.models.setting import schedule_in, setting_in
 from lemmacheck.verification.models.shallow.balls import BallSample
 from lemmacheck.verification.models.shallow.floats import FloatSample
 from lemmacheck.verification.models.shallow.state import Model
+
+COUNTS = "net.counts"  # of the rows after the first, which holds the neurons that they leave
+
+
+def _times(values: Numbers, factor: Numbers | float) -> Numbers:
+    return values * factor if np.ndim(factor) else values
 
 
 class DenseModel(Model):
@@ -35,9 +43,29 @@ class DenseModel(Model):
     def __init__(self, scope: Scope, part: str = "sample") -> None:
         self.setting = setting_in(scope)
         self.m = scope["m"][:, None] * 1.0
-        self.layout = Layout(self.setting, int(float(scope["m"][0])), self.inputs.shape[-1])
+        self.neurons = self._neurons()  # how many each one that is written out stands for: (batch, 1, neurons)
+        self.layout = Layout(self.setting, self.neurons.shape[-1], self.inputs.shape[-1])
         self.architecture = self.layout.architecture
-        self.counts = scope.constant(np.ones((1, 1, self.layout.shape[0]), int))
+        is_counted, layers = COUNTS in scope.domain.parameters, self.architecture.layers
+        self.factors = {
+            name: factors(layers[name], self.neurons) if is_counted else Factors(1, 1, 1) for name in layers
+        }
+        ones = scope.constant(np.ones((len(self.neurons), 1, *self.layout.shape[:1], 1), int))
+        counts = [self.factors[name].rows * ones[..., rows, :] for name, rows in self.layout.rows.items()]
+        self.counts = np.concatenate(counts, axis=-2)[..., 0]
+
+    def _neurons(self) -> Numbers:
+        scope, size = self.scope, unit(self.setting)
+        if COUNTS not in scope.domain.parameters:
+            return scope.constant(np.ones((1, 1, int(float(scope["m"][0]))), int))
+        others = scope[COUNTS] * 1.0
+        first = self.m / size - others.sum(1, keepdims=True)
+        require(not scope.exact or first[0, 0] >= 1, "every row must hold a neuron")
+        return np.concatenate([first, others] * size, axis=1)[:, None]
+
+    def units(self, count: int) -> Numbers:
+        """How many each of an example's `count` pre-activations stands for: (batch, 1, count, 1)."""
+        return self.neurons[..., np.arange(count) % self.layout.m, None]
 
     @abstractmethod
     def new_sigma(self) -> Sigma: ...
@@ -57,31 +85,46 @@ class DenseModel(Model):
             found[name] = np.concatenate([found[name], factor * found[name]], axis=-2)
         for name, shape in self.layout.shapes.items():
             require(found[name].shape[2:] == shape, f"net.{name} does not fit m and d")
-        return found
+        return self.stored(found)
+
+    def stored(self, matrices: Matrices) -> Matrices:
+        return {name: _times(each, self.factors[name].stored) for name, each in matrices.items()}
 
     @cached_property
     def origin(self) -> Numbers:
         return self.layout.stack(self.start)
 
-    @cached_property
-    def scales(self) -> Mapping[str, Numbers]:
-        """Of the layers that have one."""
-        sizes = {name: parse_expression(str(size)) for name, size in self.layout.sizes.items()}
-        formulas = {name: str(layer.scale) for name, layer in self.architecture.layers.items()}
-        values = {name: substitute(parse_expression(scale), sizes) for name, scale in formulas.items() if scale != "1"}
-        return {name: self.scope.value(value) for name, value in values.items()}
+    def scale(self, name: str) -> Numbers | int:
+        formula = str(self.architecture.layers[name].scale)
+        outputs = {"k": parse_expression(str(self.layout.sizes["k"]))}
+        return 1 if formula == "1" else self.scope.value(substitute(parse_expression(formula), outputs))
 
-    def scaled(self, matrices: Matrices) -> Matrices:
-        return {name: each * self.scales[name] if name in self.scales else each for name, each in matrices.items()}
+    @cached_property
+    def _inwards(self) -> Mapping[str, Numbers | int]:
+        """From a layer as it is stored to what the architecture's functions get."""
+        return {
+            name: self.scale(name) * (each.stored if np.ndim(each.stored) else each.summed)
+            for name, each in self.factors.items()
+        }
+
+    @cached_property
+    def outwards(self) -> Mapping[str, Numbers | float]:
+        """From the gradient in what they get to the gradient in one row, as it is stored."""
+        found = {name: (self._inwards[name], self.factors[name].rows) for name in self.layout.rows}
+        return {name: inwards / rows if np.ndim(rows) else inwards for name, (inwards, rows) in found.items()}
 
     @cached_property
     def _fixed(self) -> Matrices:
-        return self.scaled({name: each for name, each in self.start.items() if name not in self.layout.rows})
+        fixed = (name for name in self.start if name not in self.layout.rows)
+        return {name: _times(self.start[name], self._inwards[name]) for name in fixed}
 
     def matrices(self, moves: Numbers) -> Matrices:
         """What the architecture's functions get, at W1 + moves."""
         trained = {name: self.start[name] + self.layout.cut(moves, name) for name in self.layout.rows}
-        return {**self._fixed, **self.scaled(trained)}
+        return {**self._fixed, **{name: _times(each, self._inwards[name]) for name, each in trained.items()}}
+
+    def stacked_gradient(self, gradient: Matrices) -> Numbers:
+        return self.layout.stack({name: _times(each, self.outwards[name]) for name, each in gradient.items()})
 
     @cached_property
     def columns(self) -> Numbers:
@@ -100,10 +143,10 @@ class DenseModel(Model):
         return np.where(at_rest, 0, 1)[..., None, None] if at_rest.any() else None
 
     def backwards(self, w: Matrices, x: Numbers, pull_of: Curve, apart: Numbers | None) -> Matrices:
-        """The gradient of sum(pull_of(output) * output) in each trained layer."""
+        """The gradient of sum(pull_of(output) * output) in each trained matrix of w."""
         if apart is None:
             found = passes.gradient(self.architecture, w, x, self.new_sigma(), pull_of)
-            return self.scaled({name: found[name].view(type(x)) for name in self.layout.rows})  # balls stay Balls
+            return {name: found[name].view(type(x)) for name in self.layout.rows}  # balls stay Balls
         found, paired = self.backwards(w, x, lambda scores: pull_of(apart * scores), None), twins(self.setting)
         return {name: each if name in paired else apart * each for name, each in found.items()}
 
@@ -113,23 +156,27 @@ class DenseModel(Model):
         def pull_of(scores: Numbers) -> Numbers:
             return shares[..., None, :] * fit(self, scores).derivatives
 
-        return self.layout.stack(self.backwards(self.matrices(moves), self.columns, pull_of, self.apart(moves)))
+        return self.stacked_gradient(self.backwards(self.matrices(moves), self.columns, pull_of, self.apart(moves)))
 
     @cached_property
     def iterates(self) -> DenseState:
         layout, shares, optimiser = self.layout, self.batch_shares, self.setting.optimiser
-        real = layout.stack({name: 0 * self.start[name] + 1 for name in layout.rows})  # 0 on the padding
-
-        def total(values: Numbers) -> Numbers:
-            return (real * values).sum((-2, -1), keepdims=True)
-
+        ones = {name: 0 * self.start[name] + 1 for name in layout.rows}
+        real = layout.stack(ones)  # 0 on the padding
+        counts, roots = real * self.counts[..., None], layout.stack(self.stored(ones)) + (1 - real)
+        storage = Storage(
+            lambda: self.origin,
+            lambda values: (counts * values).sum((-2, -1), keepdims=True),
+            roots,
+            lambda values: layout.layer_total(counts * values),
+        )
         run = descend(
             lambda moves, t: self.gradient(moves, shares[:, min(t, shares.shape[1]) - 1, None]),
             0 * self.origin,
             self.scope.number("eta"),
             int(float(self.scope["T"][0])),
             optimiser,
-            Storage(lambda: self.origin, total, 1, layout.layer_total),
+            storage,
             schedule_in(self.scope),
         )
         path = np.concatenate(list(run), axis=1)
@@ -152,7 +199,8 @@ class DenseModel(Model):
         return DenseState(self, moves, steps)
 
     def direction(self, point: str) -> DenseState:
-        direction = self.layout.stack({name: self.scope[f"{point}.{name}"][:, None] for name in self.layout.rows})
+        entries = {name: self.scope[f"{point}.{name}"][:, None] for name in self.layout.rows}
+        direction = self.layout.stack(self.stored(entries))
         return self.at(direction / self.initial.norm(direction)[..., None, None])
 
 
@@ -189,3 +237,14 @@ class DenseBalls(BallSample, DenseModel):
 
     def is_zero(self, values: Numbers) -> Mask:
         return np.asarray(entrywise(lambda ball: ball.is_zero, values), bool)
+
+    def backwards(self, w: Matrices, x: Numbers, pull_of: Curve, apart: Numbers | None) -> Matrices:
+        """A user's gradient may be wrong only where the search has gone, and must then confirm nothing."""
+        if self.setting.architecture and self.architecture.gradient and apart is None:
+            rounded = {name: np.asarray(each, float) for name, each in w.items()}
+            if name := wrong_layer(self.architecture, rounded, np.asarray(x, float), self.setting.activation):
+                raise ValueError(
+                    f"The architecture {self.architecture.name!r} has a gradient in {name} that is not the derivative "
+                    f"of its output, at weights of up to {abs(rounded[name]).max():.3g}. Correct it."
+                )
+        return super().backwards(w, x, pull_of, apart)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -14,11 +15,30 @@ from lemmacheck.verification.models.shallow.infinite_width import relu_kernel
 _SIGNS = (-1, 1)
 
 
-def _fully_connected(w: Matrices, x: Numbers, sigma: Sigma) -> Numbers:
+def _hidden(w: Matrices, x: Numbers, sigma: Sigma) -> Iterator[tuple[Numbers, Numbers]]:
+    """Each hidden layer's pre-activations and outputs."""
     for number in range(1, 1 + sum(name.startswith("layer") for name in w)):
-        x = w[f"layer{number}"] @ x
-        x = sigma(x + w[f"bias{number}"] if "bias1" in w else x)
-    return w["head"].swapaxes(-1, -2) @ x
+        z = w[f"layer{number}"] @ x
+        z = z + w[f"bias{number}"] if "bias1" in w else z
+        x = sigma(z)
+        yield z, x
+
+
+def _fully_connected(w: Matrices, x: Numbers, sigma: Sigma) -> Numbers:
+    *_, (_, last) = _hidden(w, x, sigma)
+    return w["head"].swapaxes(-1, -2) @ last
+
+
+def _backpropagation(w: Matrices, x: Numbers, sigma: Sigma, pull: Numbers) -> Matrices:
+    """Autograd would give the same, at twice the cost on a small network."""
+    preactivations, outputs = zip(*_hidden(w, x, sigma), strict=True)
+    found, pull = {"head": outputs[-1] @ pull.mT}, w["head"] @ pull
+    for number in range(len(outputs), 0, -1):
+        pull = pull * sigma.slope(preactivations[number - 1])
+        found[f"layer{number}"] = pull @ (x, *outputs)[number - 1].mT
+        found |= {f"bias{number}": pull.sum(-1, keepdims=True)} if "bias1" in w else {}
+        pull = w[f"layer{number}"].mT @ pull if number > 1 else pull
+    return found
 
 
 def _convolutional(w: Matrices, x: Numbers, sigma: Sigma) -> Numbers:
@@ -53,7 +73,9 @@ def _built_in(depth: int, filter_size: int | None, biases: bool, trained_head: b
     kernel = None if biases or trained_head else relu_kernel
     about = f"a fully connected network with {depth} hidden layer{'s' * (depth > 1)} of width m"
     latex = rf"W_{{\mathrm{{head}}}}^\top {hidden} / \sqrt{{m}}"
-    return Architecture("fully-connected", layers, _fully_connected, kernel=kernel, about=about, latex=latex)
+    return Architecture(
+        "fully-connected", layers, _fully_connected, gradient=_backpropagation, kernel=kernel, about=about, latex=latex
+    )
 
 
 def architecture_of(setting: Setting) -> Architecture:

@@ -8,16 +8,20 @@ from contextlib import contextmanager
 import numpy as np
 
 from lemmacheck.network import relu
-from lemmacheck.verification.harness.arrays import Floats, Numbers
+from lemmacheck.verification.harness.arrays import Floats, Indices, Numbers
 from lemmacheck.verification.harness.balls.arrays import balls, from_user
 from lemmacheck.verification.harness.balls.ball import precision
-from lemmacheck.verification.models.architecture import Matrices
+from lemmacheck.verification.harness.claims.parameters import axis_names
+from lemmacheck.verification.models.architecture import Matrices, Matrix
 from lemmacheck.verification.models.dense import passes
-from lemmacheck.verification.models.dense.layout import Layout, twins
+from lemmacheck.verification.models.dense.counting import factors
+from lemmacheck.verification.models.dense.differences import wrong_layer
+from lemmacheck.verification.models.dense.layout import Layout, twins, unit
 
 _LEADING, _EXAMPLES = (2, 3), 4  # unlike each other and the probed sizes, so that a wrong axis shows
-_NUDGE, _AGREEMENT = 1e-6, 1e-5  # of the finite difference that a gradient is held against
-_DIRECTIONS = 3
+_SIZES = (1, 0.03, 30, 1e3)  # of the weights: a cap or a saturation shows only at some
+_AGREEMENT = 1e-7
+_USE_AUTOGRAD = "For np.where, np.clip, np.einsum, np.linalg.norm and their like, write `import autograd.numpy as np`"
 _BITS = 128
 
 
@@ -30,12 +34,17 @@ def _close(first: Numbers, second: Numbers) -> bool:
     return first.shape == second.shape and np.allclose(first, second, 0, _AGREEMENT * abs(second).max() + 1e-12)
 
 
+def _picked(layer: Matrix, matrices: Floats, neurons: Indices) -> Floats:
+    matrices = matrices[..., neurons, :] if layer.rows == "m" else matrices
+    return matrices[..., neurons] if layer.columns == "m" else matrices
+
+
 class _Probe:
     """A batch of generic networks and inputs."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, size: float = 1) -> None:
         self.layout, self.architecture, self.rng = layout, layout.architecture, np.random.default_rng(0)
-        self.w = {name: self.normal(*shape) / np.sqrt(shape[1]) for name, shape in layout.shapes.items()}
+        self.w = {name: size * self.normal(*shape) / np.sqrt(shape[1]) for name, shape in layout.shapes.items()}
         self.x, self.pull = self.normal(layout.d, _EXAMPLES), self.normal(layout.sizes["k"], _EXAMPLES)
 
     def normal(self, *shape: int) -> Floats:
@@ -49,7 +58,7 @@ class _Probe:
 
     def problems_of_shapes(self) -> Iterator[str]:
         for name, (rows, columns) in self.layout.shapes.items():
-            least = Layout(self.layout.setting, 2 if twins(self.layout.setting) else 1, 1).shapes[name]
+            least = Layout(self.layout.setting, unit(self.layout.setting), 1).shapes[name]
             if min(least) < 1 or (name in twins(self.layout.setting) and (rows % 2 or least[0] % 2)):
                 yield f"gives {name} the shape {least} at the least m and d. No axis may be 0, nor twins odd."
             draw, shape = self.architecture.layers[name].draw, (*_LEADING[:1], rows, columns)
@@ -82,12 +91,36 @@ class _Probe:
         for name in self.architecture.trained:
             if name not in gradient or np.shape(gradient[name]) != self.w[name].shape:
                 yield f"must give as its gradient a dictionary with an array of the shape of w[{name!r}]."
-            for _ in range(_DIRECTIONS):
-                along = self.normal(*self.layout.shapes[name])
-                up, down = ({**self.w, name: self.w[name] + nudge * along} for nudge in (_NUDGE, -_NUDGE))
-                difference = self.pull * (self.output(up, self.x) - self.output(down, self.x)) / (2 * _NUDGE)
-                if not _close((gradient[name] * along).sum((-2, -1)), difference.sum((-2, -1))):
-                    yield f"has a gradient in {name} that is not the derivative of its output. Correct it."
+        for size in _SIZES if self.architecture.gradient else _SIZES[:1]:
+            w = {name: size * each for name, each in self.w.items()}
+            if name := wrong_layer(self.architecture, w, self.x, relu):
+                remedy = "Correct it" if self.architecture.gradient else _USE_AUTOGRAD
+                yield f"has a gradient in {name} that is not the derivative of its output. {remedy}."
+
+    def can_count(self) -> bool:
+        """Whether a network with a neuron that stands for two has the output and gradient of the one written out."""
+        layers, m = self.architecture.layers, self.layout.m
+        if any(
+            "m" in axis_names(str(axis)) and axis != "m"
+            for each in layers.values()
+            for axis in (each.rows, each.columns)
+        ):
+            return False
+        twice = np.array([0, *range(m)])
+        wide = {name: _picked(layers[name], each, twice) for name, each in self.w.items()}
+        by = {name: factors(layer, np.bincount(twice)) for name, layer in layers.items()}
+        counted = {name: each * by[name].summed for name, each in self.w.items()}
+        try:
+            outputs = self.architecture.output(wide, self.x, sigma := _sigma())
+            expected = self.gradient(wide, self.x, self.pull)
+        except ValueError:  # it takes the neurons in groups
+            return False
+        same = all(each.shape[-2] == m + 1 for each in sigma.seen) and _close(self.output(counted, self.x), outputs)
+        found = self.gradient(counted, self.x, self.pull)
+        for name in self.architecture.trained:
+            rows, stored, summed = by[name]
+            same &= _close(_picked(layers[name], found[name] * summed / (rows * stored**2), twice), expected[name])
+        return same
 
     def problems_in_balls(self) -> Iterator[str]:
         w, (x, pull) = {name: each[:1, :1] for name, each in self.w.items()}, (self.x[:1, :1], self.pull[:1, :1])
@@ -102,11 +135,12 @@ class _Probe:
 @contextmanager
 def _naming(name: str, what: str) -> Iterator[None]:
     try:
-        yield
+        with np.errstate(all="ignore"):
+            yield
     except (ValueError, LookupError, TypeError, AttributeError, NotImplementedError) as error:
         raise ValueError(
             f"The {what} of the architecture {name!r} fails: {type(error).__name__}: {str(error).rstrip('.')}. "
-            "docs/models.md lists the shapes, and the operations that work."
+            f"docs/models.md lists the shapes, and the operations that work. {_USE_AUTOGRAD}."
         ) from error
 
 
@@ -124,3 +158,9 @@ def require_sound(layout: Layout) -> None:
             problem = next(problems(), None)
         if problem:
             raise ValueError(f"The architecture {name!r} {problem}")
+
+
+def can_count(layout: Layout) -> bool:
+    """Whether its rows may stand for many equal neurons. They may not if, say, it reads m from an array's shape."""
+    with np.errstate(all="ignore"):
+        return all(_Probe(layout, size).can_count() for size in _SIZES)

@@ -89,14 +89,22 @@ class DenseState(State):
         return self.model.gradient(self.moves, self.model.shares)
 
     @cached_property
-    def feature_bound(self) -> Numbers:
-        """The gradient of a network in which every weight and input is positive, so that nothing cancels."""
+    def _uncancelled(self) -> Numbers:
+        """The feature of a network in which every weight and input is positive, so that nothing cancels."""
         positive = {name: abs(each) for name, each in self._matrices.items()}
         largest = abs(self.model.columns).max(-1, keepdims=True)
-        return self.norm(self.model.layout.stack(self.model.backwards(positive, largest, np.ones_like, None)))
+        return abs(self.model.stacked_gradient(self.model.backwards(positive, largest, np.ones_like, None)))
+
+    @cached_property
+    def feature_bound(self) -> Numbers:
+        return self.norm(self._uncancelled)
+
+    @cached_property
+    def output_bound(self) -> Numbers:
+        return self.inner(abs(self.model.origin) + abs(self.moves), self._uncancelled) + abs(self.outputs).max(-1)
 
     def features(self, points: Points) -> Matrices:
-        """grad Phi(W; x_i) at some instances and steps, for each trained layer: (points, n, rows, columns).
+        """The gradient of each output at some instances and steps, in each trained matrix: (points, n, rows, columns).
 
         Each example gets a copy of the network, so one backward pass gives the gradients of all.
         """
@@ -119,10 +127,16 @@ class DenseState(State):
         for some in np.array_split(places, min(len(places), 1 + entries // _FEATURES_AT_ONCE)):
             points = np.unravel_index(some, leading)
             features = self.features(points)
-            each = (
-                reduce(features[name].reshape(len(some), n, -1), _at(points, part).reshape(len(some), -1, 1))
-                for name, part in self._by_layer(along).items()
-            )
+            each = []
+            for name, part in self._by_layer(along).items():
+                root = np.sqrt(self.model.counts[..., self.model.layout.rows[name], None])  # a row counts so often
+                weighted = features[name] * _at(points, root * self.model.outwards[name])[:, None]
+                each.append(
+                    reduce(
+                        weighted.reshape(len(some), n, -1),
+                        (_at(points, root) * _at(points, part)).reshape(len(some), -1, 1),
+                    )
+                )
             parts.append(functools.reduce(np.add, each))
         return np.concatenate(parts).reshape(*leading, *parts[0].shape[1:])
 

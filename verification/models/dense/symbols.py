@@ -38,6 +38,11 @@ def _gain(s: State, other: State) -> Numbers:
     return other.tangent(other.weights) - s.tangent(other.weights)
 
 
+def _units(s: State, values: Numbers) -> Numbers:
+    """(..., units, n) -> (..., n): the sum over all the pre-activations of an example."""
+    return (cast(DenseModel, s.model).units(values.shape[-2]) * values).sum(-2)
+
+
 def _in_preactivation(s: State) -> Numbers:
     return abs(s.preactivations).max((-2, -1)) + cancelling.in_preactivation(s)
 
@@ -48,7 +53,7 @@ _IN_GENERAL: dict[str, Callable[..., Numbers]] = {
     "euler": lambda s: s.tangent(s.weights),
     "kink_term": lambda s: _gain(s.initial, s),
     "cross_kink": _gain,
-    "flips": lambda s: flipped(s).sum(-2),
+    "flips": lambda s: _units(s, flipped(s)),
 }
 
 
@@ -71,51 +76,62 @@ def _of_layer(layer: str, quantity: Quantity) -> Quantity:
     )
 
 
-def _quantities(shallow: Mapping[str, Quantity], layers: list[str], lacking: set[str]) -> dict[str, Quantity]:
+def _quantities(shallow: Mapping[str, Quantity], layers: list[str], absent: Mapping[str, str]) -> dict[str, Quantity]:
     whole = {name: _general(name, quantity) for name, quantity in shallow.items()}
     parts = {
         f"{name}_{each}": _of_layer(each, whole[name]) for each in layers for name in whole if name in _OF_EACH_LAYER
     }
-    return {name: quantity for name, quantity in (whole | parts).items() if name not in lacking}
+    return {name: quantity for name, quantity in (whole | parts).items() if name not in absent}
 
 
 def _kink_count(scope: Scope, radius: Numbers) -> Numbers:
-    near = abs(model_in(scope).initial.preactivations) <= radius
-    return scope.constant(np.where(near, 1, 0).sum(2, keepdims=True))
+    initial = model_in(scope).initial
+    return _units(initial, np.where(abs(initial.preactivations) <= radius, 1, 0))[:, :, None]
+
+
+def _copies(scope: Scope) -> Numbers:
+    return model_in(scope).counts[..., None]
 
 
 def _output_weights(scope: Scope) -> Numbers:
     model = cast(DenseModel, model_in(scope))
-    return model.scaled(model.start)["head"]
+    return model.start["head"] * model.scale("head")
 
 
-def _lacking(layout: Layout) -> set[str]:
+def lacking(layout: Layout) -> dict[str, str]:
+    """The paper's words that this network does not have, each with the reason."""
     setting, architecture, rows, units = layout.setting, layout.architecture, layout.shape[0], layout.units
-    reasons = {
-        (*RADEMACHER,): True,
-        _OF_EACH_UNIT: units != rows,  # j could not run along both
-        ("flips", "kink_count", "leak"): not units,
-        ("op_norm",): len(architecture.trained) > 1,
-        ("kernel_gap", *OF_THE_KERNEL): not architecture.kernel or bool(setting.classes),
-        ("a_j",): bool(setting.architecture or setting.classes) or rows != layout.m,
-        ("depth",): bool(setting.architecture),
-        _OF_SIGNS: bool(setting.classes) or setting.labels == "real",
-        ("margin", "error_rate"): setting.labels == "real",
-        ("L",): bool(setting.classes),
-    }
-    return {name for names, applies in reasons.items() if applies for name in names}
+    is_real, has_classes, is_own = setting.labels == "real", bool(setting.classes), bool(setting.architecture)
+    layers = ", ".join(f"op_norm_{name}" for name in architecture.trained)
+    cases = [
+        (True, (*RADEMACHER, "linear_margin", "field_gain"), "It is known for the paper's network alone"),
+        (units != rows, _OF_EACH_UNIT, "Its pre-activations are not one for each row; flips and kink_count count them"),
+        (not units, ("flips", "kink_count", "leak"), "Its output never calls sigma"),
+        (len(architecture.trained) > 1, ("op_norm",), f"Each layer has its own: {layers}"),
+        (not architecture.kernel or has_classes, ("kernel_gap", *OF_THE_KERNEL), "It needs an Architecture's `kernel`"),
+        (is_own or has_classes or rows != layout.m, ("a_j",), "Its rows have no output weight each"),
+        (is_own, ("depth",), "Only the built-in networks have a depth"),
+        (is_real or has_classes, _OF_SIGNS, "It needs the labels +-1"),
+        (is_real, ("margin", "error_rate"), "Real labels have no margin; slope is the residual"),
+        (has_classes, ("L",), "The loss is no function of one number"),
+    ]
+    found = {name: reason for applies, names, reason in cases if applies for name in names}
+    fixed = (name for name in architecture.layers if name not in architecture.trained)
+    found |= {f"{name}_{layer}": f"{layer} is not trained" for layer in fixed for name in _OF_EACH_LAYER}
+    return {name + point: reason for name, reason in found.items() for point in ("", "_1", "_star", "_prime")}
 
 
 def symbols(layout: Layout, moving: bool) -> dict[str, Symbol]:
     setting, layers = layout.setting, layout.architecture.trained
-    lacking = _lacking(layout)
+    absent = lacking(layout)
     tables = (AT_A_POINT | SPECTRA, ALONG_A_RUN, BETWEEN_POINTS)
     of_shallow, base = vocabulary(*tables, moving=moving), OF_RUNS if moving else OF_PAIRS
     others = {name: symbol for name, symbol in base.items() if name not in of_shallow}
     others["kink_count"] = replace(others["kink_count"], measure=_kink_count)
     others["a_j"] = replace(others["a_j"], measure=_output_weights, before_draw=False)
+    others["copies"] = Symbol("m_j", "how many equal neurons a row stands for", _copies, "j")
     for name in ("filter_size", "classes"):
         if value := getattr(setting, name):
             others[name] = of_setting(latex_name(name), f"the setting's {name}: {value}", attrgetter(name))
-    measured = vocabulary(*(_quantities(table, layers, lacking) for table in tables), moving=moving)
-    return {name: symbol for name, symbol in others.items() if name not in lacking} | measured
+    measured = vocabulary(*(_quantities(table, layers, absent) for table in tables), moving=moving)
+    return {name: symbol for name, symbol in others.items() if name not in absent} | measured

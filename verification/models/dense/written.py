@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import cast
 
 from lemmacheck.bounds import Hypothesis, Term, notation
+from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.claims.written import written_out
 from lemmacheck.verification.harness.result import Value
 from lemmacheck.verification.models.basic.loss_family import written_loss
 from lemmacheck.verification.models.dense.layout import Layout, axes, twins
-from lemmacheck.verification.models.dense.model import DenseModel
+from lemmacheck.verification.models.dense.model import COUNTS, DenseModel
 from lemmacheck.verification.models.shallow.written import MOST_STEPS, written_distribution, written_sample
 
 _POINTS = {"star": ("reach", "W^*"), "first": ("first.reach", "W"), "prime": ("prime.reach", "W'")}
@@ -52,10 +53,6 @@ def terms(layout: Layout) -> list[Term]:
     return [replaced.get(term.latex, term) for term in notation.OF_THE_NETWORK]
 
 
-def _layer(name: str, weights: str) -> str:
-    return rf"({weights})_{{\mathrm{{{name}}}}}"
-
-
 def write_out(scope: Scope) -> list[Value]:
     """Only the parts that the claim has read."""
     read = {*scope.parameters}
@@ -64,13 +61,21 @@ def write_out(scope: Scope) -> list[Value]:
     model = cast(DenseModel, scope.view)
     layout = model.layout
     found = [*written_loss(scope), *written_sample(model)]
-    found += [written_out(_layer(name, "W_1"), matrix[0, 0], "jk") for name, matrix in model.start.items()]
+    found += [written_out("m", model.m[0, 0])]
+    if COUNTS in read:
+        found.append(written_out("m_j", model.neurons[0, 0], "j", "how many equal neurons j stands for, in each layer"))
+
+    def layer(name: str, weights: str, stored: Numbers) -> Value:
+        entries = stored / model.factors[name].stored
+        return written_out(rf"({weights})_{{\mathrm{{{name}}}}}", entries[0, 0], "jk")
+
+    found += [layer(name, "W_1", matrix) for name, matrix in model.start.items()]
     placed = (point for point, (reach, _) in _POINTS.items() if {reach, f"{point}.{min(layout.rows)}"} <= read)
     moves = {_POINTS[point][1]: model.point(point).moves[0, 0] for point in placed}
     if "iterates" in vars(model) and len(path := model.iterates.moves[0]) <= MOST_STEPS + 1:
         moves |= {f"W_{t}": path[t - 1] for t in range(2, len(path) + 1)}
     for latex, stacked in moves.items():
-        found += [written_out(_layer(name, f"{latex} - W_1"), layout.cut(stacked, name), "jk") for name in layout.rows]
+        found += [layer(name, f"{latex} - W_1", layout.cut(stacked, name)[None, None]) for name in layout.rows]
     if "population.weights" in read:
         found += written_distribution(model.population)
     if "sample.batches" in read:

@@ -160,9 +160,7 @@ class BallModel(BallSample, Model):
             velocity = Ball(optimiser.momentum) * velocity + step if optimiser.momentum else step
             size, direction = eta * schedule[t] if schedule else eta, velocity
             if update := optimiser.update:
-                known = Step(
-                    balls(velocity), balls(origin + moves), balls([[t + 1]]), balls([[size]]), state, total, total
-                )
+                known = Step(balls(velocity), balls(origin + moves), t + 1, balls([[size]]), state, total, total)
                 direction = self._steered(update, known)
             moves = moves - size * direction
             if optimiser.radius is not None:

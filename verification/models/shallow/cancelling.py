@@ -39,10 +39,8 @@ def in_preactivation(s: State) -> Numbers:
 def in_outputs(*states: State) -> Numbers:
     """The gain of a smooth activation subtracts two values as large as the pre-activation."""
     model = states[0].model
-    if setting_in(model.scope).structure:  # such a network is evaluated at W, and not from W - W1
-        return reduce(np.add, (in_weights(s) * s.feature_bound for s in states))
     depth = lengths(model.origin).max(-1) if setting_in(model.scope).activation.leak is None else 0
-    return in_moves(*states) * states[0].feature_bound * (1 + depth)
+    return reduce(np.add, (s.output_bound for s in states)) * (1 + depth)
 
 
 def in_losses(s: State) -> Numbers:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import TypeVar, cast
 
@@ -116,21 +116,23 @@ class Example:
         """Runs and measurements, shared by the claims that are checked on this example."""
         return {}
 
-    def scope(self, goal: Goal, seed: int = 0) -> Scope:
-        def supply(name: str, scope: Scope) -> Numbers:
-            if name in self.parameters:
-                return self.parameters[name]
-            if name == "sample.batches":
-                shape = (1, self.steps + 1, setting_in(scope).optimiser.batch_size or 0)
-                return np.random.default_rng(self.steps).integers(self.sample.size, size=shape)
-            value = self.values.get(name, _DEFAULTS.get(name))
-            if value is None:
-                return free_variable(self.label, name, goal, scope)
-            if isinstance(value, str):
-                return scope.value(goal.expand(parse_expression(value))).max((1, 2, 3))
-            return np.array([float(value)])
+    def supply(self, goal: Goal, name: str, scope: Scope) -> Numbers:
+        if name in self.parameters:
+            return self.parameters[name]
+        if name == "sample.batches":
+            shape = (1, self.steps + 1, setting_in(scope).optimiser.batch_size or 0)
+            return np.random.default_rng(self.steps).integers(self.sample.size, size=shape)
+        value = self.values.get(name, _DEFAULTS.get(name))
+        if value is None:
+            return free_variable(self.label, name, goal, scope)
+        if isinstance(value, str):
+            return scope.value(goal.expand(parse_expression(value))).max((1, 2, 3))
+        return np.array([float(value)])
 
-        return Scope([goal], supply, [0], view_of=lambda scope: ExampleModel(scope, self))
+    def scope(self, goal: Goal, seed: int = 0) -> Scope:
+        if as_setting(goal.setting).structure:
+            raise ValueError(f"{self.label} is a run of the paper's network, and not of one under {goal.setting}.")
+        return Scope([goal], partial(self.supply, goal), [0], view_of=lambda scope: ExampleModel(scope, self))
 
     def columns(self, scope: Scope) -> Mapping[str, TableCell]:
         trained = "eta" in scope.parameters and not setting_in(scope).schedule

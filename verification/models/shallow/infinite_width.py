@@ -15,7 +15,13 @@ def _angle_over_pi(apart: Numbers, together: Numbers) -> Numbers:
 
 
 def relu_kernel(x: Numbers, setting: Setting) -> Numbers:
-    """For inputs (..., d, n) of one norm: (..., n, n). Each layer adds the inner products of its own features."""
+    """For inputs (batch, ..., d, n) of one norm: (batch, ..., n, n). Neighbours in a batch often share their inputs."""
+    is_new = np.append(True, (x[1:] != x[:-1]).any(tuple(range(1, x.ndim))))
+    return _by_layers(x[is_new], setting)[is_new.cumsum() - 1]
+
+
+def _by_layers(x: Numbers, setting: Setting) -> Numbers:
+    """Each layer adds the inner products of its own features."""
     if (leak := setting.activation.leak) is None:
         raise ValueError(f"The kernel at infinite width is known for the ReLU, and not for {setting.activation.name}.")
     first, second = x.mT[..., None, :], x.mT[..., None, :, :]
@@ -27,6 +33,8 @@ def relu_kernel(x: Numbers, setting: Setting) -> Numbers:
         gates = mean_gate * (1 - angle) + leak * angle  # the mean of sigma'(w.u) sigma'(w.v)
         twins_cancel = layer == setting.depth and setting.init == "symmetric"
         kernel = gates * (squared_length * cosine + (0 if twins_cancel else variance * kernel))
+        if layer == setting.depth:
+            break
         squared_length = variance * mean_gate * squared_length
         cosine = (np.cos(pi * angle) * gates + (1 - leak) ** 2 * np.sin(pi * angle) / (2 * pi)) / mean_gate
         angle = _angle_over_pi(np.sqrt(abs(1 - cosine)), np.sqrt(abs(1 + cosine)))

@@ -20,7 +20,7 @@ _ROW_SIZE, _EVEN_SHARE = (-1, -1, 0, 0, 0, 0.01, 1, 1, 100), 0.35
 _COLLINEAR_SHARE = 0.3  # of the pairs W and W' that lie on one line through W1
 
 _LENGTH = (1e-3, 0.1, 1, 3, 10, 30, 300, 1e4)
-STAR_REACH, PAIR_REACH = (-300, -1, 0, 0, *_LENGTH), (-100, -1, 0, 0, *_LENGTH)
+_STAR_REACH, PAIR_REACH = (-300, -1, 0, 0, *_LENGTH), (-100, -1, 0, 0, *_LENGTH)
 _PAST_THE_BEND, _PAST_THE_BEND_SHARE = (0.3, 2, 5, 12), 0.35
 _DETOUR = (1, 1, 1.42, 2, 5)  # the reach for each unit of margin; sqrt(2) where half the neurons are active
 _IN_BAND_SHARE = 0.85
@@ -51,11 +51,11 @@ def _often_collinear(draw: Draw) -> Draw:
     )
 
 
-def _star_reach(genes: Genes, scope: Scope) -> Floats:
+def star_reach(genes: Genes, scope: Scope) -> Floats:
     """Any length, or about what takes the margins past the bend of the loss."""
     bend = 0 if setting_in(scope).loss else abs(scope["loss_shift"])
     past = (bend + genes.spread("past the bend", _PAST_THE_BEND)) * genes.spread("detour", _DETOUR)
-    return np.where(genes.uniform("reach kind") < _PAST_THE_BEND_SHARE, past, genes.spread("reach", STAR_REACH))
+    return np.where(genes.uniform("reach kind") < _PAST_THE_BEND_SHARE, past, genes.spread("reach", _STAR_REACH))
 
 
 def _reach_within_band(point: str) -> Draw:
@@ -69,7 +69,7 @@ def _reach_within_band(point: str) -> Draw:
 
 def points(pairs: int, d: int) -> dict[str, Draw]:
     return {
-        "reach": _star_reach,
+        "reach": star_reach,
         "star.direction": _direction("star", pairs, d),
         "first.reach": _reach_within_band("first"),
         "first.direction": _direction("first", pairs, d),

@@ -14,7 +14,7 @@ from lemmacheck.verification.harness.claims.symbols import UNIT, Symbol, on_axes
 from lemmacheck.verification.models.shallow import cancelling
 from lemmacheck.verification.models.shallow.state import Model, Quantity, State, model_in
 
-_SPECTRUM_COST, _MARGIN_COST = 2, 6  # fitted to timings of batches
+_SPECTRUM_COST, _MARGIN_COST = 3, 6  # fitted to timings of batches
 _NNLS_ROUNDS = 30  # for each example; SciPy's own 3 are too few where inputs nearly coincide
 
 

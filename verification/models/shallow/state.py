@@ -216,6 +216,11 @@ class State(ABC):
         return self.model.distinct(self.gram)
 
     @property
+    def output_bound(self) -> Numbers:
+        """The size of the terms that are summed in an output: (...). Twins cancel exactly, so those of W1 are not."""
+        return self.norm(self.moves) * self.feature_bound
+
+    @property
     def feature_bound(self) -> Numbers:
         """The norm that a tangent feature would have if nothing in it cancelled: (...)."""
         return lengths(self.inputs).max(-1)

@@ -1,0 +1,144 @@
+"""Claims about other networks get the right verdict, and a faulty architecture, rule or setting is refused."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from lemmacheck.network import Sample, Update
+from lemmacheck.verification import Architecture, Claim, Matrix, Setting, along, check, measured, sweep
+from lemmacheck.verification.harness.evidence.job import replay
+from lemmacheck.verification.models.checking import goal_of, read
+from lemmacheck.verification.models.shallow import measured as registry
+
+HEAD = Matrix("k", "m", scale="1/sqrt(m)", among=[-1, 1], trained=False)
+LAYERS = {"first": Matrix("m", "d"), "head": HEAD}
+DRAWN = {"random": ["init"], "probability": "1 - delta"}
+
+
+def network(output=lambda w, x, sigma: w["head"] @ sigma(w["first"] @ x), layers=LAYERS, **options):
+    return Architecture("mine", layers, output, **options)
+
+
+def uncapped(w, x, sigma, pull):
+    return {"first": (w["head"].mT @ pull * sigma.slope(w["first"] @ x)) @ x.mT}
+
+
+def capped(at):
+    return network(lambda w, x, s: w["head"] @ (s(w["first"] @ x) - s(w["first"] @ x - at)), gradient=uncapped)
+
+
+inputs = np.random.default_rng(0).standard_normal((100, 20))
+DATA = Sample(inputs / np.linalg.norm(inputs, axis=1, keepdims=True), np.sign(inputs[:, 0]))
+
+
+@pytest.mark.parametrize(
+    ("under", "show", "fields"),
+    [
+        (["depth=2"], "flips <= 1000000", {}),  # only when wide
+        (["depth=2"], "feature_norm_1 > 0", {}),  # only when dead
+        (["depth=2"], "abs(output) <= 0.69*op_norm_layer1*op_norm_layer2/sqrt(m)", {}),  # 1/sqrt(2) is true
+        (["depth=2", "update=sign"], "step_length <= eta*sqrt(m*d)", {}),
+        (["depth=2", DATA], "drift <= eta*risk_sum/sqrt(m)", {}),
+        (["init=independent"], "abs(output_1) <= 1000*max_j(row_norm_1)", {}),
+        (["init=independent", "init_scale=2"], "abs(output_1) <= sqrt(2*log(2*n/delta))", DRAWN),
+        (["init_scale=3"], "row_norm_1 <= sqrt(d) + sqrt(2*log(m/delta))", DRAWN),
+        (["schedule=1/sqrt(t)"], "drift <= eta_t*risk_sum/sqrt(m)", {}),
+        (["update=normalised"], "step_length <= eta*max_t(grad_norm)", {}),
+        (["classes=3"], "grad_norm <= risk", {}),
+        (["labels=real"], "risk_1 <= 1", {}),
+        ([network(gradient=uncapped)], "euler == 2*output", {}),
+    ],
+)
+def test_a_false_claim_has_a_witness_that_replays(under, show, fields):
+    result = check(Claim("false", show=show, under=under, **fields))
+    assert result.verdict == "refuted"
+    witness = result.witnesses[0]
+    own = [part for part in under if isinstance(part, Architecture)]
+    assert replay(goal_of(witness, own), witness).outcome == "violated"
+
+
+@pytest.mark.parametrize(
+    ("under", "show"),
+    [
+        (["depth=2"], "output_1 == 0 and grad_norm_layer1_1 == 0"),
+        (["head=trained", "biases=yes"], "euler_head == output"),
+        (["schedule=1/sqrt(t)"], "drift <= sum_before(eta_t*risk)/sqrt(m)"),
+        (["update=normalised"], "implies(grad_norm > 0, next(step_length) == eta)"),
+        (["classes=3"], "error_rate*log(2) <= risk"),
+        (["labels=real"], "grad_norm**2 <= 2*risk"),
+        ([network(lambda w, x, s: w["head"] @ np.tanh(w["first"] @ x))], "abs(output) <= sqrt(m)"),
+    ],
+)
+def test_a_true_claim_holds(under, show):
+    assert check(Claim("true", show=show, under=under), effort="quick").verdict == "holds"
+
+
+def test_neurons_are_counted_only_where_that_keeps_the_network():
+    averaged = network(lambda w, x, s: s(w["first"] @ x).mean(axis=-2, keepdims=True), {"first": Matrix("m", "d")})
+    for architecture, is_counted in ((network(), True), (averaged, False)):
+        (goal,) = read(Claim("any", show="risk >= 0", under=[architecture]))
+        assert ("net.counts" in goal.parameters) == is_counted
+
+
+@pytest.mark.parametrize(
+    ("part", "cause"),
+    [
+        (lambda: network(lambda w, x, s: (w["head"] @ s(w["first"] @ x))[..., 0, :]), "output of shape"),
+        (lambda: network(lambda w, x, s: w["head"] @ s(w["first"] @ (x - x.mean(-1, keepdims=True)))), "mixes"),
+        (lambda: network(lambda w, x, s: w["head"] @ np.clip(w["first"] @ x, 0, 1)), "autograd.numpy"),
+        (lambda: network(gradient=lambda *given: {"first": 1.01 * uncapped(*given)["first"]}), "not the derivative"),
+        (lambda: capped(at=20), "not the derivative"),
+        (lambda: network(layers=LAYERS | {"first": Matrix("m", "d", twins=1)}), "do not cancel"),
+        (lambda: network(layers=LAYERS | {"first": Matrix("width", "d")}), "formulas in m, d and k"),
+        (lambda: network(layers=LAYERS | {"first": Matrix("m", "d", draw=lambda rng, _: rng.random())}), "`shape`"),
+        (lambda: Update("rows", lambda step: step.gradient / abs(step.gradient).sum(-1, keepdims=True)), "stored"),
+        (lambda: Update("scalar", lambda step: step.gradient / max(1, step.norm(step.gradient))), "np.maximum"),
+        (lambda: "schedule=1/log(t)", "at t = 1"),
+        (lambda: "schedule=1/m", "formula in t and T"),
+        (lambda: "depth=0", "from 1 to 8"),
+        (lambda: "labels=real", "Real labels have no margin"),
+        (lambda: 2, "`under` holds 2"),
+    ],
+)
+def test_what_would_mislead_is_refused(part, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(Claim("any", show="margin >= 0", under=[part()]))
+
+
+def test_a_gradient_that_is_wrong_only_far_out_confirms_nothing():
+    with pytest.raises(ValueError, match="not the derivative of its output, at weights"):
+        check(Claim("true", show="abs(euler) <= 100000*sqrt(m)", under=[capped(at=100_000)]))
+
+
+def test_a_measured_quantity_is_counted_or_asks_for_every_neuron(monkeypatch):
+    monkeypatch.setattr(registry, "_MEASUREMENTS", {})
+
+    @measured
+    def by_the_state(s):
+        return s.layer("layer2").norm(s.layer("layer2").weights)
+
+    @measured
+    def by_hand(s):
+        return np.sqrt((s.layer("layer2").weights ** 2).sum((-2, -1)))
+
+    for name, restricted in (("by_the_state", False), ("by_hand", True)):
+        result = check(Claim("same", show=f"{name} == weight_norm_layer2", under=["depth=2"]), effort="quick")
+        assert result.verdict == "holds"
+        assert any(row.name == "Written out" for row in result.hypotheses) == restricted
+
+
+def test_a_sweep_and_a_rate_draw_the_setting_s_network():
+    claim = Claim("euler", show="euler == output")
+    held = {
+        depth: [
+            cell.held for cell in sweep(claim, m=8, n=8, gamma=0.2, seeds=2, setting=Setting(depth=depth), jobs=1).cells
+        ]
+        for depth in (1, 2)
+    }
+    assert held == {1: [True, True], 2: [False, False]}
+    norm = replace(
+        claim, show="weight_norm_layer1_1 <= m", up_to="1", probability="0.9", random=["init"], under=["depth=2"]
+    )
+    runs = along("m", [8, 32, 128], control="weight_norm_layer1_1 <= 1", T=1)
+    assert check(norm, rates=runs).verdict == "consistent"
