@@ -22,8 +22,13 @@ from lemmacheck.verification.harness.witnesses.judge import Ruling, Sampling
 from lemmacheck.verification.harness.witnesses.schema import MAX_DRAWS
 
 _COST = 100_000  # of the draws at one value, in tiny instances
-_BISECTIONS = 10
+_BISECTIONS, _FINEST = 14, 1e-3  # and the share of the value below which a step is not taken
 CLEAR_BY = 3  # standard errors: a false value is so far inside its bound once in 700 tries
+
+
+def _is_summed(witness: Witness) -> bool:
+    """Whether it rests on an exact sum over every possible draw."""
+    return bool(witness["sampling"].get("method") == means.EXACT)
 
 
 class DrawingRefuter(Refuter):
@@ -46,8 +51,8 @@ class DrawingRefuter(Refuter):
         return sampling.plan(goal, values, seed, int(draws))
 
     def ruling(self, goal: Goal, witness: Witness) -> Ruling:
-        """A rare failure was found by splitting, and only its own levels find it again."""
-        if "levels" in witness["sampling"]:
+        """A rare failure was found by splitting, and only its own levels find it again. A sum draws nothing."""
+        if "levels" in witness["sampling"] or _is_summed(witness):
             return replay(goal, witness)
         return replay(goal, {**witness, "sampling": self._plan(goal, in_floats(witness), self.seed)})
 
@@ -55,7 +60,7 @@ class DrawingRefuter(Refuter):
         """Steps grow while the witness carries over, and are halved from the first that it does not."""
         witness, step, bounded = self.witnesses[value], self.fine * abs(value or self.variants.unit), False
         for _ in range(_BISECTIONS):
-            if value == limit or step < abs(value) * self.fine / _BISECTIONS:
+            if value == limit or step < abs(value) * _FINEST:
                 break
             if self.carries(witness, farther := towards(value, limit, step)):
                 value, step = farther, step / 2 if bounded else 4 * step
@@ -65,6 +70,8 @@ class DrawingRefuter(Refuter):
 
     def is_clear(self, witness: Witness, value: float) -> bool:
         """A check lets draws fail a little too often, since an exactly tight claim does so half of the time."""
+        if _is_summed(witness):
+            return not self.carries(witness, value)
         values = in_floats(witness)
         for goal in self.goals(value):
             with suppress(MissingParameter):
@@ -76,9 +83,6 @@ class DrawingRefuter(Refuter):
         """By which it holds on this instance."""
         plan = self._plan(goal, values, self.seed + 1)
         if goal.budget is None:
-            exact = means.exact_test(goal, values, plan)
-            if exact:
-                return math.inf if exact.outcome in ("satisfied", "outside") else -math.inf
             return means.sampled_test(goal, values, plan)[1]
         ruling = sampling.test(goal, values, plan)
         if ruling.sampling is None:

@@ -109,6 +109,8 @@ class SearchingRefuter(Refuter):
         return replay(goal, witness) if Trial.violating(goal, [in_floats(witness)])[0] else Ruling("satisfied")
 
     def farthest(self, value: float, limit: float) -> float:
+        if value == limit:
+            return value
         witness, direction = self.witnesses[value], np.sign(limit - value)
         near, far = min(self.fine * abs(value or self.variants.unit) / _AT_ONCE, abs(limit - value)), abs(limit - value)
         reached = []

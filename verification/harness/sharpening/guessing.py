@@ -17,9 +17,9 @@ _FACTORS = {
     "pi**2": (math.pi**2, 20),
 }
 _ROOT_COST = 3
-_CLOSE = 5e-4  # a form this near to the refuted end, relatively, is as good as one on it
+_CLOSE = 1e-4  # a form this near to the refuted end, relatively, is as good as one on it
 _WIDE = 0.011
-_MOST_COST = 400  # costlier forms lie so close together that one fits any number
+_MOST_COST = 600  # costlier forms lie so close together that one fits any number
 
 
 class Guess(NamedTuple):

@@ -31,6 +31,7 @@ _SCANS = ((1, 1 / 2, 2, 1 / 8, 8, 1 / 64, 64, 0, -1 / 8, -8), (1e-3, 1e3, NEGLIG
 # These affect how near the refuted end comes to the truth, and how long that takes.
 _GLANCE, _SHORT, _LONG = Strength(0.015), Strength(0.04), Strength(0.2, grows=True, fine=0.0015)
 _FIRST_STEP = 1 / 16  # of the way between two values of the scan
+_MOST_OF_THE_WAY = 0.8  # to the limit, in one step
 _LONGER, _SHORTER = 3, 4  # a step, after one that was refuted and after one that was not
 _MOST_STEPS = {_SHORT: 40, _LONG: 12}
 _FULL_CHECKS, _WIDER = 4, 3  # and the factor by which a bracket widens, when one of them is not decided
@@ -126,11 +127,11 @@ class _Narrowing:
         """Moves the refuted end towards `limit`. A search may miss a violation, so a miss only shortens the step."""
         refuted = self.refuter.farthest(refuted, limit)
         for _ in range(_MOST_STEPS[strength]):
-            if refuted == limit or step < max(self.refuter.fine, strength.fine) * self.variants.scale(refuted):
+            if min(step, abs(limit - refuted)) < max(self.refuter.fine, strength.fine) * self.variants.scale(refuted):
                 break
             if moved_with_size(self.refuter, refuted)[0] > _RUNAWAY:
                 break
-            value = towards(refuted, limit, step)
+            value = towards(refuted, limit, min(step, _MOST_OF_THE_WAY * abs(limit - refuted)))
             if self.is_refuted(value, strength):
                 refuted, step = self.refuter.farthest(value, limit), _LONGER * step
             else:

@@ -71,7 +71,7 @@ class Variants:
     def open_goals(self) -> Sequence[Goal]:
         """With MARK for the constant, whose value an instance then gives like that of a parameter."""
         claim = self.constant.at(Name(MARK))
-        goals = self.read(replace(claim, where={**claim.where, MARK: "1"})).goals
+        goals = self.read(replace(claim, where={**claim.where, MARK: repr(self.unit)})).goals
         return [replace(goal, where={k: v for k, v in goal.where.items() if k != MARK}) for goal in goals]
 
     def reading(self, value: float, with_proof: bool = False) -> Reading:
