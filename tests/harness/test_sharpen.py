@@ -12,6 +12,9 @@ from lemmacheck.verification.commands.main import main
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.harness.sharpening.guessing import guess
 from lemmacheck.verification.models.sharpening import add_constants
+from lemmacheck.verification.report.document import Report, plain, restore
+from lemmacheck.verification.report.outline import Outline
+from lemmacheck.verification.report.render import render
 
 
 def scalar(show, *given, **fields):
@@ -141,3 +144,12 @@ def test_a_hypothesis_binds_only_if_a_looser_one_is_refuted(bound, binds):
     result = check(replace(DESCENT, given=[f"eta <= {bound}", "flips <= 0"]), effort="quick")
     (row,) = (row for row in result.hypotheses if row.text.startswith("eta"))
     assert (row.needed, row.binds) == (True, binds)
+
+
+def test_the_page_has_a_table_of_constants():
+    claim = scalar("x - x**2 <= 0.3")
+    add_constants(result := check(claim), claim, None, 0)
+    restored = restore(Result, plain(result))
+    assert restored.constants == result.constants
+    page = render("page.html", Outline(Report([restored])), result=restored)
+    assert "<th>Printed</th><th>Needed</th><th>Proved</th>" in page and "at 0.25</td>" in page

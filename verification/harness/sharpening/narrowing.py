@@ -29,8 +29,9 @@ PROVER_SECONDS = 3.0  # for one line at one value; the claim is searched where t
 # Multiples of the value as written. The second lot is tried if the first shows no change of verdict.
 _SCANS = ((1, 1 / 2, 2, 1 / 8, 8, 1 / 64, 64, 0, -1 / 8, -8), (1e-3, 1e3, NEGLIGIBLE, 1 / NEGLIGIBLE, -1e3))
 # These affect how near the refuted end comes to the truth, and how long that takes.
-_GLANCE, _SHORT, _LONG = Strength(0.015), Strength(0.04), Strength(0.2, grows=True, fine=0.0015)
+_GLANCE, _SHORT, _LONG = Strength(0.015), Strength(0.04), Strength(0.2, grows=True, fine=0.001)
 _FIRST_STEP = 1 / 16  # of the way between two values of the scan
+_FIRST_LONG_STEP = 0.0015  # of the value; if that is refuted, the long attempts end only after two misses
 _MOST_OF_THE_WAY = 0.8  # to the limit, in one step
 _LONGER, _SHORTER = 3, 4  # a step, after one that was refuted and after one that was not
 _MOST_STEPS = {_SHORT: 40, _LONG: 12}
@@ -140,7 +141,7 @@ class _Narrowing:
 
     def narrow(self, found: Bracket, edge: Edge) -> str:
         """Fills in both ends. Returns what kept them apart, if anything did."""
-        limit, width, step, obstacle = edge.limit, WIDTH, _LONG.fine, ""
+        limit, width, step, obstacle = edge.limit, WIDTH, _FIRST_LONG_STEP, ""
         refuted = self.advance(edge.refuted, limit, _FIRST_STEP * abs(edge.holds - edge.refuted), _SHORT)
         for _ in range(_FULL_CHECKS):
             found.refuted_at = refuted = self.advance(refuted, limit, step * self.variants.scale(refuted), _LONG)
