@@ -151,5 +151,5 @@ def test_the_page_has_a_table_of_constants():
     add_constants(result := check(claim), claim, None, 0)
     restored = restore(Result, plain(result))
     assert restored.constants == result.constants
-    page = render("page.html", Outline(Report([restored])), result=restored)
+    page = render("page.html", Outline(Report([restored])), result=replace(restored, mutants=[]))
     assert "<th>Printed</th><th>Needed</th><th>Proved</th>" in page and "at 0.25</td>" in page
