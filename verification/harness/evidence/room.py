@@ -62,8 +62,12 @@ def _terms_of_a_tight_bound(finding: Finding) -> list[Summand]:
     if finding.tightness < TIGHT or bound.op in ("==", "!="):
         return []
     sides = [(goal.error, True)] if goal.error else zip(bound.sides, (False, True), strict=True)
-    by_side = [list(_summands(side, goal.where, is_added)) for side, is_added in sides]
-    return [term for terms in by_side if len(terms) > 1 for term in terms if term.node != ZERO]
+    found = []
+    for side, is_added in sides:
+        as_written, written_out = (list(_summands(side, where, is_added)) for where in ({}, goal.where))
+        terms = as_written if len(as_written) > 1 else written_out
+        found += [term for term in terms if len(terms) > 1 and term.node != ZERO]
+    return found
 
 
 def record_loose_terms(job: Job, result: Result, findings: Sequence[Finding]) -> None:
