@@ -11,7 +11,23 @@ from typing import NamedTuple
 import numpy as np
 
 from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.balls.legality import require
+from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.architecture import Matrix
+from lemmacheck.verification.models.dense.layout import unit
+from lemmacheck.verification.models.setting import setting_in
+
+COUNTS = "net.counts"  # of the rows after the first, which holds the neurons that they leave
+
+
+def neurons(scope: Scope) -> Numbers:
+    """How many each neuron that is written out stands for: (batch, 1, neurons)."""
+    if COUNTS not in scope.domain.parameters:
+        return scope.constant(np.ones((1, 1, int(float(scope["m"][0]))), int))
+    others, size = scope[COUNTS] * 1.0, unit(setting_in(scope))
+    first = scope["m"][:, None] * 1.0 / size - others.sum(1, keepdims=True)
+    require(not scope.exact or first[0, 0] >= 1, "every row must hold a neuron")
+    return np.concatenate([first, others] * size, axis=1)[:, None]
 
 
 class Factors(NamedTuple):
@@ -22,9 +38,9 @@ class Factors(NamedTuple):
     summed: Numbers | int  # from an entry to what the output function gets
 
 
-def factors(layer: Matrix, neurons: Numbers) -> Factors:
+def factors(layer: Matrix, counts: Numbers) -> Factors:
     """For counts (..., neurons). An output layer of shape (m, k) is taken to sum along its rows."""
-    rows = neurons[..., None] if layer.rows == "m" else 1
+    rows = counts[..., None] if layer.rows == "m" else 1
     if layer.columns == "m":
-        return Factors(rows, np.sqrt(neurons)[..., None, :], neurons[..., None, :])
+        return Factors(rows, np.sqrt(counts)[..., None, :], counts[..., None, :])
     return Factors(rows, 1, rows if layer.columns == "k" else 1)

@@ -16,8 +16,9 @@ from lemmacheck.verification.harness.claims.parameters import MOST_ENTRIES, Para
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.architecture import Architecture
 from lemmacheck.verification.models.dense import spaces
+from lemmacheck.verification.models.dense.counting import COUNTS
 from lemmacheck.verification.models.dense.layout import Layout, axes, unit
-from lemmacheck.verification.models.dense.model import COUNTS, DenseBalls, DenseFloats
+from lemmacheck.verification.models.dense.model import DenseBalls, DenseFloats
 from lemmacheck.verification.models.dense.probing import can_count, require_sound
 from lemmacheck.verification.models.dense.symbols import lacking, symbols
 from lemmacheck.verification.models.dense.written import about, construction, terms, write_out

@@ -12,8 +12,8 @@ from lemmacheck.verification.harness.arrays import Numbers, Values
 from lemmacheck.verification.harness.claims.domain import TableCell
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.models.dense.counting import COUNTS
 from lemmacheck.verification.models.dense.layout import Layout, unit
-from lemmacheck.verification.models.dense.model import COUNTS
 from lemmacheck.verification.models.dense.spaces import drawn_direction, drawn_layer
 from lemmacheck.verification.models.setting import Setting, as_setting
 from lemmacheck.verification.models.shallow.examples import Example

@@ -17,18 +17,16 @@ from lemmacheck.verification.harness.balls.legality import require
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.architecture import Matrices
 from lemmacheck.verification.models.dense import passes
-from lemmacheck.verification.models.dense.counting import Factors, factors
+from lemmacheck.verification.models.dense.counting import COUNTS, Factors, factors, neurons
 from lemmacheck.verification.models.dense.differences import wrong_layer
 from lemmacheck.verification.models.dense.labels import fit
-from lemmacheck.verification.models.dense.layout import Layout, twins, unit
+from lemmacheck.verification.models.dense.layout import Layout, twins
 from lemmacheck.verification.models.dense.passes import Curve, Sigma
 from lemmacheck.verification.models.dense.state import DenseState
 from lemmacheck.verification.models.setting import schedule_in, setting_in
 from lemmacheck.verification.models.shallow.balls import BallSample
 from lemmacheck.verification.models.shallow.floats import FloatSample
 from lemmacheck.verification.models.shallow.state import Model
-
-COUNTS = "net.counts"  # of the rows after the first, which holds the neurons that they leave
 
 
 def _times(values: Numbers, factor: Numbers | float) -> Numbers:
@@ -43,7 +41,7 @@ class DenseModel(Model):
     def __init__(self, scope: Scope, part: str = "sample") -> None:
         self.setting = setting_in(scope)
         self.m = scope["m"][:, None] * 1.0
-        self.neurons = self._neurons()  # how many each one that is written out stands for: (batch, 1, neurons)
+        self.neurons = neurons(scope)
         self.layout = Layout(self.setting, self.neurons.shape[-1], self.inputs.shape[-1])
         self.architecture = self.layout.architecture
         is_counted, layers = COUNTS in scope.domain.parameters, self.architecture.layers
@@ -53,15 +51,6 @@ class DenseModel(Model):
         ones = scope.constant(np.ones((len(self.neurons), 1, *self.layout.shape[:1], 1), int))
         counts = [self.factors[name].rows * ones[..., rows, :] for name, rows in self.layout.rows.items()]
         self.counts = np.concatenate(counts, axis=-2)[..., 0]
-
-    def _neurons(self) -> Numbers:
-        scope, size = self.scope, unit(self.setting)
-        if COUNTS not in scope.domain.parameters:
-            return scope.constant(np.ones((1, 1, int(float(scope["m"][0]))), int))
-        others = scope[COUNTS] * 1.0
-        first = self.m / size - others.sum(1, keepdims=True)
-        require(not scope.exact or first[0, 0] >= 1, "every row must hold a neuron")
-        return np.concatenate([first, others] * size, axis=1)[:, None]
 
     def units(self, count: int) -> Numbers:
         """How many each of an example's `count` pre-activations stands for: (batch, 1, count, 1)."""

@@ -18,8 +18,9 @@ from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.claims.variant import Variant
 from lemmacheck.verification.harness.search.shapes import DRAWS
 from lemmacheck.verification.models.architecture import Matrices, Matrix
+from lemmacheck.verification.models.dense.counting import COUNTS, neurons
 from lemmacheck.verification.models.dense.layout import Layout, axes, twins, unit
-from lemmacheck.verification.models.dense.model import COUNTS, DenseFloats
+from lemmacheck.verification.models.dense.model import DenseFloats
 from lemmacheck.verification.models.setting import Setting, as_setting, setting_in
 from lemmacheck.verification.models.shallow import floats
 from lemmacheck.verification.models.shallow.points import PAIR_REACH, star_reach
@@ -28,11 +29,12 @@ from lemmacheck.verification.models.shallow.tasks import COMPONENT, task
 
 POINTS = ("star", "first", "prime")
 
-_LAYER_SIZE = (0, 1e-9, 1e-3, 0.1, 1, 1, 1, 1, 3, 10, 30, 1e3, 1e6)
+_LAYER_SIZE = (0, 1e-9, 1e-3, 0.1, 1, 1, 1, 1, 3, 10, 30, 1e3, 1e10)
 _POWER_OF_M = (0, 0, 0, 0, 0.5, 1)  # that a layer is divided by, so that a wide network has moderate pre-activations
 _WIDTH, _WRITTEN_OUT_KNOTS = (30, 1e3, 1e6, 1e10, 1e12, 1e12), 4  # a wider output would be mostly round-off
 _OF_AN_EVEN_SHARE = (1e-12, 1e-6, 1e-3, 0.1, 1, 1)  # of the neurons, for one row
 _MIRRORED_SHARE, _CONSTANT_SHARE, _LAZY_SHARE, _MODERATE = 0.4, 0.15, 0.3, (0.1, 1, 1, 30)
+_SHARED_SHARE = 0.4
 _PLAIN, _PLAIN_SHARE = {"on": (1, 1, 1, -1), "off": (-1, 0, 1)}, 0.15
 _ROW_SIZE, _EVEN_SHARE = (0, 0, 1e-9, 1e-2, 1, 1, 1, 1, 30), 0.5  # a row of zeros is on every kink
 _LEAN = (-30, -1, 0, 0, 0, 1, 3, 30)  # all rows against the inputs, which kills a layer, or along them
@@ -116,6 +118,8 @@ def _layer(name: str, layout: Layout) -> Draw:
         entries = (genes.spread(key, COMPONENT, *room) + lean * along) / (1 + abs(lean))
         shrunk = scope["m"][:, None, None] ** -genes.choice(f"{key} power", _POWER_OF_M, 1, 1)
         size = genes.spread(f"{key} size", _LAYER_SIZE, 1, 1) * shrunk * _row_sizes(genes, key, room[0])
+        if layer.columns == "m":
+            size = size * _row_sizes(genes, f"{key} columns", room[1]).mT
         entries = entries * _unless_lazy(genes, genes.spread(f"{key} moderate", _MODERATE, 1, 1), size)
         on, off = (genes.choice(f"{key} {part}", values, 1, 1) for part, values in _PLAIN.items())
         diagonal = (np.arange(room[0])[:, None] - np.arange(room[1])) % min(room) == 0
@@ -127,6 +131,9 @@ def _layer(name: str, layout: Layout) -> Draw:
 
     def cut(genes: Genes, scope: Scope) -> Floats:
         entries = draw(genes, scope)[:, :rows, :columns]
+        if layer.columns == "m" and not layer.among:  # so that each column adds as much to a row, whatever its count
+            is_shared = genes.uniform(f"{key} shared", 1, 1) < _SHARED_SHARE
+            entries = entries / np.where(is_shared, np.sqrt(neurons(scope).clip(1)), 1)
         is_mirrored = _is_mirrored(genes)
         return np.where(is_mirrored, _mirrored(layer, entries), entries) if has_mirror and is_legal else entries
 

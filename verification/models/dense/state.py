@@ -89,11 +89,15 @@ class DenseState(State):
         return self.model.gradient(self.moves, self.model.shares)
 
     @cached_property
+    def _positive(self) -> tuple[Matrices, Numbers]:
+        """The weights and an input of a network in which all of them are positive, so that nothing cancels."""
+        return {name: abs(each) for name, each in self._matrices.items()}, abs(self.model.columns).max(
+            -1, keepdims=True
+        )
+
+    @cached_property
     def _uncancelled(self) -> Numbers:
-        """The feature of a network in which every weight and input is positive, so that nothing cancels."""
-        positive = {name: abs(each) for name, each in self._matrices.items()}
-        largest = abs(self.model.columns).max(-1, keepdims=True)
-        return abs(self.model.stacked_gradient(self.model.backwards(positive, largest, np.ones_like, None)))
+        return abs(self.model.stacked_gradient(self.model.backwards(*self._positive, np.ones_like, None)))
 
     @cached_property
     def feature_bound(self) -> Numbers:
@@ -101,7 +105,8 @@ class DenseState(State):
 
     @cached_property
     def output_bound(self) -> Numbers:
-        return self.inner(abs(self.model.origin) + abs(self.moves), self._uncancelled) + abs(self.outputs).max(-1)
+        output = abs(self.model.architecture.output(*self._positive, self.model.new_sigma())).max((-2, -1))
+        return output + self.inner(abs(self.model.origin) + abs(self.moves), self._uncancelled)
 
     def features(self, points: Points) -> Matrices:
         """The gradient of each output at some instances and steps, in each trained matrix: (points, n, rows, columns).

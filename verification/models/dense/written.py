@@ -10,8 +10,9 @@ from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.claims.written import written_out
 from lemmacheck.verification.harness.result import Value
 from lemmacheck.verification.models.basic.loss_family import written_loss
+from lemmacheck.verification.models.dense.counting import COUNTS
 from lemmacheck.verification.models.dense.layout import Layout, axes, twins
-from lemmacheck.verification.models.dense.model import COUNTS, DenseModel
+from lemmacheck.verification.models.dense.model import DenseModel
 from lemmacheck.verification.models.shallow.written import MOST_STEPS, written_distribution, written_sample
 
 _POINTS = {"star": ("reach", "W^*"), "first": ("first.reach", "W"), "prime": ("prime.reach", "W'")}
