@@ -44,7 +44,7 @@ class Slip(NamedTuple):
 
 SHALLOW, CLAIMS = "verification/models/shallow", "verification/harness/claims"
 SLIPS = {
-    "wrong sign of the step": Slip("network", "* -step_size", "* step_size"),
+    "wrong sign of the step": Slip("network", "* -size", "* size"),
     "last step not taken": Slip("network", "if t <= steps:", "if t < steps:"),
     "strict indicator": Slip("network", "z >= 0.0", "z > 0.0"),
     "broken symmetry": Slip("network", "[[1.0], [-1.0]]", "[[1.0], [1.0]]"),

@@ -39,10 +39,13 @@ def terms(layout: Layout) -> list[Term]:
     """The paper's, apart from those that describe its own network."""
     setting, architecture = layout.setting, layout.architecture
     trained = ", ".join(f"{name} ({' by '.join(axes(setting, name))})" for name in architecture.trained)
+    scales = (f"{name} by {layer.scale}" for name, layer in architecture.layers.items() if str(layer.scale) != "1")
+    formula = architecture.latex and rf"\Phi(W; x) = {architecture.latex}"
+    scaled = f", which multiplies {listed}" if (listed := " and ".join(scales)) and not formula else ""
     own = [
-        Term(r"\Phi", about(layout), architecture.latex and rf"\Phi(W; x) = {architecture.latex}"),
+        Term(r"\Phi", about(layout) + scaled, formula),
         Term("W", f"any weights: the rows of the trained layers, {trained}"),
-        Term("W_1", "the initial weights. A claim with no probability is checked for any legal ones"),
+        Term("W_1", f"the initial weights, any legal ones unless they are random, of {about(layout)}{scaled}", formula),
         Term("y_i", f"the label of example i, which is {_labels(layout)}"),
         Term(r"\nabla \Phi", "the tangent feature: the gradient of the output in the trained weights"),
     ]
