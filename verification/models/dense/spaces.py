@@ -25,6 +25,7 @@ from lemmacheck.verification.models.setting import Setting, as_setting, setting_
 from lemmacheck.verification.models.shallow import floats
 from lemmacheck.verification.models.shallow.points import PAIR_REACH, star_reach
 from lemmacheck.verification.models.shallow.spaces import LOG_INV_DELTA_KNOTS
+from lemmacheck.verification.models.shallow.state import model_in
 from lemmacheck.verification.models.shallow.tasks import COMPONENT, task
 
 POINTS = ("star", "first", "prime")
@@ -34,7 +35,7 @@ _POWER_OF_M = (0, 0, 0, 0, 0.5, 1)  # that a layer is divided by, so that a wide
 _WIDTH, _WRITTEN_OUT_KNOTS = (30, 1e3, 1e6, 1e10, 1e12, 1e12), 4  # a wider output would be mostly round-off
 _OF_AN_EVEN_SHARE = (1e-12, 1e-6, 1e-3, 0.1, 1, 1)  # of the neurons, for one row
 _MIRRORED_SHARE, _CONSTANT_SHARE, _LAZY_SHARE, _MODERATE = 0.4, 0.15, 0.3, (0.1, 1, 1, 30)
-_SHARED_SHARE = 0.4
+_SHARED_SHARE, _TO_THE_BEND_SHARE = 0.4, 0.25
 _PLAIN, _PLAIN_SHARE = {"on": (1, 1, 1, -1), "off": (-1, 0, 1)}, 0.15
 _ROW_SIZE, _EVEN_SHARE = (0, 0, 1e-9, 1e-2, 1, 1, 1, 1, 30), 0.5  # a row of zeros is on every kink
 _LEAN = (-30, -1, 0, 0, 0, 1, 3, 30)  # all rows against the inputs, which kills a layer, or along them
@@ -203,6 +204,17 @@ def _direction(point: str, name: str, layout: Layout) -> Draw:
     return draw
 
 
+def _reach(genes: Genes, scope: Scope) -> Floats:
+    """At times just what takes the mean margin to the bend of the loss, where a quadratic one is least."""
+    usual = star_reach(genes, scope)
+    if setting_in(scope).loss or scope.domain.is_random:
+        return usual
+    model = model_in(scope)
+    before, after = (state.mean(state.margins)[:, 0] for state in (model.initial, model.direction("star")))
+    exact = (scope["loss_shift"] - before) / (after - before)
+    return np.where((genes.uniform("to the bend") < _TO_THE_BEND_SHARE) & np.isfinite(exact), exact, usual)
+
+
 def _inputs(usual: Draw, n: int, d: int) -> Draw:
     """At times each input is constant, so that all its patches are equal."""
 
@@ -247,7 +259,7 @@ def space(sizes: Sizes, variant: Variant, drawn: bool = False) -> Space:
             usual_step(genes, scope) * _unless_lazy(genes, 1, genes.spread("gentler", _GENTLER))
         ),
         "R1": spread("R1", _RADIUS),
-        "reach": star_reach,
+        "reach": _reach,
         "field.shares": spread("field", _COEFFICIENT, n),
         **{f"{point}.reach": spread(f"{point} reach", PAIR_REACH) for point in POINTS},
         **{f"{point}.{name}": _direction(point, name, layout) for point in POINTS for name in layout.rows},
