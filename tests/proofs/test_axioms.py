@@ -146,7 +146,7 @@ def test_each_definition_is_the_engines_quantity(network):
 def test_the_schemas_hold_on_every_sign_pattern(seed):
     network = Network("runs", (), seed, reach=[0.3, 1.5][seed % 2])
     near = "step(0.2 - abs(preactivation_1))"
-    terms = {"s": ["y*sum_k(member(3)*x) - 0.1", f"{near}*member(9)*x"], "svijk": ["0.05", "1", "4", "40"]}
+    terms = {"s": ["y*sum_k(member(3)*x) - 0.1", f"{near}*member(9)*x"], AXES: ["0.05", "1", "4", "40"]}
     for name, schema in network.statement.axioms.schemas.items():
         for formula, comparison in product(terms[schema.fixed_along], parse(schema.formula)):
             argument = network.reader.term(parse_expression(formula))

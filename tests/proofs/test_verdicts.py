@@ -67,6 +67,36 @@ def test_a_gap_is_named_with_values_and_with_what_the_search_finds(formula, find
     assert [(line.name, line.status) for line in result.proof] == [("bound", "gap")]
 
 
+def test_a_gap_is_named_when_the_search_is_inconclusive_too():
+    claim = Claim("huge", show="n <= 1e30")
+    alone, result = quick(claim), quick(replace(claim, proof=[Line("size", "n <= 1e29")]))
+    assert alone.verdict == result.verdict == "inconclusive"
+    assert result.summary.startswith("The line 'size'")
+    assert result.summary.endswith(alone.summary)
+    assert [(line.name, line.status) for line in result.proof] == [("size", "gap")]
+
+
+@pytest.mark.parametrize(
+    ("function", "radius", "index"),
+    [
+        ("rademacher_lower", "risk", "t"),
+        ("rademacher_lower", "loss_1", "i"),
+        ("rademacher_upper", "loss_1", "i"),
+        ("member_distance", "move_star", "j"),
+    ],
+)
+def test_a_radius_that_varies_is_refused_by_name(function, radius, index):
+    with pytest.raises(ValueError, match=f"radius of {function} varies with {index}"):
+        quick(Claim("varying", show=f"{function}(1 + {radius}) >= 0"))
+
+
+def test_a_radius_may_be_any_one_positive_number():
+    radius = "1 + last(sum_j(sum_k(w**2)))"
+    line = Line("row", f"sqrt(sum_k((member({radius}) - w_1)**2)) <= ({radius})/sqrt(m)", At("(4.12)", radius))
+    twice = Therefore(At("Definition 8", "1 + D"), At("Definition 8", "1+D"))
+    assert quick(Claim("one", show="risk >= 0", proof=[line, twice], part_of="any")).verdict == "proved"
+
+
 def test_with_4_9_for_5_the_proof_of_lemma_24_stops_at_youngs_inequality():
     proof = [replace_in(step, "5*C_tilde", "4.9*C_tilde") for step in lemma_24.lemma.proof]
     assert "The line 'Young'" in quick(replace(lemma_24.lemma, proof=proof)).summary
@@ -180,6 +210,9 @@ def test_a_change_to_a_claim_after_its_check_is_seen():
         ([Line("a", "risk >= 0"), Therefore(Apply("abs", "a"))], "not known to keep"),
         ([Therefore(At("Lemma 2", "x"))], "no fact that takes a term"),
         ([Therefore(At("Lemma 25", "signs"))], "the same for every s"),
+        ([Line("a", "member(1 + risk)**2 >= 0")], "radius in member(1 + risk) varies with t"),
+        ([Line("a", "member(D)**2 >= 0")], "radius of member must be shown to be positive"),
+        ([Therefore(At("Definition 8", "1"), At("Definition 8", "2"))], "need not suit 2"),
         ([Induction("a", "next(risk) >= 0", step=[])], "without `next`"),
     ],
 )

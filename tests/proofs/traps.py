@@ -207,7 +207,24 @@ TRAPS = [
         At("(4.12)", "move"),
     ),
     false_line("the-sets-of-two-radii-are-one", "sqrt(sum_k((member(2) - w_1)**2)) <= 1/sqrt(m)", At("(4.12)", "1")),
-    trap("a-fact-is-used-where-it-is-undefined", "risk - 1 >= 0", Therefore(At("(4.12)", "risk - 1"))),
+    trap("a-fact-is-used-where-it-is-undefined", "risk_star - 1 >= 0", Therefore(At("(4.12)", "risk_star - 1"))),
+    trap("a-radius-is-negative", "rademacher_lower(1 - 2*step(n - 1e30))**2 >= 0"),
+    trap("a-radius-is-zero", "rademacher_lower(step(1e30 - n))**2 >= 0"),
+    trap("the-radius-of-the-upper-end-is-negative", "rademacher_upper(1 - 2*step(n - 1e30))**2 >= 0"),
+    trap("the-radius-of-a-count-is-undefined", "kink_count(sqrt(1e30 - n)) >= 0"),
+    trap("a-margin-is-undefined", "ell(log(1e30 - n)) + dell(1)**2 >= 0"),
+    false_line("the-radius-of-a-member-is-negative", "member(-1)**2 >= 0"),
+    # These claims are true, but each proof supposes that one subsample attains the complexity at several radii.
+    trap("one-subsample-suits-two-radii", "0 <= 1", Therefore(At("Definition 8", "1"), At("Definition 8", "2"))),
+    trap(
+        "one-subsample-suits-the-radii-of-two-lines",
+        "0 <= 1",
+        Induction("a", "t >= 1", first=[At("Definition 8", "1")], step=[Therefore("a")]),
+        Therefore(At("Definition 8", "2")),
+    ),
+    trap("one-subsample-suits-every-step", "0 <= 1", Therefore(At("Definition 8", "t"))),
+    trap("one-subsample-suits-every-point", "0 <= 1", Therefore(At("Definition 8", "1 + abs(y_z)"))),
+    trap("the-radius-depends-on-the-subsample", "0 <= 1", Therefore(At("Definition 8", "1 + max_i(repeats)"))),
     replace(lemma_9.bracket, id="reused-under-the-leaky-relu", under=["activation=leaky-relu:0.5"]),
     # Another setting, or fewer hypotheses
     *(

@@ -22,10 +22,14 @@ class Meaning:
 
 @dataclass(frozen=True)
 class Schema:
-    """A fact that is true with any term for ARGUMENT, as long as that varies with none of the indices `fixed_along`."""
+    """A fact that is true with any term for ARGUMENT, as long as that varies with none of the indices `fixed_along`.
+
+    It may say only that, for each term, there are values of the coordinates `chooses` that make it true.
+    """
 
     formula: str
     fixed_along: str
+    chooses: Collection[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,7 @@ class Axioms:
     meanings: Mapping[str, Meaning] = field(default_factory=dict)
     latex: Mapping[str, str] = field(default_factory=dict)  # of the names that only proofs know, for the pages
     functions: Collection[str] = ()  # symbols and coordinates that take a real number
+    of_a_radius: Collection[str] = ()  # those of them that need a positive one, which is the same at every index
     positive: Collection[str] = ()
     nonnegative: Collection[str] = ()
     facts: Mapping[str, str] = field(default_factory=dict)  # true of every instance, by name

@@ -51,9 +51,9 @@ class ByIndex:
                 return self.entries(parse_expression(meaning.formula), True)
             return self._coordinate(node.name)
         assert isinstance(node, Call)
-        if node.op in self.axioms.coordinates:
-            return self._coordinate(node.op, *map(self.scope.value, node.args))
         args = [self.entries(arg, in_a_definition) for arg in node.args]
+        if node.op in self.axioms.coordinates:
+            return self._coordinate(node.op, *(arg.values.reshape(arg.values.shape[:_SCOPE_AXES]) for arg in args))
         if node.op in FLOATS:
             return self._pointwise(node.op, args)
         if node.op[:-1] in ("sum_", "mean_", "max_", "min_") and node.op[-1] != "t":

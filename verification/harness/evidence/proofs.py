@@ -43,7 +43,7 @@ def check_proof(job: Job, result: Result, on: Examples | None, run: Callable[[Jo
 
     if result.verdict == "refuted" and not outcome.gap and not searched:
         raise RuntimeError(f"The kernel and the confirmer disagree on {job.claim.id}: {result.summary}")
-    if result.verdict not in ("holds", "proved"):
+    if result.verdict not in ("holds", "proved") and not (outcome.gap and result.verdict == "inconclusive"):
         result.remarks += [f"Its proof has a gap. {outcome.sentence}"] if outcome.gap else []
         return
     if outcome.gap and (job.claim.outgrows_proof or not (reading.setting.is_default or job.claim.under)):
@@ -101,6 +101,8 @@ def _report_gap(job: Job, result: Result, outcome: Outcome, on: Examples | None)
                 " The search does not refute that line, so it is only unsupported: cite more, or add a line before it."
             )
     remedy = "The search did not refute the claim itself. To search it without a proof, pass proof=()."
+    if result.verdict == "inconclusive":
+        remedy = f"The search of the claim itself was inconclusive too. {result.summary}"
     _conclude(result, "inconclusive", f"{outcome.sentence}{found} {remedy}")
 
 

@@ -28,7 +28,7 @@ class Deduction:
         self._known = list(hypotheses)
         for hypothesis in hypotheses:  # one is true only where it is defined, as a whole power is at any base
             for part, elsewhere in parts(hypothesis.left, hypothesis.right):
-                if not elsewhere and part.op != "**" and (needed := condition(part)):
+                if not elsewhere and part.op != "**" and not part.of_a_radius and (needed := condition(part)):
                     self._known.append(Fact(*needed, ZERO, hypothesis.ahead))
 
     def require(self, goal: Fact, premises: Sequence[Fact], written_out: frozenset[str]) -> None:
@@ -49,6 +49,8 @@ class Deduction:
                 try:
                     self._decide(goal, usable, earlier, self._form(written_out))
                 except Gap as gap:
+                    if part.of_a_radius:
+                        raise Gap(f"the radius of {part.label} must be shown to be positive, and {gap}") from None
                     raise Gap(f"a root, logarithm, power or quotient in it may be undefined, since {gap}") from None
                 shown.append(replace(goal, supposed=not elsewhere))
         return shown

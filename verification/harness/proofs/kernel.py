@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from lemmacheck.bounds.formula import FormulaError, parse, parse_expression
+from lemmacheck.bounds.formula import Expression, FormulaError, parse, parse_expression
 from lemmacheck.bounds.printing import text
 from lemmacheck.bounds.proof import Apply, At, Induction, Line, Reason, Schwarz, Step, Therefore, Use
 from lemmacheck.verification.harness.proofs.deduction import Deduction
 from lemmacheck.verification.harness.proofs.reading import Reader, Statement
-from lemmacheck.verification.harness.proofs.terms import SHIFTS, TWO, ZERO, Fact, Gap, Term, call, fact, index_of
+from lemmacheck.verification.harness.proofs.terms import SHIFTS, TWO, ZERO, Fact, Gap, Term, call, fact, index_of, parts
 
 CONCLUSION = "the conclusion"  # the name of the last line
 REMEMBERED = 256  # proofs, since many claims cite the same few
@@ -80,6 +80,7 @@ class _Kernel:
         }
         self.lines: dict[str, list[Fact]] = {}
         self.supposing = False
+        self.chosen_for: dict[str, Expression] = {}  # the one term of each cited fact that chooses coordinates
         self.definitions = {meaning.label for meaning in statement.axioms.meanings.values()}
         self.definitions |= {name for each in (statement, *cited) for name, _ in each.where}
         known = [each for facts in (*self.hypotheses.values(), *self.facts.values()) for each in facts]
@@ -186,10 +187,23 @@ class _Kernel:
         schema, term = schemas[rule.fact], self.reader.term(parse_expression(rule.term))
         if captured := sorted(term.indices & {*schema.fixed_along}):
             raise Gap(f"{rule.fact} needs a term that is the same for every {captured[0]}, and {rule.term} is not.")
+        if schema.chooses:
+            self.choose(rule, term, schema.chooses)
         facts = [self.reader.fact(comparison, own=False, argument=term) for comparison in parse(schema.formula)]
         self.defined([side for each in facts for side in (each.left, each.right)], premises, written_out)
         self.deduction.trusted.append(f"{rule.fact}: {schema.formula}")
         return facts
+
+    def choose(self, rule: At, term: Term, coordinates: Collection[str]) -> None:
+        """Each coordinate has one value in a proof. So they are chosen for one term, which is fixed before them."""
+        if circular := [part.label for part, _ in parts(term) if part.op == "symbol" and part.label in coordinates]:
+            raise Gap(f"{rule.fact} chooses {circular[0]} to suit its term, so {rule.term} may not depend on that.")
+        written = parse_expression(rule.term)
+        if (earlier := self.chosen_for.setdefault(rule.fact, written)) != written:
+            raise Gap(
+                f"{rule.fact} has chosen {', '.join(coordinates)} to suit {text(earlier)}, and they need not suit "
+                f"{rule.term}. Prove a claim of its own for each, and cite those."
+            )
 
     def terms(self, formulas: Sequence[str], premises: Sequence[Fact], written_out: frozenset[str]) -> list[Term]:
         """The arguments of a rule, which are shown to be defined without any induction hypothesis."""

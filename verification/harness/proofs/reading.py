@@ -146,6 +146,8 @@ class Reader:
                 raise Gap(f"the argument of {node.op} may vary only with the step, or a sum would capture its index")
             body = self.term(parse_expression(meaning.formula), own=False, argument=args[0])
             return call("defined", body, label=meaning.label, spelling=text(node) + self.suffix)
+        if node.op in self.axioms.of_a_radius and args[0].indices:
+            raise Gap(f"the radius in {text(node)} varies with {min(args[0].indices)}, and must be one number")
         return self._symbol(node.op, tuple(args), indices)
 
     def _symbol(self, name: str, args: tuple[Term, ...], indices: frozenset[str]) -> Term:
@@ -159,6 +161,7 @@ class Reader:
             indices=indices.union(*(arg.indices for arg in args)),
             ahead=any(arg.ahead for arg in args),
             sign=Sign.POSITIVE if name in self.axioms.positive else sign,
+            of_a_radius=name in self.axioms.of_a_radius,
             spelling=name,
         )
 

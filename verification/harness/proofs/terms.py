@@ -45,6 +45,7 @@ class Term:
     indices: frozenset[str] = frozenset()  # those that it may depend on
     ahead: bool = False  # it speaks of the next step, so it has a value only for t <= T
     sign: Sign = Sign.UNKNOWN  # wherever it is defined
+    of_a_radius: bool = False  # it is a symbol that is defined only where its argument is positive
     spelling: str = ""  # for messages only
 
     @property
@@ -111,10 +112,10 @@ def _is_whole(term: Term) -> bool:
 
 
 def condition(term: Term) -> tuple[str, Term] | None:
-    """The comparison with 0 under which a root, logarithm, quotient or power is defined, unless signs show it."""
+    """The comparison with 0 under which the term is defined if its arguments are, unless signs show it."""
     if term.op == "/":
         op, part = "!=", term.args[1]
-    elif term.op == "log":
+    elif term.op == "log" or term.of_a_radius:
         op, part = ">", term.args[0]
     elif term.op == "sqrt":
         op, part = ">=", term.args[0]

@@ -5,7 +5,7 @@ support. A grouped network is the same as the one with every neuron and example 
 
 For Lemma 9, s runs over the sign patterns of a subsample of n draws, which has an example `repeats` times. `signs` is
 the sum of the signs of those draws. v runs over `member(C)`, the finitely many weights on which `rademacher_lower(C)`
-rests. They are in the set (4.12), or are W1.
+rests. They are in the set (4.12), or are W1. The subsample that attains the complexity depends on C.
 """
 
 from __future__ import annotations
@@ -71,6 +71,7 @@ _OF_RUNS = {
     "*active_1))/(m*n)) + argument*sqrt(max_i(kink_count(argument/sqrt(m)))/(m*n)))",
 }
 _SIGNED_MAXIMUM = "mean_s(max_v(mean_i(signs*{})))"
+_EVERY_INDEX = "tjikzsv"
 _OF_SIGNS = {
     "Lemma 25": Schema(  # for the contraction z -> +-max(z, 0)
         f"{_SIGNED_MAXIMUM.format('sqrt(m)*a_j*max(argument, 0)')} <= {_SIGNED_MAXIMUM.format('argument')}", "s"
@@ -78,12 +79,13 @@ _OF_SIGNS = {
     "Independent signs": Schema("mean_s(mean_i(signs*argument)**2) == mean_i(repeats*argument**2)/n", "s"),
     "Definition 8": Schema(
         f"rademacher_lower(argument) <= {_SIGNED_MAXIMUM.format('sum_j(a_j*max(sum_k(member(argument)*x), 0))')}",
-        "svijk",
+        _EVERY_INDEX,
+        chooses=("repeats", "signs", "member"),
     ),
     "(4.12)": Schema(
         "sqrt(sum_k((member(argument) - w_1)**2)) <= argument/sqrt(m) "
         "and sqrt(sum_j(sum_k((member(argument) - w_star)**2))) <= max(sqrt(argument), distance_star)",
-        "svijk",
+        _EVERY_INDEX,
     ),
 }
 _ALWAYS_WRITTEN_OUT = ("active", "margin", "loss", "slope", "population_loss", "w_star", "w_prime")
@@ -153,6 +155,7 @@ _RUNS = replace(
     domain="runs",
     latex=_LATEX | _OF_ITERATES,
     functions=(*_NETWORK.functions, "rademacher_lower", "member"),
+    of_a_radius=("rademacher_lower", "member"),
     sums={**_NETWORK.sums, "mean_t": "1", "mean_s": "1", "mean_v": "1"},
     nonnegative=(*_NETWORK.nonnegative, "repeats"),
     schemas=_OF_SIGNS,

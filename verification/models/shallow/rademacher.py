@@ -7,13 +7,22 @@ import numpy as np
 from lemmacheck.network.layer import lengths
 from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.claims.symbols import Symbol
+from lemmacheck.verification.harness.claims.symbols import AXES, Symbol
 from lemmacheck.verification.models.basic.arrays import sign_patterns
 from lemmacheck.verification.models.shallow.state import Model, State, model_in
 
 MAX_POINTS = 4  # the lower bound enumerates every sign pattern on this many points
 _INSIDE = 1 - 1e-9  # keeps a member within the set's two balls, whatever the round-off
 _NOT_ZERO = 1e-30
+
+
+def _require_fixed(name: str, C: Numbers, along: str) -> None:
+    for index in along:
+        if C.shape[1 + AXES.index(index)] > 1:
+            raise ValueError(
+                f"The radius of {name} varies with {index}, and must be the same for every {index}. "
+                f"Take its greatest value, with max_{index}(...)."
+            )
 
 
 def _member(model: Model, direction: Numbers, C: Numbers) -> tuple[State, Numbers]:
@@ -50,6 +59,7 @@ def _lower(scope: Scope, C: Numbers) -> Numbers:
 
     r repeats of a point weigh E|e_1 + ... + e_r| >= max(1, sqrt(r/2)), by Khintchine's inequality.
     """
+    _require_fixed("rademacher_lower", C, "tji")  # the axis t holds the sign patterns
     model = model_in(scope)
     points, patterns = min(model.labels.shape[-1], MAX_POINTS), patterns_of(model)
     values = [(patterns * member.outputs).sum(-1).mean(1) * inside.all(1) for member, inside in candidates(model, C)]
@@ -60,6 +70,7 @@ def _lower(scope: Scope, C: Numbers) -> Numbers:
 
 def _upper(scope: Scope, C: Numbers) -> Numbers:
     """Sound for every subsample: Cauchy-Schwarz on the neurons that cannot flip, and Lemma 25 on the others."""
+    _require_fixed("rademacher_upper", C, "ji")
     model = model_in(scope)
     near, shares = _near(model, C), (model.counts / model.m[..., None])[..., None]
     linear, kinked = ((shares * rows).sum(-2).max(-1) for rows in (~near * model.initial.activations, near))
@@ -69,6 +80,7 @@ def _upper(scope: Scope, C: Numbers) -> Numbers:
 
 
 def _farthest(scope: Scope, C: Numbers) -> Numbers:
+    _require_fixed("member_distance", C, "ji")
     member, inside = _member(model_in(scope), model_in(scope).direction("star").moves, C)
     return (member.norm(member.moves) * inside)[..., None, None]
 
