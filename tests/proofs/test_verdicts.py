@@ -5,13 +5,16 @@ from dataclasses import replace
 import pytest
 
 from lemmacheck.bounds.catalogue import STATEMENTS
-from lemmacheck.bounds.paper import facts, lemma_21, lemma_24, model, theorem_3
+from lemmacheck.bounds.paper import SOURCE, facts, lemma_9, lemma_21, lemma_24, lemma_25, model, theorem_3
 from lemmacheck.network import Network, Optimiser, Sample, softplus
 from lemmacheck.verification import Apply, At, Claim, Example, Induction, Line, Setting, Therefore, Use, check, measured
 from lemmacheck.verification.harness.proofs import citing
 from lemmacheck.verification.harness.proofs.kernel import Outcome
 from lemmacheck.verification.models.checking import understand
 from lemmacheck.verification.models.shallow import measured as registry
+from lemmacheck.verification.report.document import Report
+from lemmacheck.verification.report.order import describe
+from lemmacheck.verification.report.site import write
 
 
 def quick(claim, **evidence):
@@ -27,6 +30,13 @@ def test_a_proved_claim_keeps_its_search_and_lists_what_it_rests_on():
     assert result.uses == [model.row_gradient.id, facts.self_bounding.id]
     assert result.trusted[0].startswith(facts.self_bounding.id)
     assert [line.name for line in result.proof][:2] == ["row", "triangle"]
+
+
+def test_the_index_says_that_lemma_9_trusts_lemma_25(tmp_path):
+    results = [replace(quick(claim), source=SOURCE.key) for claim in (lemma_9.lemma, lemma_25.lemma)]
+    write(Report(results, sources=[describe(SOURCE, {row.id: row.id for row in results})]), tmp_path, "reports")
+    index = (tmp_path / "index.html").read_text(encoding="utf-8")
+    assert ">Lemma 25</a>" in index.partition("Among them:")[2].partition("</p>")[0]
 
 
 def test_every_proof_of_the_paper_is_complete():

@@ -30,6 +30,7 @@ class Schema:
     formula: str
     fixed_along: str
     chooses: Collection[str] = ()
+    rests_on: Sequence[Claim] = ()  # the claims that it restates, which a proof that cites it then trusts
 
 
 @dataclass(frozen=True, eq=False)

@@ -191,6 +191,7 @@ class _Kernel:
             self.choose(rule, term, schema.chooses)
         facts = [self.reader.fact(comparison, own=False, argument=term) for comparison in parse(schema.formula)]
         self.defined([side for each in facts for side in (each.left, each.right)], premises, written_out)
+        self.deduction.trusted += [f"{claim.id}: {claim.title}" for claim in schema.rests_on]
         self.deduction.trusted.append(f"{rule.fact}: {schema.formula}")
         return facts
 

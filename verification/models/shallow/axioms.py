@@ -15,7 +15,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
-from lemmacheck.bounds.paper import facts
+from lemmacheck.bounds.paper import facts, lemma_25
 from lemmacheck.verification.harness.claims.axioms import NO_AXIOMS, Axioms, Meaning, Schema
 from lemmacheck.verification.harness.claims.variant import Variant
 from lemmacheck.verification.models.basic.losses import LOSS_AXIOMS
@@ -74,7 +74,9 @@ _SIGNED_MAXIMUM = "mean_s(max_v(mean_i(signs*{})))"
 _EVERY_INDEX = "tjikzsv"
 _OF_SIGNS = {
     "Lemma 25": Schema(  # for the contraction z -> +-max(z, 0)
-        f"{_SIGNED_MAXIMUM.format('sqrt(m)*a_j*max(argument, 0)')} <= {_SIGNED_MAXIMUM.format('argument')}", "s"
+        f"{_SIGNED_MAXIMUM.format('sqrt(m)*a_j*max(argument, 0)')} <= {_SIGNED_MAXIMUM.format('argument')}",
+        "s",
+        rests_on=[lemma_25.lemma],
     ),
     "Independent signs": Schema("mean_s(mean_i(signs*argument)**2) == mean_i(repeats*argument**2)/n", "s"),
     "Definition 8": Schema(
