@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lemmacheck.verification import Claim, Domain, Parameter, Size, check
+from lemmacheck.verification import Claim, Domain, Parameter, Size, check, quantity
 from lemmacheck.verification.harness.claims.genes import WRITTEN_OUT, Genes
 from lemmacheck.verification.harness.search.trend import projected
 
@@ -126,3 +126,14 @@ def test_a_small_power_is_seen_behind_a_logarithm():
         ).verdict
 
     assert (verdict("m**0.9"), verdict("m/log(2*m)")) == ("inconclusive", "consistent")
+
+
+def test_an_axis_may_be_half_of_a_size():
+    halves = Domain(
+        "halves",
+        "a vector of half the length",
+        sizes={"m": Size("twice the length", least=2, multiple_of=2)},
+        parameters={"v": Parameter(axes=["m/2"], least=0, most=1)},
+        symbols={"total": quantity(lambda values: values["v"].sum(-1))},
+    )
+    assert check(Claim("mine", over=halves, show="total <= 50")).verdict == "refuted"

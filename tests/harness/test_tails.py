@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from flint import arb
 
+from lemmacheck.verification import Claim, check
 from lemmacheck.verification.harness.balls import tails
 from lemmacheck.verification.harness.balls.ball import Ball, Undecided, Undefined, precision
 from lemmacheck.verification.harness.claims.binomial import BINOMIAL
@@ -56,3 +57,11 @@ def test_an_undecided_comparison_is_not_silently_false():
             bool(root * root <= 2)
         with pytest.raises(Undefined):
             Ball(-1) ** 0.5
+
+
+def test_a_bound_on_delta_that_only_the_far_tail_needs_is_marked():
+    given = ["m == 2", "n == 1", "delta >= 1e-8"]  # P(|Z| > 6) is 2e-9
+    claim = Claim(
+        "mine", over="initialisations", show="abs(preactivation_1) <= 6", given=given, probability="1 - delta"
+    )
+    assert check(claim).hypotheses[-1].needed

@@ -91,6 +91,12 @@ SLIPS = [
         given=["curvature == 0", "gradient_norm_z == 0"],
         over="maps",
     ),
+    Claim(
+        "nearly-centred",
+        show="max_j(u) <= 3",
+        given=["m <= 5", "abs(sum_j(u)) <= 0.000001", "sum_j(u**2) <= 13.9"],
+        over="arrays",
+    ),
     Claim("three-accelerated-steps", show="f3 <= 0.95*0.06612*x**2", given=interpolation_conditions(), over="scalars"),
     Claim("nearly-all-flips", show="flips <= kink_count(0.999*drift)", over="pairs"),
     # Optimiser
@@ -153,7 +159,15 @@ SLIPS = [
         probability="1 - delta",
         random=["sample"],
     ),
+    Claim(
+        "hoeffding-trained-large",
+        show="population_risk <= risk + 1.5*loss_sup*sqrt(log(1/delta)/(2*n))",
+        given=[logistic_loss, "n >= 30", "delta <= 0.01"],
+        probability="1 - delta",
+        random=["sample"],
+    ),
     # Size
+    Claim("rate-lost-n", show="eta*gram_min_1*(t - 1)*risk <= 30", given=[logistic_loss, "eta <= 4", "flips <= 0"]),
     Claim("finite-class-no-log", show="rademacher(f) <= 2*sqrt(n)", given=["abs(f) <= 1"], over="arrays"),
     Claim("pl-no-n", show="grad_norm**2 >= gram_min*mean_i(slope**2)/8", given=[logistic_loss, "multiplicity <= 1"]),
     Claim("stable-rank", show="distance**2 <= 4*spectral_gain", given=[logistic_loss, "eta <= 1"]),

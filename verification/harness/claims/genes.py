@@ -29,6 +29,14 @@ def signed(*knots: float) -> tuple[float, ...]:
     return (*(-knot for knot in reversed(knots)), *knots)
 
 
+def tiled(table: Floats, old: tuple[int, ...], new: tuple[int, ...]) -> Floats:
+    """Each row's genes, repeated or cut along each axis. A vector has the first axis of a longer one's core."""
+    axes = max(len(old), len(new), 1)
+    old, new = (shape + (1,) * (axes - len(shape)) for shape in (old, new))
+    places = np.ix_(*(np.arange(length) % had for had, length in zip(old, new, strict=True)))
+    return table[:, np.arange(table.shape[1]).reshape(old)[places]]
+
+
 @dataclass(frozen=True)
 class Genes:
     """A table (batch, genes). A name gets its columns on first use, so only genes that matter are searched."""
@@ -57,7 +65,8 @@ class Genes:
             if start + math.prod(shape) > self.table.shape[1]:
                 return self._borrowed(name, shape)
             self.columns[name], self.shapes[name] = slice(start, start + math.prod(shape)), shape
-        return self.table[:, self.columns[name]].reshape(len(self.table), *shape)
+        own, had = self.table[:, self.columns[name]], self.shapes.get(name, shape)
+        return (own if had == shape else tiled(own, had, shape)).reshape(len(own), *shape)
 
     def _borrowed(self, name: str, shape: tuple[int, ...]) -> Floats:
         """A name for which the table has no room, such as one that only long runs read, shares others' columns."""

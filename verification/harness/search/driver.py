@@ -15,7 +15,7 @@ import numpy as np
 from lemmacheck.bounds.formula import Expression
 from lemmacheck.verification.harness.arrays import Floats, Indices
 from lemmacheck.verification.harness.claims.domain import Space
-from lemmacheck.verification.harness.claims.genes import MAX_GENES, Genes
+from lemmacheck.verification.harness.claims.genes import MAX_GENES, Genes, tiled
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.search.evolution import PATIENCE, Islands
 from lemmacheck.verification.harness.search.finding import Finding
@@ -171,15 +171,8 @@ class SpaceSearch:
         for rows, (name, part) in zip(kept.T, self.columns.items(), strict=True):
             inherited = record.genes[record.home.columns.get(name, slice(0))]
             if len(inherited):
-                heirs[rows, part] = _tiled(inherited, record.home.shapes[name], self.shapes[name]).ravel()
+                heirs[rows, part] = tiled(inherited[None], record.home.shapes[name], self.shapes[name]).ravel()
         return heirs
-
-
-def _tiled(genes: Floats, old: tuple[int, ...], new: tuple[int, ...]) -> Floats:
-    """Repeated or cut along each axis. A vector and the one-column core of a longer one have the same first axis."""
-    axes = max(len(old), len(new), 1)
-    old, new = (shape + (1,) * (axes - len(shape)) for shape in (old, new))
-    return genes.reshape(old)[np.ix_(*(np.arange(length) % had for had, length in zip(old, new, strict=True)))]
 
 
 def _scores(trial: Trial, aim: Aim, rows: slice) -> Floats:

@@ -11,7 +11,7 @@ from itertools import count
 
 import numpy as np
 
-from lemmacheck.bounds.formula import walk
+from lemmacheck.bounds.formula import Call, Comparison, Number, walk
 from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.coordinates import Coordinates
 from lemmacheck.verification.harness.claims.domain import Space
@@ -50,6 +50,7 @@ _MOST_BATCHES, _LEAST_BATCHES = 80, 8  # of one polish
 _DRAWN = 100  # the instances from which a fresh start is chosen
 _TAMING = 0.2  # the power that takes the numbers of a start towards 1
 _AT_AN_OPTIMUM = 1e-6  # how well SLSQP locates the point of a tie
+_NARROW = 0.01  # a bound on an absolute value that chance would hardly meet
 _RARELY, _MOSTLY = 0.25, 0.5  # as shares of fresh instances
 
 
@@ -69,7 +70,7 @@ def search_edges(search: Search, spaces: Sequence[Space], budget: float) -> None
         if any(finding.tightness > 1 - _AT_AN_OPTIMUM for finding in findings):
             walk_near_misses(search, _WALK_SHARE * budget)
         for finding in findings:
-            for step in (_search_collected, _polish, _judge_close_calls, _doubt_if_degenerate):
+            for step in (_search_collected, _search_centred, _polish, _judge_close_calls, _doubt_if_degenerate):
                 if not search.refuted:
                     step(finding, spaces, budget / len(findings), search.rng)
 
@@ -102,6 +103,29 @@ def _search_collected(finding: Finding, spaces: Sequence[Space], budget: float, 
     search.run(spaces, _COLLECTED_SHARE * budget)
     if violation := search.own_findings[0].violation:
         _refutes(finding, _completed(goal, violation.values, spaces, rng), violation.kind)
+
+
+def _search_centred(finding: Finding, spaces: Sequence[Space], budget: float, rng: np.random.Generator) -> None:
+    """Drawn instances meet abs(a) <= 1e-6 only where a has no choice. Those that are moved onto a == 0 meet it too."""
+    goal = finding.goal
+    given = tuple(replace(part, comparison=_centred(part.comparison)) for part in goal.given)
+    if given == goal.given:
+        return
+    centred = replace(goal, given=given)
+    search = Search([centred], [], [int(rng.integers(2**63))], ProjectedTrial)
+    search.run(projected_spaces(centred, spaces), _PROJECTED_SHARE * budget)
+    (inner,) = search.own_findings
+    if not inner.violation:
+        _polish(inner, spaces, budget, rng)
+    if inner.violation:
+        _refutes(finding, inner.violation.values, inner.violation.kind)
+
+
+def _centred(hypothesis: Comparison) -> Comparison:
+    match hypothesis.sides:
+        case Call("abs", (inside,)), Number(room) if 0 < room <= _NARROW and hypothesis.op not in ("==", "!="):
+            return Comparison("==", inside, ZERO)
+    return hypothesis
 
 
 def _completed(goal: Goal, values: Values, spaces: Sequence[Space], rng: np.random.Generator) -> Values:

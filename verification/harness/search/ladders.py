@@ -103,8 +103,8 @@ def ladders(search: Search) -> Iterator[Ladder]:
 
     if len(lengths) > 1:
         yield together(lengths, richest)
-    for least in lengths if len(lengths) > 2 else ():
-        yield together([name for name in lengths if name != least], {**richest, least: 1})
+    all_but_one = [(least, [name for name in lengths if name != least]) for least in lengths if len(lengths) > 2]
+    yield from (together(others, {**richest, least: 1}) for least, others in all_but_one)
     for name in lengths:
         yield ladder([name], richest, _rungs(goal, name, max(sizes[name] for sizes in shapes)))
     if STEPS in growing_sizes(search):
@@ -114,6 +114,7 @@ def ladders(search: Search) -> Iterator[Ladder]:
             longer = {**richest, STEPS: max(richest[STEPS], _BESIDE_LARGE)}
             yield ladder(lengths, longer, [PATTERNED])
             yield from (ladder([name], longer, [FACTOR * PATTERNED]) for name in lengths)
+            yield from (ladder(others, {**longer, least: 1}, [FACTOR * PATTERNED]) for least, others in all_but_one)
         if any(leader[name] != richest[name] for name in lengths):
             yield ladder([STEPS], richest, steps[:2])
         yield ladder([STEPS], leader, steps)

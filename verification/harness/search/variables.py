@@ -9,8 +9,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from lemmacheck.bounds.formula import Expression, Name, Number, names
+from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, names
 from lemmacheck.verification.harness.arrays import Floats, Numbers
+from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA, without_underflow
 from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.draws import as_declared
 from lemmacheck.verification.harness.claims.genes import ABOVE, BELOW, Genes, Knots, signed
@@ -25,6 +26,7 @@ _EXACTLY, _EQUAL_SHARE = (1, 1), 0.95  # for a whole number that an equality fix
 _DISTANCE = (0, 0, 1e-12, 1e-4, 0.01, 0.1, 0.5, 1, 1, 2, 2, 5, 20, 300, 1e5, 1e12, 1e30)  # from a real variable's bound
 _FRACTION = (0, 1e-300, 1e-30, 1e-9, 1e-4, 0.01, 0.1, 0.3, 0.5, 0.5, 0.7, 0.9, 0.99, 1 - 1e-6, 1, 1)  # between two
 _STRAY_SHARE = 0.05  # of real variables that ignore their bounds, for the mutants that drop those
+_DELTA = without_underflow(Name("delta"))
 _FINITE = 1e300
 
 
@@ -46,7 +48,12 @@ def decoder(goal: Goal, space: Space, genes: Genes) -> Supply:
             return draw(genes, scope)
         if name in space.sizes:
             return np.full(scope.size, space.sizes[name])
-        shape = tuple(axis_length(axis, space.sizes.__getitem__) for axis in parameter.axes)
+
+        def length(size: str) -> int:
+            """A size that no array shows, as with an axis "m/2", is a parameter. Reading it puts it in the instance."""
+            return scope.length(size) if size in goal.domain.parameters else space.sizes[size]
+
+        shape = tuple(axis_length(axis, length) for axis in parameter.axes)
         return as_declared(name, parameter, shape)(genes, scope)
 
     return supply
@@ -80,7 +87,7 @@ def _bounds(goal: Goal, name: str) -> list[tuple[Expression, Knots]]:
     if not parameter.positive or parameter.axes or name in goal.domain.sizes:
         return []
     found: list[tuple[Expression, Knots]] = []
-    for part in goal.comparisons:
+    for part in map(_in_logarithms, goal.comparisons) if name == LOG_INV_DELTA else goal.comparisons:
         small, great = part.sides
         if Name(name) not in (small, great) or part.op == "!=" or (part.op == "==" and parameter.solvable):
             continue
@@ -97,6 +104,17 @@ def _bounds(goal: Goal, name: str) -> list[tuple[Expression, Knots]]:
             usable &= not any("t" in goal.domain.symbols[other].per for other in used - goal.free.keys())
         found += [(bound, factors)] if usable else []
     return found
+
+
+def _in_logarithms(hypothesis: Comparison) -> Comparison:
+    """A bound such as delta <= 0.01, as one on the parameter log(1/delta)."""
+    small, great = hypothesis.sides
+    if hypothesis.op in ("==", "!=") or _DELTA not in (small, great):
+        return hypothesis
+    low, high = (
+        Name(LOG_INV_DELTA) if side == _DELTA else Call("neg", (Call("log", (side,)),)) for side in (great, small)
+    )
+    return Comparison("<=", low, high)
 
 
 def _real_variable(goal: Goal, name: str, genes: Genes) -> Numbers:

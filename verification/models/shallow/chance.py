@@ -32,6 +32,7 @@ SOURCES = ("init", "sample", "batches")
 SAMPLE_SIZE = Size("sample size", most=10**5, in_a_draw=False, is_free=True)
 _WEIGHT, _UNIFORM_SHARE = (1e-3, 0.05, 0.3, 1, 1), 0.4  # of a point of the support; tuned for power alone
 _RAREST = 0.03  # an example of a fixed sample, against the commonest; batches would hardly ever hold a rarer one
+_DEAR, _FEW_DRAWS = 30, 4  # a draw that costs more gets so few: a large sample fails often or hardly ever
 _LISTING_COST = 0.5  # of writing a draw out as a run, relative to the run
 
 
@@ -175,13 +176,14 @@ def _space(plain: Callable[[Sizes, Variant], Space], sizes: Sizes, variant: Vari
         if data
         else {"support.weights": weights, "sample.counts": counts}
     )
-    times = DRAWS / space.draws * (1 + _LISTING_COST)
+    draws = DRAWS if space.cost / space.draws < _DEAR else _FEW_DRAWS
+    times = draws / space.draws * (1 + _LISTING_COST)
     return replace(
         space,
         draw=draw,
         cost=times * space.cost,
         run_cost=times * space.run_cost,
-        draws=DRAWS,
+        draws=draws,
     )
 
 

@@ -14,7 +14,7 @@ from lemmacheck.verification.models.setting import Setting
 from lemmacheck.verification.models.shallow.floats import unit
 
 COMPONENT = signed(0, 0.1, 0.5, 1, 1)  # of a vector
-_ON_AXES_SHARE = 0.15
+_ON_AXES_SHARE = {False: 0.15, True: 0.4}  # by whether there are many inputs and dimensions
 _POLYGON_SHARE, _HALF_TURNS = 0.1, (0.01, 0.5, 1, 1, 2, 2)  # many inputs may lie evenly on an arc
 _COPIES = (-1, 0, 0, 0, 1)  # an input is the opposite of the one before, its own, or the same
 _APART_SHARE = 0.3  # of the samples, in which no input is such a copy
@@ -35,15 +35,18 @@ def helpful_direction(scope: Scope) -> Floats:
 def _inputs(genes: Genes, name: str, n: int, d: int, previous: Floats | None = None) -> Floats:
     """Generic, along the axes or on an arc, or equal, opposite or close to the input before."""
     own = nonzero(genes.spread(name, COMPONENT, n, d))
+    on_axes = np.zeros((1, 1, 1), bool)
     if previous is None:
-        own = np.where(genes.uniform(f"{name} axes", 1, 1) < _ON_AXES_SHARE, np.eye(d)[np.arange(n) % d], own)
+        on_axes = genes.uniform(f"{name} axes", 1, 1) < _ON_AXES_SHARE[min(n, d) > WRITTEN_OUT]
+    own = np.where(on_axes, np.eye(d)[np.arange(n) % d], own)
     if n > WRITTEN_OUT and d > 1:
         angles = np.arange(n) / n * np.pi * genes.spread(f"{name} half turns", _HALF_TURNS, 1)
         polygon = np.stack([np.cos(angles), np.sin(angles)], -1) @ np.eye(2, d)
         own = np.where(genes.uniform(f"{name} polygon", 1, 1) < _POLYGON_SHARE, polygon, own)
     copy = genes.choice(f"{name} copy", _COPIES, n, 1)
     if n > 2:
-        copy = copy * (genes.uniform(f"{name} apart", 1, 1) > _APART_SHARE)
+        apart = genes.uniform(f"{name} apart", 1, 1) < _APART_SHARE
+        copy = np.where(apart | (on_axes & (n > WRITTEN_OUT)), 0, copy)
     blur = genes.spread(f"{name} blur", _BLUR, n, 1)
     for i in range(n):
         if previous is not None:

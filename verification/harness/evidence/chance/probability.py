@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from lemmacheck.bounds.claim import Binomial
-from lemmacheck.bounds.formula import Call, Comparison
+from lemmacheck.bounds.formula import Call, Comparison, names
 from lemmacheck.bounds.logic import asserted, truth_value
 from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
@@ -138,6 +138,16 @@ def _in_the_tails(job: Job, search: Search, share: float, most_spaces: int = _SP
     return tails.examine(finding, spaces, tall, share * job.budget * np.sqrt(EFFORTS[job.effort].searches), rng)
 
 
+def _without_bounds_on_delta(job: Job, beside: Search, mutants: Sequence[Mutation]) -> None:
+    """Such a hypothesis may be needed only in the far tails, which the search's few draws do not reach."""
+    for mutation in mutants:
+        finding = beside.findings[mutation.goals[0]]
+        if not finding.violation and any(DELTA in names(part.comparison) for part in mutation.dropped):
+            alone = job.search([replace(finding.goal, change="")], [])
+            _in_the_tails(job, alone, _GROUPS_SHARE, _SPACES_OF_A_GROUP)
+            finding.violation = alone.own_findings[0].violation
+
+
 def _by_groups(job: Job, goal: Goal) -> tuple[list[Finding], list[Pilot]]:
     """At widths that cannot be drawn, if the claim is about each neuron alone."""
     if (one := groups.of_one_group(goal)) is None:
@@ -231,6 +241,7 @@ def _on_draws(job: Job, result: Result, on: Examples | None) -> None:
             f"No excess of failures on {result.instances:,} pairs of parameters and a random draw that met every "
             f"hypothesis{kinds_and_width(result)}. The search reuses its draws. This is evidence, not proof."
         )
+        _without_bounds_on_delta(job, search, mutants)
         tabulate_mutants(result, mutants, search.findings)
         _report_tails(result, pilots, wide_pilots, plain)
     if (values := finding.violation.values if finding.violation else finding.tightest) is not None:
