@@ -30,7 +30,8 @@ _COPYING = (
 _TWO_VALUED = ("binary", "hadamard", "coins", "triangular")
 _OPPOSITE_SHARE = 0.6
 _COPIED = len(_COPYING) + len(_TWO_VALUED)
-_RAMP, _POWER_LAW, _SCATTERED, COUNT = range(_COPIED, _COPIED + 4)
+_RAMP, _POWER_LAW, _SCATTERED = range(_COPIED, _COPIED + 3)
+COUNT = _SCATTERED + 3  # the last ones are all scattered: general position is the commonest structure
 
 
 @lru_cache(maxsize=256)
@@ -81,6 +82,6 @@ def filled(core: Floats, filler: Floats, layouts: Indices, rows: int, columns: i
         first, last = (core[ramps][:, [row]][..., np.arange(columns) % core.shape[2]] for row in (0, -1))
         genes[ramps] = (first + share * (last - first)).reshape(-1, rows * columns)
 
-    scattered = layouts == _SCATTERED
+    scattered = layouts >= _SCATTERED
     genes[scattered] = (_scatter(rows, columns) + entries[scattered, :1]) % 1
     return genes

@@ -14,7 +14,7 @@ from lemmacheck.verification.models.setting import Setting
 from lemmacheck.verification.models.shallow.floats import unit
 
 COMPONENT = signed(0, 0.1, 0.5, 1, 1)  # of a vector
-_ON_AXES_SHARE = {False: 0.15, True: 0.4}  # by whether there are many inputs and dimensions
+_ON_AXES_SHARE = {False: 0.15, True: 0.4}  # by whether there are many inputs, and an axis for each
 _POLYGON_SHARE, _HALF_TURNS = 0.1, (0.01, 0.5, 1, 1, 2, 2)  # many inputs may lie evenly on an arc
 _COPIES = (-1, 0, 0, 0, 1)  # an input is the opposite of the one before, its own, or the same
 _APART_SHARE = 0.3  # of the samples, in which no input is such a copy
@@ -37,7 +37,7 @@ def _inputs(genes: Genes, name: str, n: int, d: int, previous: Floats | None = N
     own = nonzero(genes.spread(name, COMPONENT, n, d))
     on_axes = np.zeros((1, 1, 1), bool)
     if previous is None:
-        on_axes = genes.uniform(f"{name} axes", 1, 1) < _ON_AXES_SHARE[min(n, d) > WRITTEN_OUT]
+        on_axes = genes.uniform(f"{name} axes", 1, 1) < _ON_AXES_SHARE[WRITTEN_OUT < n <= d]
     own = np.where(on_axes, np.eye(d)[np.arange(n) % d], own)
     if n > WRITTEN_OUT and d > 1:
         angles = np.arange(n) / n * np.pi * genes.spread(f"{name} half turns", _HALF_TURNS, 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, product, zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 
@@ -37,6 +37,7 @@ _BAND_ORDER = (4, 1, 6, 3, 2, 0, 5)
 _CHOOSING_SHARE, _CANDIDATES, _DRAWS = 0.2, (12, 400), 24  # for choosing the suspects of one space
 _MOST_PILOTS = 14  # in one space
 _AT_EACH_DELTA = 3  # so many of its suspects are also tried at the other deltas
+_CHEAP, _DEEP_PILOTS = 12, 10  # the cost of a draw at which a share buys one pilot down to 1e-15, and how many to buy
 _OVERDRAFT = 3  # a space's first pilot may cost so many times its share
 _GLARING = 30  # a pilot with so many times the allowed probability is tested before any more are run
 _ON_A_DOUBT = 60_000  # the most that the first test may cost, if the pilot saw no excess
@@ -44,33 +45,35 @@ _MOST_TESTS = 3
 _FIRST_RUNS, _MOST_RUNS = 8, 512
 
 
-def _distances(trial: Trial, goal: Goal) -> Floats:
-    """How many standard deviations the mean draw of each candidate is from failing, at its worst step."""
+def _guessed_depths(trial: Trial, goal: Goal) -> Floats:
+    """A guess at each candidate's log(1/P(failure)), at its worst step: Bernstein's tail for the draws' skewness."""
     gap = trial.scope.gap(goal.bound).min((2, 3))
     gap = gap.reshape(-1, _DRAWS, gap.shape[1])
-    return np.fmin.reduce(gap.mean(1) / gap.std(1), axis=1, initial=np.inf)
+    mean, deviation = gap.mean(1, keepdims=True), gap.std(1, keepdims=True)
+    distance, skewness = (mean / deviation)[:, 0], np.maximum((((mean - gap) / deviation) ** 3).mean(1), 0)
+    return np.fmin.reduce(distance * abs(distance) / (2 + 2 * skewness * abs(distance) / 3), axis=1, initial=np.inf)
 
 
 def _standing(
     goal: Goal, values: Values, columns: dict[Shape, slice], normals: Floats, rng: np.random.Generator
 ) -> Floats:
-    """For each candidate, on the same draws: log(1/allowed), or 0 outside the hypotheses; the logarithm of its Gaussian
+    """For each candidate, on the same draws: log(1/allowed), or 0 outside the hypotheses; the logarithm of its guessed
     tail over the allowed one; and its median tightness."""
     goals, owners, fixed = given(goal, values)
     alike = np.tile(normals, (np.size(owners), 1))
     trial = Trial(redrawn(goals, owners, fixed, _DRAWS, FromNormals(rng, len(alike), columns, alike)))
-    depths, distances = -np.log(sampling.allowed(goal, trial.scope)[::_DRAWS]), _distances(trial, goal)
+    depths, guessed = -np.log(sampling.allowed(goal, trial.scope)[::_DRAWS]), _guessed_depths(trial, goal)
     inside = (trial.excess(goal) == 0).reshape(-1, _DRAWS).any(1)
     usual = np.median(trial.tightness(goal).reshape(-1, _DRAWS), axis=1)
     trial.release()
-    return np.array([np.where(inside, depths, 0), depths - np.sign(distances) * distances**2 / 2, usual])
+    return np.array([np.where(inside, depths, 0), depths - guessed, usual])
 
 
 def _by_suspicion(goal: Goal, values: Values, rng: np.random.Generator) -> Iterator[tuple[int, float]]:
     """Candidates with their log(1/allowed), from each band in turn.
 
-    A band offers by turns the one whose Gaussian tail would be heaviest, and the one whose usual draw is tightest. The
-    second suits a quantity that fails by being small, whose tail is far from Gaussian.
+    A band offers by turns the one whose guessed tail is heaviest, and the one whose usual draw is tightest. The
+    second suits a quantity that fails by being small, whose tail no moments show.
     """
     columns, count = splitting.normals_used(goal, values), len(next(iter(values.values()), [0]))
     normals = rng.standard_normal((_DRAWS, splitting.width_of(columns)))
@@ -157,7 +160,7 @@ def examine(
     """Tries the search's tightest parameters at each delta, and suspects from each space. Gives what it measured.
 
     The `tall` spaces get the largest deltas that the claim allows, where tests are cheap and sharp: a lost union bound
-    shows at any delta.
+    shows at any delta. The cheap ones get every delta too.
     """
     goal, share, found, tested = finding.goal, budget / (len(spaces) + len(tall) + 1), list[Pilot](), list[Pilot]()
     shallowest = -np.log(finding.coverage[DELTA].most) if DELTA in finding.coverage else 0
@@ -175,9 +178,11 @@ def examine(
     if finding.tightest is not None:
         cost = sampling.cost_of_a_draw(goal, finding.tightest)
         found += _pilots(goal, _at_each_delta(finding.tightest, _LOG_INV_DELTA), cost, share, rng)
-    for space, depths in (*product(spaces, [_LOG_INV_DELTA]), *product(tall, [shallow])):
+    cheap = [space for space in tall if space.cost <= _CHEAP * space.draws]
+    plan = [(spaces, _LOG_INV_DELTA, share), (tall, shallow, 2 * share), (cheap, _LOG_INV_DELTA, _DEEP_PILOTS * share)]
+    for space, depths, its_share in ((space, depths, each) for some, depths, each in plan for space in some):
         test_those(lambda pilot: pilot.ratio > _GLARING)
-        found += [] if finding.violation else _in_space(goal, space, depths, share, rng)
+        found += [] if finding.violation else _in_space(goal, space, depths, its_share, rng)
     test_those(lambda pilot: _is_doubtful(goal, pilot))
     return found
 
