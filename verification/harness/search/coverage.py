@@ -40,7 +40,7 @@ def spans(goal: Goal, scope: Scope, rows: Indices) -> dict[str, Span]:
         with suppress(MissingParameter):
             values = np.broadcast_to(already_read.value(Name(name)).ravel(), scope.size)[rows]
             found[name] = Span(float(values.min()), float(values.max()))
-    if LOG_INV_DELTA in goal.symbols:
+    if LOG_INV_DELTA in goal.symbols and LOG_INV_DELTA in scope.parameters:
         deltas = np.maximum(np.exp(-scope[LOG_INV_DELTA][rows]), _LEAST_DELTA)
         found[DELTA] = Span(float(deltas.min()), float(deltas.max()))
     return found

@@ -13,6 +13,7 @@ from lemmacheck.verification.harness.claims.scope import FLOATS, Scope
 from lemmacheck.verification.harness.claims.symbols import AXES, UNIT
 
 SMALLEST = 1e-140  # below this, a square underflows
+_LAST_DIGITS = 2e-15  # an argument nearer to a jump may be on its other side. UNIT would hide real violations there
 _UNDERFLOW = 1e-308 / UNIT  # a value may be lost altogether below the least float, and then be multiplied up again
 _MOST_GROWTH = 1e100  # keeps the error of (1 - 1/n)**n at n = 1e16 from overflowing, which would count as none at all
 
@@ -64,7 +65,7 @@ def _through_operation(
         case "step" | "floor" | "ceil":  # round-off may take the argument across a jump, unless it is exactly there
             argument = scope.value(node.args[0])
             to_a_jump = abs(argument if node.op == "step" else argument - np.round(argument))
-            return value + ((to_a_jump > 0) & (to_a_jump <= UNIT * errors[0])) / UNIT
+            return value + ((to_a_jump > 0) & (to_a_jump <= _LAST_DIGITS * errors[0])) / UNIT
         case "arccos":  # it has a square root's slope at 1 and -1
             return value + errors[0] / np.sqrt(np.maximum(1 - sizes[0] ** 2, UNIT))
         case "min" | "max":
