@@ -87,7 +87,10 @@ class Job:
     def explore(
         self, goals: Sequence[Goal], mutants: Sequence[Mutation], kind: type[Trial] = Trial, share: float = 1.0
     ) -> Search:
-        """Small instances, then larger ones, and then the claim without each hypothesis that seemed idle."""
+        """Small instances, then larger ones, and then the claim without each hypothesis that seemed idle.
+
+        A quick search leaves the last out, since setting it up takes longer than such a budget lasts.
+        """
         search, budget = self.search(goals, mutants, kind), share * self.budget
         for attempt in range(self._attempts):
             search.run(shapes(goals), budget)
@@ -97,7 +100,7 @@ class Job:
                 return search
         dropping = (entry for entry in mutants if entry.dropped)
         unrefuted = [entry for entry in dropping if not any(search.findings[goal].violation for goal in entry.goals)]
-        for mutation in unrefuted:
+        for mutation in unrefuted if self.effort != "quick" else ():
             each = min(_DROPPED_SHARE, 1 / len(unrefuted)) * EFFORTS[self.effort].searches
             self._search_alone(mutation, search, each * budget)
         return search
