@@ -94,7 +94,7 @@ SLIPS = [
     Claim(
         "nearly-centred",
         show="max_j(u) <= 3",
-        given=["m <= 5", "abs(sum_j(u)) <= 0.000001", "sum_j(u**2) <= 13.9"],
+        given=["m <= 5", "abs(sum_j(u)) <= 0.000001", "sum_j(u**2) <= 11.4"],
         over="arrays",
     ),
     Claim("three-accelerated-steps", show="f3 <= 0.95*0.06612*x**2", given=interpolation_conditions(), over="scalars"),

@@ -114,6 +114,8 @@ def _search_centred(finding: Finding, spaces: Sequence[Space], budget: float, rn
     centred = replace(goal, given=given)
     search = Search([centred], [], [int(rng.integers(2**63))], ProjectedTrial)
     search.run(projected_spaces(centred, spaces), _PROJECTED_SHARE * budget)
+    if is_quick(centred):
+        grow(search, _GROWTH_SHARE * budget)
     (inner,) = search.own_findings
     if not inner.violation:
         _polish(inner, spaces, budget, rng)
