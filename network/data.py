@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,15 +16,20 @@ from lemmacheck.network.validation import ROUND_OFF, finite, multiplicities, plu
 
 @dataclass(frozen=True, eq=False, init=False)
 class Points:
-    """Unit inputs (n, d) with labels +-1 (n,), and the share (n,) that each has in a risk."""
+    """Unit inputs (n, d) with any real labels y (n,), and the share (n,) that each has in a risk."""
 
     inputs: Inputs
-    labels: PerInput
+    y: PerInput
     shares: PerInput
 
     def __init__(self, X: ArrayLike, y: ArrayLike) -> None:
         object.__setattr__(self, "inputs", unit_rows("X", X).copy())  # as a frozen dataclass sets its own fields
-        object.__setattr__(self, "labels", plus_or_minus("y", y, len(self.inputs)).copy())
+        object.__setattr__(self, "y", finite("y", y, (len(self.inputs),)).copy())
+
+    @cached_property
+    def labels(self) -> PerInput:
+        """y, for all that needs the paper's labels +-1. Any others are refused here."""
+        return plus_or_minus("y", self.y, len(self.y))
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -61,7 +67,7 @@ class Distribution(Points):
             raise ValueError(f"n is {n}; draw fewer than 2**63 points, or pass Sample(X, y, counts) directly.")
         counts = np.random.default_rng(seed).multinomial(n, self.shares)
         drawn = counts > 0
-        return Sample(self.inputs[drawn], self.labels[drawn], counts[drawn])
+        return Sample(self.inputs[drawn], self.y[drawn], counts[drawn])
 
 
 def linearly_separable(points: int, dim: int, margin: float, seed: Seed) -> Distribution:

@@ -22,7 +22,7 @@ from lemmacheck.network.memory import require_memory
 from lemmacheck.network.merging import UNMERGED
 from lemmacheck.network.model import Network
 from lemmacheck.network.optimisers import GRADIENT_DESCENT, Optimiser
-from lemmacheck.network.validation import finite, positive, whole
+from lemmacheck.network.validation import finite, plus_or_minus, positive, whole
 
 MOST_ROUNDED_AWAY = 1e-3  # of the largest move, in `Run.weights`: three digits of it must survive
 
@@ -111,6 +111,7 @@ def train(
 def _require_data_for(net: Network, points: Points, activation: Activation) -> None:
     if not isinstance(points, Points):
         raise ValueError(f"Got a {type(points).__name__} as data; pass Sample(X, y) or Distribution(X, y).")
+    plus_or_minus("y", points.y, len(points.y))
     if (dim := points.inputs.shape[1]) != net.weights.shape[1]:
         raise ValueError(f"The data has dimension {dim} and the network {net.weights.shape[1]}; pass dim={dim}.")
     if net.merging:

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lemmacheck.network import Sample, Update
-from lemmacheck.verification import Architecture, Claim, Matrix, Setting, along, check, measured, sweep
+from lemmacheck.network import Network, Sample, Update
+from lemmacheck.verification import Architecture, Claim, Example, Matrix, Setting, along, check, measured, sweep
 from lemmacheck.verification.harness.evidence.job import replay
 from lemmacheck.verification.models.checking import goal_of, read
 from lemmacheck.verification.models.shallow import measured as registry
@@ -142,3 +142,34 @@ def test_a_sweep_and_a_rate_draw_the_setting_s_network():
     )
     runs = along("m", [8, 32, 128], control="weight_norm_layer1_1 <= 1", T=1)
     assert check(norm, rates=runs).verdict == "consistent"
+
+
+@pytest.mark.parametrize(("option", "y"), [("labels=real", [0.25, -2.5, 7]), ("classes=3", [2, 0, 2])])
+def test_a_fixed_sample_keeps_the_labels_of_its_setting(option, y):
+    under = [Sample(np.eye(3), y), option]
+    exact = Claim("mean", show=f"3*mean_i(y) == {sum(y)}", under=under)
+    assert check(exact, effort="quick").verdict == "holds"
+    (witness,) = check(replace(exact, show="next(risk) <= risk"), effort="quick").witnesses
+    assert witness["instance"]["sample.labels"] == y
+    assert replay(goal_of(witness), witness).outcome == "violated"
+
+
+@pytest.mark.parametrize(
+    ("under", "y", "cause"),
+    [
+        ([], [1, 0], r"y\[1\] = 0. A label is \+1 or -1"),
+        (["depth=2"], [1.5, 1], r"y\[0\] = 1.5. .*labels=real"),
+        (["classes=3"], [1, 3], r"y\[1\] = 3. .*from 0 to 2"),
+        (["classes=3"], [0.5, 1], r"y\[0\] = 0.5"),
+        (["classes=2"], [1, -1], r"y\[1\] = -1"),
+    ],
+)
+def test_a_label_that_the_setting_lacks_is_named(under, y, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(Claim("any", show="risk >= 0", under=[*under, Sample(np.eye(2), y)]))
+
+
+def test_a_run_of_the_paper_s_network_takes_no_other_labels():
+    run = Example("real", Network.gaussian(2, 1, 0), Sample([[1]], [1.5]), step_size=1, steps=1, direction=[1], reach=1)
+    with pytest.raises(ValueError, match=r"y\[0\] is 1.5"):
+        check(Claim("signs", show="abs(y) <= 1"), on=lambda *_: [run], effort="quick")

@@ -8,6 +8,8 @@ from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from types import UnionType
 from typing import Any, get_args
 
+import numpy as np
+
 from lemmacheck.bounds import Hypothesis, Term
 from lemmacheck.bounds.formula import names, parse
 from lemmacheck.network import (
@@ -26,7 +28,7 @@ from lemmacheck.network import (
 from lemmacheck.network.losses import LOSSES
 from lemmacheck.network.updates import UPDATES
 from lemmacheck.network.validation import positive
-from lemmacheck.verification.harness.arrays import Numbers, Values
+from lemmacheck.verification.harness.arrays import Floats, Numbers, Values
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.claims.variant import Variant
 from lemmacheck.verification.models.architecture import Architecture
@@ -49,6 +51,7 @@ _OPTIONS = (
 MAX_DEPTH, MAX_FILTER, MAX_CLASSES = 8, 16, 16  # beyond these, ball arithmetic takes minutes on the least instance
 _RANGES = {"depth": (1, MAX_DEPTH), "filter_size": (1, MAX_FILTER), "classes": (2, MAX_CLASSES)}
 _WORDS = {"init": ("symmetric", "independent"), "head": ("fixed", "trained"), "labels": ("signs", "real")}
+_SIGNS = (-1, 1)
 _OF_THE_NETWORK = ("depth", "biases", "head", "filter_size")  # what an architecture takes the place of
 _OF_THE_DOMAIN = (*_OF_THE_NETWORK, "init", "labels", "classes")  # these change what an instance is made of
 
@@ -94,6 +97,8 @@ class Setting(Variant):
             raise ValueError(f"batch_size is {self.optimiser.batch_size}; a search takes at most {MAX_BATCH}.")
         self._require_a_network()
         self._take_the_loss_of_the_labels()
+        if self.data is not None:
+            self.require_labels(self.data.y, "data")
         require_schedule(self.schedule)
         if self.loss and "loss" in self.own:
             require_declared_constants(self.loss)
@@ -125,15 +130,32 @@ class Setting(Variant):
         if not (changed := self._changed(("labels", "classes"))):
             return
         loss = logistic if self.classes else squared
-        if len(changed) > 1 or self.data or self.loss not in (None, loss):
-            raise ValueError(f"{changed[0]} brings its own labels and the {loss.name} loss. Remove any other.")
+        if len(changed) > 1 or self.loss not in (None, loss):
+            raise ValueError(f"{changed[0]} brings its own kind of label and the {loss.name} loss. Remove any other.")
         object.__setattr__(self, "loss", loss)
+
+    @property
+    def label_values(self) -> tuple[int, ...]:
+        """All that a label may be. Empty if it may be any real number."""
+        if self.classes:
+            return tuple(range(self.classes))
+        return () if self.labels == "real" else _SIGNS
+
+    def require_labels(self, y: Floats, whose: str) -> None:
+        if not self.label_values or not (wrong := np.flatnonzero(~np.isin(y, self.label_values))).size:
+            return
+        allowed = (
+            f"Under classes={self.classes} a label is a whole number from 0 to {self.classes - 1}"
+            if self.classes
+            else "A label is +1 or -1, unless the setting has labels=real or classes=K"
+        )
+        raise ValueError(f"{whose} has the label y[{wrong[0]}] = {y[wrong[0]]:.12g}. {allowed}.")
 
     @classmethod
     def parse(cls, options: Iterable[object], own: Iterable[Part] = ()) -> Setting:
         """From texts such as "momentum=0.5", and from parts or a Sample. A part among `own` also goes by its name."""
         setting, own = cls(), list(own)
-        for option in options:
+        for option in sorted(options, key=lambda each: isinstance(each, Sample)):  # the rest say what its labels are
             named = [part for part in own if option == f"{_kind(part)}={part.name}"]
             if any(part is not named[0] for part in named):
                 raise ValueError(f"{option} fits {len(named)} of your values. Give each a name of its own.")
@@ -232,8 +254,8 @@ class Setting(Variant):
         """The parameters of an instance that `data` sets."""
         if (data := self.data) is None:
             return {}
-        counts = data.counts.astype(float)
-        return {"sample.inputs": data.inputs, "sample.labels": data.labels.astype(int), "sample.counts": counts}
+        labels = data.y.astype(int) if self.label_values else data.y
+        return {"sample.inputs": data.inputs, "sample.labels": labels, "sample.counts": data.counts.astype(float)}
 
     def waives(self, hypothesis: Hypothesis) -> bool:
         """A loss takes the place of what the instances' own loss is built to meet."""

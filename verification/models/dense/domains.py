@@ -53,9 +53,7 @@ def _parameters(base: Domain, layout: Layout, counted: bool) -> dict[str, Parame
         found |= {f"{point}.{name}": Parameter(axes=axes(setting, name, False, counted)) for point in points}
         if drawn:
             found[f"star.{name}"] = replace(found[f"star.{name}"], random=spaces.drawn_direction(name))
-    if setting.classes or setting.labels == "real":
-        among = tuple(range(setting.classes or 0))
-        found |= {name: replace(found[name], among=among) for name in ("sample.labels", "unseen.labels")}
+    found |= {name: replace(found[name], among=setting.label_values) for name in ("sample.labels", "unseen.labels")}
     return found | ({"field.shares": Parameter(axes=["inputs"])} if drawn else {})
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from lemmacheck.verification.harness.arrays import Floats, Mask
 from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.domain import Space
-from lemmacheck.verification.harness.claims.draws import as_declared, spread
+from lemmacheck.verification.harness.claims.draws import as_declared, constant, spread
 from lemmacheck.verification.harness.claims.genes import Genes, signed
 from lemmacheck.verification.harness.claims.parameters import Draw, Parameter, RandomDraw, Sizes, axis_names
 from lemmacheck.verification.harness.claims.scope import Scope
@@ -220,8 +220,8 @@ def _inputs(usual: Draw, n: int, d: int) -> Draw:
 
     def draw(genes: Genes, scope: Scope) -> Floats:
         inputs = usual(genes, scope)
-        constant = np.where(inputs[..., :1] < 0, -1.0, 1.0)
-        inputs = np.where(genes.uniform("constant inputs", 1, 1) < _CONSTANT_SHARE, constant, inputs)
+        level = np.where(inputs[..., :1] < 0, -1.0, 1.0)
+        inputs = np.where(genes.uniform("constant inputs", 1, 1) < _CONSTANT_SHARE, level, inputs)
         return np.where(_is_plain(genes), np.eye(d)[np.arange(n) % d], inputs)
 
     return draw
@@ -229,12 +229,11 @@ def _inputs(usual: Draw, n: int, d: int) -> Draw:
 
 def _labels(setting: Setting, n: int) -> dict[str, Draw]:
     def draw(name: str, count: int) -> Draw:
-        if setting.classes:
-            return lambda genes, scope: genes.choice(name, range(setting.classes or 0), count)
+        if setting.label_values:
+            return lambda genes, scope: genes.choice(name, setting.label_values, count)
         return spread(name, _LABEL, count)
 
-    is_signs = setting.labels == "signs" and not setting.classes
-    return {} if is_signs else {"sample.labels": draw("labels", n), "unseen.labels": draw("unseen label", 1)}
+    return {"sample.labels": draw("labels", n), "unseen.labels": draw("unseen label", 1)}
 
 
 def _costs(layout: Layout, n: int, steps: int) -> tuple[float, float]:
@@ -252,9 +251,8 @@ def space(sizes: Sizes, variant: Variant, drawn: bool = False) -> Space:
     layout = Layout(setting, step * sizes["rows"] if "rows" in sizes else sizes["m"], d)
     draw = task(n, d, steps, setting) | _labels(setting, n) | (_counted(sizes["rows"], step) if "rows" in sizes else {})
     usual_step = draw["eta"]
-    if not setting.data:
-        draw["sample.inputs"] = _inputs(draw["sample.inputs"], n, d)
     draw |= {
+        "sample.inputs": _inputs(draw["sample.inputs"], n, d),
         "eta": lambda genes, scope: (
             usual_step(genes, scope) * _unless_lazy(genes, 1, genes.spread("gentler", _GENTLER))
         ),
@@ -264,6 +262,7 @@ def space(sizes: Sizes, variant: Variant, drawn: bool = False) -> Space:
         **{f"{point}.reach": spread(f"{point} reach", PAIR_REACH) for point in POINTS},
         **{f"{point}.{name}": _direction(point, name, layout) for point in POINTS for name in layout.rows},
         **{f"net.{name}": _layer(name, layout) for name in layout.shapes},
+        **{name: constant(values) for name, values in setting.fixed.items()},
     }
     cost, run_cost = _costs(layout, n, steps if "T" in sizes else 0)
     overhead = _OVERHEAD if layout.architecture.gradient else _OVERHEAD_OF_AUTOGRAD
