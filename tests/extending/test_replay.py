@@ -132,6 +132,17 @@ def test_a_missing_or_broken_checker_is_named(project):
         assert (status, cause in output) == (2, True)
 
 
+@pytest.mark.parametrize(("path", "cause"), [("missing.json", "No such file"), (".", "Is a directory")])
+def test_a_witness_that_cannot_be_opened_is_named(project, path, cause):
+    message = f"Cannot open the witness {Path(path).absolute()}: {cause}"
+    status, output = project.lemmacheck("replay", path)
+    assert (status, message in output) == (2, True)
+    for claim in (lemma_21.lemma, replace(lemma_21.lemma, up_to="1")):
+        with pytest.raises(ValueError) as refusal:
+            check(claim, witnesses=[path])
+        assert message in str(refusal.value)
+
+
 def test_a_committed_witness_is_tried_before_any_search(monkeypatch):
     monkeypatch.setattr(job.Search, "run", lambda *arguments, **options: None)
     stored = json.loads((STORED / "certain.json").read_text())

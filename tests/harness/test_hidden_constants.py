@@ -10,6 +10,27 @@ from lemmacheck.verification.models.checking import check
 from lemmacheck.verification.studies import paper_runs as instances
 
 
+ROWS = Claim("rows", show="row_norm_1 <= sqrt(d)", up_to="log(2*m)")
+LONG_ROWS = Family({"m": "2*k", "d": "1"}, at=[1, 2], lower="k")
+
+
+@pytest.mark.parametrize(
+    ("fields", "evidence", "cause"),
+    [
+        ({"random": ["init"]}, {}, "add probability='1 - delta'"),
+        ({"random": ["sample"]}, {}, "add probability='1 - delta'"),
+        ({"random": ["init"]}, {"family": LONG_ROWS}, "add probability='1 - delta'"),
+        ({"over": "initialisations"}, {"family": LONG_ROWS}, "nothing is random"),
+        ({"random": ["init"], "show": "E(max_j(row_norm_1)) <= sqrt(d)"}, {}, "state a constant"),
+        ({"random": ["weights"], "probability": "0.9"}, {}, "`random` holds 'weights'"),
+        ({"random": ["batches"], "probability": "0.9"}, {}, "batch_size"),
+    ],
+)
+def test_a_rate_is_never_judged_as_if_nothing_were_random(fields, evidence, cause):
+    with pytest.raises(ValueError, match=cause):
+        check(replace(ROWS, **fields), **evidence)
+
+
 def test_a_hidden_constant_takes_no_equality():
     with pytest.raises(ValueError, match="must be an inequality"):
         check(Claim("equal", show="risk == 1", up_to="1"), rates=lambda seed, effort: [])

@@ -31,6 +31,7 @@ from lemmacheck.verification.harness.evidence.working import work_out
 from lemmacheck.verification.harness.prover.calls import SECONDS
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.harness.search.probing import require_consistent
+from lemmacheck.verification.harness.witnesses.files import require_file
 
 
 def check(
@@ -55,6 +56,8 @@ def check(
     _require_used(reading, bool(on), bool(rates), bool(family), bool(certificate))
     paths = [witnesses] if isinstance(witnesses, str | Path) else witnesses
     job = Job(reading, int(seed), effort, [Path(path) for path in paths], prover_seconds)
+    for path in job.witnesses:  # also where the evidence would never open one
+        require_file(path)
     # The last digits of a BLAS sum depend on its threads, and a seed must give the same numbers in any run.
     with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
         return _run(job, on, rates, family, certificate)
@@ -123,7 +126,11 @@ def _require_used(reading: Reading, on: bool, rates: bool, family: bool, certifi
     takers = {
         "on=": (on, not (claim.up_to or claim.law), "a claim that has neither a `law` nor `up_to`"),
         "rates=": (rates, claim.up_to and not family, "a claim with `up_to` and no family="),
-        "family=": (family, claim.up_to and not claim.probability, "a claim with `up_to` and no `probability`"),
+        "family=": (
+            family,
+            claim.up_to and not (claim.probability or reading.domain.is_random),
+            "a claim with `up_to` and no `probability`, in which nothing is random",
+        ),
         "certificate=": (
             certificate,
             proved and not claim.proof,

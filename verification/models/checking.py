@@ -12,6 +12,7 @@ from lemmacheck.verification.harness import check as harness
 from lemmacheck.verification.harness.claims import reading
 from lemmacheck.verification.harness.claims.declaration import tidied
 from lemmacheck.verification.harness.claims.domain import Domain, Examples
+from lemmacheck.verification.harness.claims.expectation import expectations
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.reading import Reading
 from lemmacheck.verification.harness.evidence.hidden.families import Family
@@ -67,11 +68,14 @@ def setting_of(claim: Claim, asked: Setting | None = None) -> Setting:
 def understand(claim: Claim, asked: Setting | None = None) -> Reading:
     """With its halves, and with any hypothesis that a measured quantity calls for."""
     claim = tidied(claim)
-    drawn = () if claim.up_to else claim.random  # the instances of a rate make their own draws
     setting = setting_of(claim, asked)
-    domain = find(claim.over, random=drawn, setting=setting)
+    domain = find(claim.over, random=claim.random, setting=setting)
     _require_taken(setting, domain)
+    if claim.up_to and claim.probability:
+        domain = find(claim.over, setting=setting)  # the instances of a rate make their own draws
     found = reading.read(claim, domain, setting)
+    if claim.up_to:
+        _require_checkable_rate(found)
     require_stated_sources(found.claim, found.goals)
     if needed := needed_hypotheses(found.goals):
         found = reading.read(replace(claim, given=[*found.claim.given, *needed]), domain, setting)
@@ -93,6 +97,21 @@ def goal_of(witness: Witness, own: Iterable[Part] = (), domains: Iterable[Domain
     _require_taken(setting, domain)
     require_instance(witness, domain)
     return files.goal_of(witness, domain, setting)
+
+
+def _require_checkable_rate(found: Reading) -> None:
+    """Without a probability it would be judged on chosen instances, as if nothing were random."""
+    claim = found.claim
+    if any(expectations(goal.conclusion, *goal.comparisons) for goal in found.goals):
+        raise ValueError(
+            f"{claim.id} hides a constant in a bound with E(...), which cannot be checked. "
+            "Remove `up_to` and state a constant; `sharpen` brackets the best one."
+        )
+    if claim.random and not claim.probability:
+        raise ValueError(
+            f"{claim.id} has `random` and `up_to`, but no probability. If it holds with high probability, add "
+            "probability='1 - delta' and pass rates=. If it holds for every draw, remove `random`."
+        )
 
 
 def _require_taken(setting: Setting, domain: Domain) -> None:

@@ -78,10 +78,22 @@ def reading_of(path: Path) -> Iterator[None]:
         raise ValueError(f"Cannot read {path}: {cause}. Mend it, or copy it from the report again.") from None
 
 
+def require_file(path: Path) -> None:
+    try:
+        with path.open("rb"):
+            size = path.stat().st_size
+    except OSError as error:
+        raise ValueError(
+            f"Cannot open the witness {path.absolute()}: {error.strerror}. "
+            "Pass the path of one file, such as reports/witnesses/ID.json."
+        ) from None
+    if size > MAX_BYTES:
+        raise ValueError(f"{path} is over {MAX_BYTES // 10**6} MB, the limit for a witness.")
+
+
 def load(path: Path) -> Witness:
     """Its instance is checked against a domain later, by `schema.require_instance`."""
-    if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"{path} is over {MAX_BYTES // 10**6} MB, the limit for a witness.")
+    require_file(path)
     try:
         content = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:

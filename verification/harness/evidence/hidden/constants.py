@@ -19,7 +19,8 @@ def check_hidden_constant(job: Job, result: Result, rates: Rates | None) -> None
     if len(job.goals) > 1:
         raise ValueError(f"{claim.id} hides a constant, so it takes one conclusion. Split the claim.")
     if obstacle and not rates:
-        raise ValueError(f"{claim.id} hides a constant, and cannot be searched: {obstacle}. Pass rates= or family=.")
+        evidence = "rates=" if claim.probability or job.reading.domain.is_random else "rates= or family="
+        raise ValueError(f"{claim.id} hides a constant, and cannot be searched: {obstacle}. Pass {evidence}.")
     goal, sentences = with_logs(job.goals[0], job.goals[0].show, claim.up_to), []
     if rates:
         run_rates(job, result, goal, rates(job.seed, job.effort))
