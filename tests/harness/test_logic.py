@@ -103,3 +103,35 @@ def test_a_free_variable_may_be_whole():
     assert quick("k >= 1", free=["k"], integers=["k"]).verdict == "holds"
     with pytest.raises(ValueError, match="'kk', which is no variable"):
         quick("k >= 1", free=["k"], integers=["kk"])
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "first(sqrt(1 - t)) >= 0",
+        "last(log(t - 1)) >= 0",
+        "last(ell(1/(t - 1))) >= 0",
+        "next(1/(t - 1)) <= 1",
+        "next(t) >= 1/(T + 1 - t)",
+        "mean_t(1/(T + 1 - t)) <= 1",
+        "mean_until(sqrt(1 - t), 1) >= 0",
+        "sum_before(1/(T + 1 - t)) <= T",
+        "max_before(log(T + 1 - t)) <= T",
+        "last(mean_i(max_j(active/(t - 1)))) >= 0",
+        "implies(t > 1, sum_j(active/(t - 1)) >= 0)",
+    ],
+)
+def test_a_formula_may_be_undefined_at_steps_that_it_does_not_use(formula):
+    result = quick("risk <= 0.1", formula)
+    assert result.verdict == "refuted"
+    assert replayed(result.witnesses[0]) == "violated"
+
+
+@pytest.mark.parametrize(
+    "side",
+    ["first(1/(t - 1))", "max_t(log(t - 1))", "0*last(sum_before(1/(t - 1)))", "mean_t(sqrt(-t)**0)", "ell(1/(t - 1))"],
+)
+def test_a_step_that_is_used_must_be_defined_also_in_balls(side):
+    witness = quick("risk <= 0.1").witnesses[0]
+    assert replayed(witness | {"show": f"risk <= 0.1 + 0*{side}"}) == "undefined"
+    assert replayed(witness | {"given": [*witness["given"], f"0*{side} == 0"]}) == "outside"

@@ -149,7 +149,7 @@ def test_a_fixed_sample_keeps_the_labels_of_its_setting(option, y):
     under = [Sample(np.eye(3), y), option]
     exact = Claim("mean", show=f"3*mean_i(y) == {sum(y)}", under=under)
     assert check(exact, effort="quick").verdict == "holds"
-    witness = check(replace(exact, show="next(risk) <= risk"), effort="quick").witnesses[0]
+    witness = check(replace(exact, show="risk_1 <= 1"), effort="quick").witnesses[0]
     assert witness["instance"]["sample.labels"] == y
     assert replay(goal_of(witness), witness).outcome == "violated"
 

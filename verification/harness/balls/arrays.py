@@ -11,6 +11,7 @@ from flint import arb
 
 from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.harness.balls.ball import Ball, Undecided, maximum, minimum, operand
+from lemmacheck.verification.harness.balls.holes import leaving_holes
 
 _LAPACK_ERROR = 1e-13  # a generous bound on its backward error, as a share of the entries' absolute sum
 _SMALLEST = 1e-300  # allowed for in each entry, against underflow
@@ -50,8 +51,8 @@ def _spectrum(function: Callable[..., Numbers], matrices: Numbers) -> Numbers:
 
 # NumPy's own maximum compares its arguments, which cannot be done for two balls around the same number.
 _UFUNCS: dict[np.ufunc, np.ufunc] = {
-    np.maximum: np.frompyfunc(maximum, 2, 1),
-    np.minimum: np.frompyfunc(minimum, 2, 1),
+    np.maximum: np.frompyfunc(leaving_holes(maximum), 2, 1),
+    np.minimum: np.frompyfunc(leaving_holes(minimum), 2, 1),
     np.sign: np.frompyfunc(_sign, 1, 1),
     np.logaddexp: np.frompyfunc(_log_add_exp, 2, 1),
     **{getattr(np, name): _on_balls(name) for name in ("sqrt", "exp", "log", "log1p")},

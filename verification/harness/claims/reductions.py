@@ -83,7 +83,7 @@ def _mean(scope: Scope, values: Numbers) -> Numbers:
 def _mean_until(scope: Scope, values: Numbers, stop: Numbers) -> Numbers:
     values = _each_step(scope, values)
     kept = scope.domain.first_step + np.arange(values.shape[1])[:, None, None] <= stop
-    return (values * kept).sum(1, keepdims=True) / kept.sum(1, keepdims=True)
+    return np.where(kept, values, scope.constant(0)).sum(1, keepdims=True) / kept.sum(1, keepdims=True)
 
 
 def _at_best(scope: Scope, values: Numbers, score: Numbers) -> Numbers:

@@ -12,12 +12,14 @@ from lemmacheck.bounds.formula import Comparison, Expression, Name, Number
 from lemmacheck.verification.harness.arrays import Floats, Numbers, Values
 from lemmacheck.verification.harness.balls import ball
 from lemmacheck.verification.harness.balls.arrays import balls, entrywise
+from lemmacheck.verification.harness.balls.holes import leaving_holes, without_holes
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.parameters import STEPS, axis_length
 from lemmacheck.verification.harness.claims.rewriting import lookahead, signed_gap, terms
 
 Supply = Callable[[str, "Scope"], Numbers]  # gives a parameter of the instances: an array (batch, ...)
 _LARGEST_FLOAT = 10**308
+_WITH_HOLES = "with holes"  # marks the key of a remembered value that may have some
 
 
 class MissingParameter(ValueError):
@@ -178,8 +180,24 @@ class Scope:
             return _in_floats(node.value.as_integer_ratio())
         known = self._known.get(node)
         if known is None:
-            known = self._known[node] = self._evaluate(node)
+            known = self._evaluate(node)
+            if self.exact:
+                self._known[_WITH_HOLES, node] = known
+                without_holes(known)
+            self._known[node] = known
         return known
+
+    def value_with_holes(self, node: Expression) -> Numbers:
+        """As `value`, for a caller that may use only some entries. In balls, one that has no value is a Hole."""
+        if not self.exact:
+            return self.value(node)
+        if (_WITH_HOLES, node) not in self._known:
+            try:
+                return self.value(node)
+            except (ball.Undefined, ball.Undecided):
+                if (_WITH_HOLES, node) not in self._known:  # no entry could be computed
+                    raise
+        return self._known[_WITH_HOLES, node]
 
     def _evaluate(self, node: Expression) -> Numbers:
         if isinstance(node, Number):
@@ -189,9 +207,9 @@ class Scope:
                 return self.constant([[[[ball.pi() if self.exact else np.pi]]]])
             symbol = self.domain.symbols.get(node.name)
             return symbol.measure(self) if symbol else self.number(node.name)
-        args = [self.value(arg) for arg in node.args]
+        args = [self.value_with_holes(arg) for arg in node.args]
         if node.op in FLOATS:
-            return entrywise(ball.OPERATIONS[node.op], *args) if self.exact else FLOATS[node.op](*args)
+            return entrywise(leaving_holes(ball.OPERATIONS[node.op]), *args) if self.exact else FLOATS[node.op](*args)
         symbol = self.domain.symbols[node.op]
         if "t" in symbol.reduces:
             args = [without_last_steps(values, max(map(lookahead, node.args))) for values in args]
@@ -200,7 +218,8 @@ class Scope:
     def aligned(self, comparison: Comparison, *nodes: Expression) -> list[Numbers]:
         """The nodes on every index that the comparison ranges over."""
         ahead = lookahead(comparison)
-        return [without_last_steps(self.value(node), ahead) for node in nodes]
+        found = [without_last_steps(self.value_with_holes(node), ahead) for node in nodes]
+        return [without_holes(values) for values in found] if self.exact else found
 
     def gap(self, comparison: Comparison) -> Numbers:
         """Positive where the comparison holds with room, and negative where it fails: (batch, t, j, i)."""

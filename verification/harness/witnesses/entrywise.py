@@ -9,7 +9,8 @@ from lemmacheck.bounds.tree import CONNECTIVES
 from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.harness.balls import ball
 from lemmacheck.verification.harness.balls.ball import OPERATIONS, Ball, Undecided, Undefined
-from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.claims.rewriting import lookahead
+from lemmacheck.verification.harness.claims.scope import Scope, without_last_steps
 
 Place = tuple[int, ...]  # an index (batch, t, j, i)
 
@@ -22,13 +23,13 @@ def entry(values: Numbers, place: Place) -> Ball:
 def value_at(scope: Scope, node: Expression, place: Place) -> Ball:
     if isinstance(node, Call) and node.op in OPERATIONS:
         return OPERATIONS[node.op](*(value_at(scope, arg, place) for arg in node.args))
-    return entry(scope.value(node), place)
+    return entry(scope.value_with_holes(node), place)
 
 
 def places(scope: Scope, statement: Comparison) -> list[Place]:
     """All that the statement ranges over."""
     measured = _outermost_measured(statement.left) + _outermost_measured(statement.right)
-    shapes = [values.shape for values in scope.aligned(statement, *measured)]
+    shapes = [without_last_steps(scope.value_with_holes(node), lookahead(statement)).shape for node in measured]
     return list(np.ndindex(np.broadcast_shapes((1, 1, 1, 1), *shapes)))
 
 

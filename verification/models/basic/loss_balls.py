@@ -13,6 +13,7 @@ from lemmacheck.network.losses import LOSSES
 from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.harness.balls.arrays import balls, entrywise, from_user
 from lemmacheck.verification.harness.balls.ball import Ball, maximum, minimum, operand
+from lemmacheck.verification.harness.balls.holes import leaving_holes
 from lemmacheck.verification.harness.balls.legality import require, whole
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.basic.loss_family import FALLING, LOSS_NUMBERS, QUADRATIC, VALLEY
@@ -103,10 +104,10 @@ class BallLoss:
         return balls([[self.read("loss_scale") * least]])
 
     def loss(self, margins: Numbers) -> Numbers:
-        return entrywise(self.ell.value, margins)
+        return entrywise(leaving_holes(self.ell.value), margins)
 
     def slope(self, margins: Numbers) -> Numbers:
-        return entrywise(self.ell.slope, margins)
+        return entrywise(leaving_holes(self.ell.slope), margins)
 
     @cached_property
     def smoothness(self) -> Numbers:
