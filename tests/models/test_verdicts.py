@@ -173,3 +173,37 @@ def test_a_run_of_the_paper_s_network_takes_no_other_labels():
     run = Example("real", Network.gaussian(2, 1, 0), Sample([[1]], [1.5]), step_size=1, steps=1, direction=[1], reach=1)
     with pytest.raises(ValueError, match=r"y\[0\] is 1.5"):
         check(Claim("signs", show="abs(y) <= 1"), on=lambda *_: [run], effort="quick")
+
+
+def swept(show, under, m):
+    return sweep(Claim("swept", show=show, under=under), m=m, n=8, gamma=0.2, seeds=1, jobs=1).cells
+
+
+@pytest.mark.parametrize("under", [["init=independent"], ["init=independent", "depth=2"], [network()]])
+def test_a_network_without_twins_is_run_at_odd_widths(under):
+    cells = swept("sum_j(copies) >= m and m <= 3", under, [1, 3, 5])
+    assert [(cell.m, cell.held) for cell in cells] == [(1, True), (3, True), (5, False)]
+    rate = Claim("rate", show="weight_norm_1 <= m", up_to="1", under=under, **DRAWN)
+    assert check(rate, rates=along("m", [9, 33, 129], control="weight_norm_1 <= 1", T=1)).verdict == "consistent"
+
+
+@pytest.mark.parametrize("under", [[], ["depth=2"]])
+def test_twins_need_an_even_width(under):
+    with pytest.raises(ValueError, match="pass an even one"):
+        swept("risk >= 0", under, [2, 3])
+    rate = Claim("rate", show="risk <= 1", up_to="1", under=under, **DRAWN)
+    with pytest.raises(ValueError, match="pass an even one"):
+        check(rate, rates=along("m", [9, 33, 129], control="risk <= 1/m", T=1))
+
+
+@pytest.mark.parametrize("m", [8, 10**10])
+def test_a_sweep_of_the_paper_s_network_starts_at_the_setting_s_scale(m):
+    (usual,), (small,) = (swept("row_norm_1 <= 1", [f"init_scale={scale}"], m) for scale in (1, 0.01))
+    assert small.ratio == pytest.approx(0.01 * usual.ratio)
+
+
+@pytest.mark.parametrize(
+    ("option", "show"), [("labels=real", "risk_1 == 1/2"), ("classes=3", "risk_1 == log(3) and 0 <= y <= 1")]
+)
+def test_a_sweep_takes_other_labels(option, show):
+    assert [cell.held for cell in swept(show, [option], 8)] == [True]

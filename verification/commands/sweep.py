@@ -10,7 +10,7 @@ from pathlib import Path
 from lemmacheck.verification.commands import choosing
 
 _AXES = {
-    "m": "even widths (default: ten from 2 to 1e23)",
+    "m": "widths, which must be even where neurons have twins (default: ten from 2 to 1e23)",
     "n": "sample sizes (default: 64)",
     "gamma": "NTK margins, up to 0.2 (default: 0.05 0.1 0.2)",
     "eta": "step sizes (default: 1)",

@@ -121,7 +121,7 @@ class Experiment:
         goals = self.goals
         # With more threads a sum has another order, and so other last digits, on another machine.
         with threadpool_limits(1), np.errstate(all="ignore"):
-            example = run.example([seed], self.delta, self.gaussian_up_to)
+            example = run.example([seed], self.delta, math.inf if self.setting.structure else self.gaussian_up_to)
             trial = Trial(OnAnyNetwork(example).scope(goals[0], seed))
             held, failed = _conclusions(goals, trial)
             unmet = [part.hypothesis.name for part in goals[0].conditions if trial.excess_of(part.comparison)[0] > 0]

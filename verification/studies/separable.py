@@ -10,7 +10,7 @@ import numpy as np
 
 from lemmacheck.network import Activation, Distribution, Network, Sample, logistic
 from lemmacheck.network.arrays import Seed
-from lemmacheck.network.validation import even_width, positive, whole
+from lemmacheck.network.validation import positive, whole
 from lemmacheck.verification.harness.evidence.hidden.rates import Rate
 from lemmacheck.verification.models.dense.examples import OnAnyNetwork
 from lemmacheck.verification.models.shallow.examples import Example
@@ -74,7 +74,7 @@ class SeparableRun:
     @classmethod
     def at(cls, place: Mapping[str, float]) -> SeparableRun:
         """From the values that a user chose, checked, with defaults for the rest. T = 0 stands for n / eta."""
-        m = even_width(whole("m", place.get("m", 10**30), 2))
+        m = whole("m", place.get("m", 10**30))
         n = whole("n", place.get("n", 64))
         gamma = positive("gamma", place.get("gamma", 0.1))
         eta = positive("eta", place.get("eta", 1.0))
@@ -95,11 +95,11 @@ class SeparableRun:
         return max(int(_BULK_TIMES_GAMMA_SQUARED / self.gamma**2), _LEAST_BULK)
 
     def example(self, seed: Sequence[int], delta: float = 0.1, gaussian_up_to: float = GAUSSIAN_UP_TO) -> Example:
-        """The distribution depends on the seed, d and gamma alone, and the sample not on m."""
+        """The distribution depends on the seed, d and gamma alone, and the sample not on m. An odd m has no twins."""
         data = _xor(_ROOM * self.gamma, self.d, [*seed, 0])
         sample, reach = data.draw(self.n, [*seed, 1]), reach_within(self.T, self.gamma)
-        if self.m <= gaussian_up_to:
-            net = Network.gaussian(self.m, self.d, [*seed, 2])
+        if self.m <= gaussian_up_to or self.m % 2:
+            net = Network.gaussian(self.m, self.d, [*seed, 2], symmetric=not self.m % 2)
         else:
             net = Network.stratified(self.m, sample.inputs, strata_radii(reach, self.m), [*seed, 2], self.bulk)
         return Example(

@@ -20,6 +20,7 @@ from lemmacheck.bounds.printing import text
 from lemmacheck.network.validation import positive, whole
 from lemmacheck.verification.models.built_in import find
 from lemmacheck.verification.models.checking import read, setting_of
+from lemmacheck.verification.models.dense.examples import require_width
 from lemmacheck.verification.models.setting import PAPER, Setting
 from lemmacheck.verification.models.shallow.measured import measurements
 from lemmacheck.verification.report.folder import publish
@@ -77,6 +78,8 @@ def sweep(
     if m is None:
         m = WRITTEN_OUT_WIDTHS if experiment.setting.structure else WIDTHS
     grid = {axis: _axis(axis, values) for axis, values in zip(AXES, (m, n, gamma, eta), strict=True)}
+    for width in grid["m"]:
+        require_width(experiment.setting, int(width))
     seeds = whole("seeds", seeds)
     jobs = joblib.cpu_count() if jobs is None else whole("jobs", jobs)
     if T and "eta" in experiment.goals[0].solutions:
