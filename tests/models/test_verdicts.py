@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import autograd.numpy
 import numpy as np
 import pytest
 
@@ -10,6 +11,7 @@ from lemmacheck.verification import Architecture, Claim, Example, Matrix, Settin
 from lemmacheck.verification.harness.evidence.job import replay
 from lemmacheck.verification.models.checking import goal_of, read
 from lemmacheck.verification.models.shallow import measured as registry
+from lemmacheck.verification.studies.applicability import out_of_scope
 
 HEAD = Matrix("k", "m", scale="1/sqrt(m)", among=[-1, 1], trained=False)
 LAYERS = {"first": Matrix("m", "d"), "head": HEAD}
@@ -22,6 +24,10 @@ def network(output=lambda w, x, sigma: w["head"] @ sigma(w["first"] @ x), layers
 
 def uncapped(w, x, sigma, pull):
     return {"first": (w["head"].mT @ pull * sigma.slope(w["first"] @ x)) @ x.mT}
+
+
+def row_norms(matrices):
+    return autograd.numpy.linalg.norm(matrices, axis=-1, keepdims=True)
 
 
 def capped(at):
@@ -37,6 +43,8 @@ DATA = Sample(inputs / np.linalg.norm(inputs, axis=1, keepdims=True), np.sign(in
     [
         (["depth=2"], "flips <= 1000000", {}),  # only when wide
         (["depth=2"], "feature_norm_1 > 0", {}),  # only when dead
+        (["depth=2"], "op_norm_layer1 > 0", {}),  # only for a matrix of exact zeros
+        (["labels=real"], "gram_min > 0", {}),
         (["depth=2"], "abs(output) <= 0.69*op_norm_layer1*op_norm_layer2/sqrt(m)", {}),  # 1/sqrt(2) is true
         (["depth=2", "update=sign"], "step_length <= eta*sqrt(m*d)", {}),
         (["depth=2", DATA], "drift <= eta*risk_sum/sqrt(m)", {}),
@@ -94,6 +102,10 @@ def test_neurons_are_counted_only_where_that_keeps_the_network():
         (lambda: network(layers=LAYERS | {"first": Matrix("m", "d", draw=lambda rng, _: rng.random())}), "`shape`"),
         (lambda: Update("rows", lambda step: step.gradient / abs(step.gradient).sum(-1, keepdims=True)), "stored"),
         (lambda: Update("scalar", lambda step: step.gradient / max(1, step.norm(step.gradient))), "np.maximum"),
+        (lambda: Update("late", lambda step: step.gradient / (1 + (step.t > 100) * step.gradient.std())), "stored"),
+        (lambda: network(lambda w, x, s: w["head"] @ (w["first"] @ x / row_norms(w["first"]))), "Write a norm as"),
+        (lambda: network(layers=LAYERS | {"first": Matrix("m/2", "d")}), r"write m and 2\*m"),
+        (lambda: "schedule=1 + cos(t)", "Its functions may be"),
         (lambda: "schedule=1/log(t)", "at t = 1"),
         (lambda: "schedule=1/m", "formula in t and T"),
         (lambda: "depth=0", "from 1 to 8"),
@@ -207,3 +219,15 @@ def test_a_sweep_of_the_paper_s_network_starts_at_the_setting_s_scale(m):
 )
 def test_a_sweep_takes_other_labels(option, show):
     assert [cell.held for cell in swept(show, [option], 8)] == [True]
+
+
+def test_a_size_at_which_an_output_fails_is_named():
+    of_two = network(lambda w, x, s: w["head"] @ s(w["first"] @ x[..., [0, 1], :]), LAYERS | {"first": Matrix("m", 2)})
+    claim = Claim("euler", show="euler == output", under=[of_two])
+    with pytest.raises(ValueError, match=r"'mine' fails with m = \d+ and d = 1.*hypothesis"):
+        check(claim, effort="quick")
+    assert check(replace(claim, given=["d >= 2"]), effort="quick").verdict == "holds"
+
+
+def test_applies_leaves_out_another_network_for_that_reason():
+    assert "checked under depth=2" in out_of_scope(Claim("deep", show="risk >= 0", under=["depth=2"]))

@@ -17,6 +17,9 @@ _HOW = (
     "state as step.state.get(name, 0), and write v = v + ..., and not +=."
 )
 _PROBED_STEPS, _PROBED_STEP_SIZE = 4, 0.5
+# A rule may change after a warm-up. Its steps are then so small that round-off cannot part two equal runs.
+_LONG_RUN, _LONG_RUN_STEP_SIZE = 1000, 1e-6
+_COUNTS, _WRITTEN_OUT = np.array([1, 2]), [0, 1, 1]  # the second of two rows stands for two
 
 
 def _require_derivative(curve: Loss | Activation) -> None:
@@ -47,25 +50,32 @@ def require_declared_constants(loss: Loss) -> None:
             )
 
 
-def _last_moves(update: Update, arrays: Numbers, counts: Numbers) -> Numbers:
-    """Of a run from arrays[0] with the gradients arrays[1:], each (instances, 1, rows, d)."""
-    storage = Storage.of_rows(lambda: arrays[0], counts, 1)
-    step_size = _PROBED_STEP_SIZE + 0 * arrays[0, ..., :1, :1]
-    run = descend(lambda _, t: arrays[t], 0 * arrays[0], step_size, _PROBED_STEPS, Optimiser(update=update), storage)
-    return list(run)[-1]
+def _last_moves(update: Update, arrays: Numbers, counts: Numbers, step_size: float) -> Numbers:
+    """Of a run from arrays[0] with the gradients arrays[1:], each (instances, 1, rows, d). In units of its step."""
+    storage, steps = Storage.of_rows(lambda: arrays[0], counts, 1), len(arrays) - 1
+    eta = step_size + 0 * arrays[0, ..., :1, :1]
+    run = descend(lambda _, t: arrays[t], 0 * arrays[0], eta, steps, Optimiser(update=update), storage)
+    return list(run)[-1] / step_size
+
+
+def _is_one_run(update: Update, arrays: Numbers, step_size: float) -> bool:
+    """Whether the first instance moves the same way alone, with its weights written out in one column."""
+    together = _last_moves(update, arrays, _COUNTS, step_size)
+    column = arrays[:, :1, :, _WRITTEN_OUT].reshape(len(arrays), 1, 1, -1, 1)
+    alone = _last_moves(update, column, np.ones(column.shape[-2]), step_size)
+    return together.shape == arrays.shape[1:] and np.allclose(together[0, 0, _WRITTEN_OUT].ravel(), alone.ravel())
 
 
 def require_entrywise(update: Update) -> None:
     """That a rule gives one run, whatever else is in the batch and however the weights are stored, also in balls."""
-    arrays = np.random.default_rng(0).standard_normal((1 + _PROBED_STEPS, 2, 1, 2, 3))
-    counts, written_out = np.array([1, 2]), [0, 1, 1]
+    long = np.random.default_rng(0).standard_normal((1 + _LONG_RUN, 2, 1, 2, 3))
+    short = long[: 1 + _PROBED_STEPS]
     try:
-        together = _last_moves(update, arrays, counts)
-        alone = _last_moves(update, arrays[:, :1, :, written_out].reshape(-1, 1, 1, 9, 1), np.ones(9))
-        from_user("it", lambda: _last_moves(update, balls(arrays[:, :1]), counts), exact=True)
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        is_sound = _is_one_run(update, short, _PROBED_STEP_SIZE) and _is_one_run(update, long, _LONG_RUN_STEP_SIZE)
+        from_user("it", lambda: _last_moves(update, balls(short[:, :1]), _COUNTS, _PROBED_STEP_SIZE), exact=True)
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
         raise ValueError(f"The update {update.name!r} fails: {type(error).__name__}: {error} {_HOW}") from error
-    if together.shape != arrays.shape[1:] or not np.allclose(together[0, 0, written_out].ravel(), alone.ravel()):
+    if not is_sound:
         raise ValueError(
             f"The update {update.name!r} depends on how the weights are stored, or on another run. Work entry by "
             "entry, sum only with step.total, step.norm or step.layer_norm, and keep any memory in step.state."

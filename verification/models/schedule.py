@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from lemmacheck.bounds.formula import Expression, Name, Number, names, parse_expression
+from lemmacheck.bounds.formula import FUNCTIONS, Expression, Name, Number, names, parse_expression
 from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.harness.balls.arrays import balls, entrywise
 from lemmacheck.verification.harness.balls.ball import OPERATIONS, pi
@@ -34,7 +34,10 @@ def factors(schedule: str, steps: int, exact: bool = False) -> Numbers:
 
 def require_schedule(schedule: str) -> None:
     if not isinstance(schedule, str) or not {*names(parse_expression(schedule or "1"))} <= {"t", "T", "pi", *FLOATS}:
-        raise ValueError(f"schedule is {schedule!r:.60}; pass a formula in t and T, such as '1/sqrt(t)'.")
+        raise ValueError(
+            f"schedule is {schedule!r:.60}; pass a formula in t and T, such as '1/sqrt(t)'. "
+            f"Its functions may be {', '.join(FUNCTIONS)}."
+        )
     for steps in _PROBED_LENGTHS if schedule else ():
         with np.errstate(all="ignore"):
             values = factors(schedule, steps)

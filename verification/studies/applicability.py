@@ -112,10 +112,10 @@ def applies(
 def out_of_scope(claim: Claim, setting: Setting | None = None) -> str:
     """Why a sample says nothing about this claim, or an empty string."""
     goal, setting = read(claim, setting)[0], setting_of(claim, setting)
-    if goal.domain.name not in NETWORKS or (claim.random and not claim.probability):
-        return f"it is over {goal.domain.name}, and not about one run of the network"
     if setting.loss not in (None, logistic) or replace(setting, optimiser=Optimiser(), loss=None) != PAPER:
         return f"it is checked under {setting}, and W* is fitted for the paper's network and the logistic loss"
+    if goal.domain.name not in NETWORKS or (claim.random and not claim.probability):
+        return f"it is over {goal.domain.name}, and not about one run of the network"
     return ""
 
 

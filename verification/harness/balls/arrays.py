@@ -39,14 +39,16 @@ def _on_balls(method: str, *arguments: str) -> np.ufunc:
 
 
 def _spectrum(function: Callable[..., Numbers], matrices: Numbers) -> Numbers:
-    """LAPACK's values at the midpoints, widened by Weyl's inequality and by its own error."""
+    """LAPACK's values at the midpoints, widened by Weyl's inequality and by its own error. Exact for a zero matrix."""
     entries = np.asarray(matrices)
     middle = entries.astype(float)
     if not np.isfinite(middle).all():
         raise Undecided("a matrix is too large for its spectrum to be enclosed")
     radii = np.vectorize(lambda x: float(operand(x).enclosure.rad()), otypes=[float])(entries)
     slack = (_LAPACK_ERROR * np.abs(middle) + 2 * radii + _SMALLEST).sum(axis=(-1, -2))[..., None]
-    return np.asarray(np.frompyfunc(lambda value, radius: Ball(arb(value, radius)), 2, 1)(function(middle), slack))
+    enclosed = np.frompyfunc(lambda value, radius: Ball(arb(value, radius)), 2, 1)(function(middle), slack)
+    is_zero = np.vectorize(lambda x: operand(x).is_zero, otypes=[bool])(entries).all(axis=(-1, -2))[..., None]
+    return np.where(is_zero, np.array(Ball(0)), enclosed)
 
 
 # NumPy's own maximum compares its arguments, which cannot be done for two balls around the same number.

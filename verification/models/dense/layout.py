@@ -82,8 +82,14 @@ class Layout:
     def units(self) -> int:
         """How many pre-activations an example has."""
         w, sigma = {name: np.ones((1, 1, *shape)) for name, shape in self.shapes.items()}, Sigma(abs, np.sign)
-        with np.errstate(all="ignore"):
-            self.architecture.output(w, np.ones((1, 1, self.d, 1)), sigma)
+        try:
+            with np.errstate(all="ignore"):
+                self.architecture.output(w, np.ones((1, 1, self.d, 1)), sigma)
+        except (ValueError, IndexError) as error:
+            raise ValueError(
+                f"The output of the architecture {self.architecture.name!r} fails with m = {self.m} and d = {self.d}: "
+                f"{str(error).rstrip('.')}. Rule out such sizes with a hypothesis, such as d >= 2."
+            ) from error
         return sum(each.size for each in sigma.seen)
 
     def cut(self, stacked: Numbers, name: str) -> Numbers:

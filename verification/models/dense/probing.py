@@ -21,7 +21,10 @@ from lemmacheck.verification.models.dense.layout import Layout, twins, unit
 _LEADING, _EXAMPLES = (2, 3), 4  # unlike each other and the probed sizes, so that a wrong axis shows
 _SIZES = (1, 0.03, 30, 1e3)  # of the weights: a cap or a saturation shows only at some
 _AGREEMENT = 1e-7
-_USE_AUTOGRAD = "For np.where, np.clip, np.einsum, np.linalg.norm and their like, write `import autograd.numpy as np`"
+_USE_AUTOGRAD = (
+    "For np.where, np.clip, np.einsum and their like, write `import autograd.numpy as np`. "
+    "Write a norm as np.sqrt((v**2).sum(axis, keepdims=True))"
+)
 _BITS = 128
 
 
@@ -60,7 +63,10 @@ class _Probe:
         for name, (rows, columns) in self.layout.shapes.items():
             least = Layout(self.layout.setting, unit(self.layout.setting), 1).shapes[name]
             if min(least) < 1 or (name in twins(self.layout.setting) and (rows % 2 or least[0] % 2)):
-                yield f"gives {name} the shape {least} at the least m and d. No axis may be 0, nor twins odd."
+                yield (
+                    f"gives {name} the shape {least} at the least m and d. No axis may be 0, nor twins odd. "
+                    "For widths such as m/2 and m, write m and 2*m."
+                )
             draw, shape = self.architecture.layers[name].draw, (*_LEADING[:1], rows, columns)
             if draw and (np.shape(drawn := draw(self.rng, shape)) != shape or (drawn[0] == drawn[1]).all()):
                 yield f"must draw {name} with the `shape` that it is given, each entry of its first axis afresh."
