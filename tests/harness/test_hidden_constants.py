@@ -9,7 +9,6 @@ from lemmacheck.verification import Example, Family, Hypothesis, Rate
 from lemmacheck.verification.models.checking import check
 from lemmacheck.verification.studies import paper_runs as instances
 
-
 ROWS = Claim("rows", show="row_norm_1 <= sqrt(d)", up_to="log(2*m)")
 LONG_ROWS = Family({"m": "2*k", "d": "1"}, at=[1, 2], lower="k")
 

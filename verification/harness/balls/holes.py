@@ -1,7 +1,7 @@
 """Entries of an array of balls that have no value, as NaN is in floats.
 
-`last(1/(t - 1))` has a value although `1/(t - 1)` has none at t = 1. So an entry that cannot be computed becomes a hole,
-which raises its error only if it is used.
+`last(1/(t - 1))` has a value although `1/(t - 1)` has none at t = 1. So an entry that cannot be computed becomes a
+hole, which raises its error only if it is used.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ class Hole(Ball):
     def _absorb(self, other: object) -> Hole:
         return self if isinstance(other, Ball | int | float) else NotImplemented
 
-    value = exact = is_zero = property(_raise)  # type: ignore[assignment]
+    value = exact = is_zero = property(_raise)
     __add__ = __radd__ = __mul__ = __rmul__ = _absorb
 
 
