@@ -13,7 +13,7 @@ from lemmacheck.bounds.formula import Name, names, parse_expression
 from lemmacheck.bounds.paper import example_xor, lemma_27
 from lemmacheck.verification import Claim, Domain, Parameter, Size
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.evidence.chance import means, sampling, splitting
+from lemmacheck.verification.harness.evidence.chance import estimates, means, sampling, splitting
 from lemmacheck.verification.harness.evidence.chance.intervals import between, enclose
 from lemmacheck.verification.harness.evidence.job import replay
 from lemmacheck.verification.harness.search.chance import given, redrawn
@@ -28,11 +28,17 @@ SIGN = Parameter("sign", axes=["n"], random=lambda rng, values: rng.choice([-1, 
 signs = Domain("signs", "random signs", sizes=TOSSES, parameters={"c": Parameter("weight", axes=["n"]), "s": SIGN})
 PRIZE = Parameter("prize", least=0, random=lambda rng, values: 1e12 * (rng.random(values.shape("x")) < 1e-9))
 lottery = Domain("lottery", "a prize whose mean of 1,000 no draw will show", parameters={"x": PRIZE})
+NORMAL = Parameter("standard normal number", random=lambda rng, values: rng.normal(size=values.shape("x")))
+gaussian = Domain("gaussian", "one Gaussian number", parameters={"x": NORMAL})
 
 OVER_W1 = {"over": "initialisations", "probability": "1 - delta"}
 OVER_SAMPLES = {"random": ["sample"], "probability": "1 - delta"}
 ONE_GAUSSIAN = ["m <= 2", "n <= 1"]
 HOEFFDING = "population_risk_star <= risk_star + loss_sup_star*sqrt(log(1/delta)/(2*n))"
+SMALL_LINEAR_TERM = {
+    "show": "risk_star <= population_risk_star + sqrt(2*loss_variance_star*u) + loss_sup_star*u/6",
+    "where": {"u": "log(1/delta)/n"},
+}
 PLAIN = {"x_norm": 1, "loss_kind": 0, "loss_scale": 1, "loss_shift": 0, "loss_steepness": 1}
 POINTS, LABELS, WEIGHTS = np.array([[1, 0], [0.6, 0.8], [-0.3, 1]]), np.array([1, -1, 1]), np.array([0.5, 0.3, 0.2])
 NETWORK = PLAIN | {"m": 2, "eta": 2, "T": 2, "net.rows": [[1, 2]], "net.pairs": [], "net.normals": [[0, 0]]}
@@ -98,9 +104,19 @@ def test_splitting_is_unbiased_and_refutes_no_exact_tail(show, m, exact):
     values = as_batch(PLAIN | {"m": m, "sample.inputs": [[1]], "sample.labels": [1], "sample.counts": [1]})
     (pilot,) = splitting.pilots(goal, values, np.random.default_rng(0))
     plan = sampling.plan(goal, values, 1, 100) | {"levels": pilot.levels, "steps": pilot.steps}
-    ruling, estimates = splitting.test(goal, values, plan)
+    ruling, runs = estimates.test(goal, values, plan)
     assert ruling.outcome == "satisfied"
-    assert estimates.mean() == pytest.approx(exact, rel=0.25)
+    assert runs.mean() == pytest.approx(exact, rel=0.25)
+
+
+@pytest.mark.parametrize("shift", [7, 8, 8.5])
+@pytest.mark.parametrize(("allowed", "outcome"), [(1, "satisfied"), (0.6, "violated")])
+def test_importance_sampling_is_unbiased_at_any_shift(shift, allowed, outcome):
+    exact = stats.norm.sf(8)
+    (goal,) = read(Claim("tail", over=gaussian, show="x <= 8", probability=f"1 - {allowed * exact:.6e}"))
+    ruling, runs = estimates.test(goal, {}, sampling.plan(goal, {}, 1, 200) | {"shift": [shift]})
+    assert ruling.outcome == outcome
+    assert runs.mean() == pytest.approx(exact, rel=0.05, abs=0)
 
 
 @pytest.mark.parametrize("formula", ["a*b - a", "a/b", "b/a", "a**2 + abs(a)", "a**3", "b**-1.5", "sqrt(b)*step(a)"])
@@ -125,7 +141,7 @@ def test_an_interval_holds_every_value(formula):
         ({"show": "E(abs(sum_i(c*s))) >= 0.72*sqrt(sum_i(c**2))", "over": signs}, "exact sum"),
         ({"show": "E(weight_norm_1**2) <= 0.9*m*d", "random": ["init"]}, "bounded means"),
         ({"show": HOEFFDING.replace("_star", ""), "given": ["n >= 20", "delta <= 0.1"], **OVER_SAMPLES}, None),
-        ({"show": "abs(preactivation_1) <= 7", "given": [*ONE_GAUSSIAN, "delta == 1e-15"], **OVER_W1}, "splitting"),
+        (SMALL_LINEAR_TERM | OVER_SAMPLES | {"given": ["n >= 100"]}, "importance sampling"),
         ({"show": "row_norm_1 <= sqrt(d) + 7 + sqrt(log(1/delta))", "given": ["m >= 1e6"], **OVER_W1}, "splitting"),
         ({"show": ["row_norm_1 < 1 + log(1/delta)", "implies(m >= 4, sum_j(active_1) <= m)"], **OVER_W1}, None),
     ],

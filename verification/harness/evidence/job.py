@@ -17,7 +17,7 @@ from lemmacheck.verification.harness.claims.expectation import expectations
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.reading import Reading
 from lemmacheck.verification.harness.claims.scope import MissingParameter
-from lemmacheck.verification.harness.evidence.chance import means, outcomes, sampling, splitting
+from lemmacheck.verification.harness.evidence.chance import estimates, means, outcomes, sampling
 from lemmacheck.verification.harness.prover.calls import SECONDS
 from lemmacheck.verification.harness.result import Witness
 from lemmacheck.verification.harness.search.driver import Search
@@ -93,7 +93,7 @@ class Job:
         """
         search, budget = self.search(goals, mutants, kind), share * self.budget
         for attempt in range(self._attempts):
-            search.run(shapes(goals), budget)
+            search.run([kind.priced(goals[0], space) for space in shapes(goals)], budget)
             if attempt % _GROW_EVERY == 0 and not self.is_proved:
                 grow(search, _GROWTH_SHARE * budget)
             if search.refuted:
@@ -158,7 +158,7 @@ def _test_of(draws: Sampling, averaged: bool) -> Callable[[Goal, Values, Samplin
         return means.replayed
     if draws.get("method") == means.EXACT:
         return outcomes.exact_test
-    return splitting.replayed if "levels" in draws else sampling.test
+    return estimates.replayed if "levels" in draws or "shift" in draws else sampling.test
 
 
 def _retry(goal: Goal, stored: Witness) -> Ruling | None:

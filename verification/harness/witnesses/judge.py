@@ -41,6 +41,7 @@ class Sampling(TypedDict):
     method: NotRequired[str]  # unless it counts the plain draws that fail
     levels: NotRequired[list[float]]  # of splitting, with the length of the nudges at each
     steps: NotRequired[list[float]]
+    shift: NotRequired[list[float]]  # of importance sampling: the mean of the normal numbers behind a draw
 
 
 @dataclass

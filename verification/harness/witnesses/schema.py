@@ -19,7 +19,8 @@ from lemmacheck.verification.harness.witnesses.judge import Sampling
 FORMAT = 1
 MAX_DRAWS = 100_000
 MAX_LEVELS = 150  # of splitting, each of which keeps about a sixth of the probability
-POPULATION = 256  # draws at each of those levels
+POPULATION = 256  # draws at each of those levels, and in a run of importance sampling
+MAX_SHIFT = 40  # standard deviations, beyond which a probability is no float
 MAX_SAMPLED = 2_000_000_000  # the draws times the sizes of one, in floats: about a minute
 _REQUIRED = {"claim": str, "domain": str, "show": str, "given": list, "where": dict, "instance": dict, "setting": list}
 _OPTIONAL: dict[str, type | UnionType] = {
@@ -54,6 +55,7 @@ def as_witness(content: object) -> Witness:
             if type(number := ({"at_once": 1} | sampling).get(key)) is not int or number < least:
                 raise ValueError(f"'sampling' needs a whole number {key!r} >= {least}")
         _require_levels(sampling.get("levels", []), sampling.get("steps", []))
+        _require_shift(sampling.get("shift", []))
     return content
 
 
@@ -62,6 +64,17 @@ def _require_levels(levels: object, steps: object) -> None:
         raise ValueError(f"'sampling' needs lists 'levels' and 'steps' of one length, at most {MAX_LEVELS}")
     if not all(type(number) in (int, float) for number in levels + steps) or not all(0 <= step <= 1 for step in steps):
         raise ValueError("'levels' must be numbers, and 'steps' numbers from 0 to 1")
+
+
+def _require_shift(shift: object) -> None:
+    if not (isinstance(shift, list) and all(type(each) in (int, float) and abs(each) <= MAX_SHIFT for each in shift)):
+        raise ValueError(f"'shift' must be a list of numbers from -{MAX_SHIFT} to {MAX_SHIFT}")
+
+
+def draws_of_a_run(sampling: Sampling) -> int:
+    """What each of its `draws` stands for. A run that estimates a rare failure has many."""
+    is_a_run = "levels" in sampling or "shift" in sampling
+    return POPULATION * (1 + len(sampling.get("levels", []))) if is_a_run else 1
 
 
 def require_instance(witness: Witness, domain: Domain) -> None:
@@ -81,7 +94,7 @@ def require_instance(witness: Witness, domain: Domain) -> None:
     if sampling:
         in_a_draw = {name: value for name, value in sizes.items() if domain.sizes[name].in_a_draw}
         limits["the number of draws"] = (sampling["draws"], MAX_DRAWS)
-        draws = sampling["draws"] * (POPULATION * (1 + len(sampling["levels"])) if "levels" in sampling else 1)
+        draws = sampling["draws"] * draws_of_a_run(sampling)
         limits[" x ".join(["draws", *in_a_draw])] = (draws * math.prod(in_a_draw.values()), MAX_SAMPLED)
     for what, (value, limit) in limits.items():
         if value > limit:

@@ -21,6 +21,7 @@ from lemmacheck.verification.harness.claims.scope import MissingParameter
 from lemmacheck.verification.harness.evidence import plots
 from lemmacheck.verification.harness.evidence.certain import confirm_tightest, illustrate
 from lemmacheck.verification.harness.evidence.chance import groups, laws, outcomes, sampling, tails
+from lemmacheck.verification.harness.evidence.chance.likeliest import LikeliestTrial
 from lemmacheck.verification.harness.evidence.chance.sampling import SampledTrial
 from lemmacheck.verification.harness.evidence.chance.splitting import Pilot
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
@@ -39,7 +40,7 @@ from lemmacheck.verification.harness.witnesses.judge import judge
 
 # Shares of the search's budget.
 _SAMPLED_SHARE, _LAW_SHARE, _BESIDE_A_LAW_SHARE = 0.55, 1 / 5, 0.2
-_SUMMED_SHARE, _TAILS_SHARE, _GROUPS_SHARE = 0.5, 1.0, 0.25
+_SUMMED_SHARE, _LIKELIEST_SHARE, _TAILS_SHARE, _GROUPS_SHARE = 0.5, 0.1, 1.0, 0.25
 _SPACES = 4  # of the shapes where the search starts, on which tails are tested
 _SPACES_OF_A_GROUP = 2  # with the width gone, the others differ little
 _PLOTTED_DELTAS, _PLOTTED_DRAWS = np.array([0.01, 0.03, 0.1, 0.3, 0.6, 0.9]), 100
@@ -89,6 +90,14 @@ def _by_exact_sums(job: Job, beside: Search) -> None:
     if spaces := outcomes.summable(finding.goal, small):
         job.run(search := job.search([finding.goal], [], outcomes.SummedTrial), spaces, _SUMMED_SHARE)
         finding.violation = search.own_findings[0].violation
+
+
+def _at_the_likeliest_failure(job: Job, beside: Search) -> None:
+    """The search chooses the draw too. It keeps only a violation, or a doubt."""
+    (finding,) = beside.own_findings
+    if not finding.violation:
+        (found,) = job.explore([finding.goal], [], LikeliestTrial, _LIKELIEST_SHARE).own_findings
+        finding.violation, finding.doubt = found.violation, finding.doubt or found.doubt
 
 
 def _at_each_delta(goal: Goal, values: Values) -> list[Values]:
@@ -223,6 +232,7 @@ def _on_draws(job: Job, result: Result, on: Examples | None) -> None:
     search = _sampled(job, goal, mutants)
     finding = search.findings[goal]
     _by_exact_sums(job, search)
+    _at_the_likeliest_failure(job, search)
     plain = _retest(job, result, finding)
     if on:
         _test_examples(job, result, finding, on)

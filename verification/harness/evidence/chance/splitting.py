@@ -3,7 +3,7 @@
 A population of draws is cut to those nearest to failing, and refilled by nudging the survivors in a way that keeps
 their conditional law. The product of the surviving shares estimates the probability. Once the levels and step lengths
 are fixed, that estimate is unbiased (Dau and Chopin's waste-free sequential Monte Carlo), however badly the nudges mix.
-So a pilot chooses them, and independent runs on fresh draws then make a test at LEVEL.
+So a pilot chooses them, and independent runs on fresh draws then make the test.
 """
 
 from __future__ import annotations
@@ -14,15 +14,14 @@ import numpy as np
 
 from lemmacheck.verification.harness.arrays import Floats, Indices, Mask, Values
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.evidence.chance.sampling import ALLOWED, LEVEL, allowed, portion
+from lemmacheck.verification.harness.evidence.chance.sampling import allowed, portion
 from lemmacheck.verification.harness.search.chance import before_the_draw, given, redrawn
 from lemmacheck.verification.harness.search.generators import FromNormals, Shape
 from lemmacheck.verification.harness.search.trial import UNSCORED, Trial
-from lemmacheck.verification.harness.witnesses.judge import Ruling, Sampling, judge
+from lemmacheck.verification.harness.witnesses.judge import Sampling
 from lemmacheck.verification.harness.witnesses.schema import MAX_LEVELS, POPULATION
 
 METHOD = "splitting"
-ESTIMATED = "estimated failure probability"  # its key among a ruling's values
 CHAINS = 16  # a witness replays with this and with POPULATION, so they must not change
 CHAIN_LENGTH = POPULATION // CHAINS
 
@@ -36,7 +35,6 @@ _PATIENCE = 5  # levels in a row with no progress, after which a pilot gives up
 _FEW_NUMBERS, _MOST_REDRAWN = 4, 16.0  # a draw of more normal numbers may have up to so many drawn anew
 _WIDE_TIE = 0.6  # a level that would keep more of the population goes below the tie
 _SHORTFALL, _SHORTFALL_PER_LEVEL = 2.0, 1.25  # measured against binomial and Gaussian tails
-_BETS = np.array([0.03, 0.1, 0.3, 0.6, 0.9])  # shares of its wealth that the test stakes on each run
 _HELD = 2**21  # normal numbers that are held at once
 _FAILS, _WORST = -np.inf, 1e6  # the scores of a failure, and of a draw that is not finite
 _PROBE = 7  # draws; a number that few other axes have
@@ -175,44 +173,15 @@ def pilots(goal: Goal, values: Values, rng: np.random.Generator) -> list[Pilot]:
     return found
 
 
-def _is_significant(estimates: Floats, budget: float) -> bool:
-    """Bets on each run that it is above the budget. If their mean is not, Markov's inequality bounds the winnings."""
-    ratios = estimates / max(budget, np.finfo(float).tiny)
-    log_wealth = np.log1p(_BETS[:, None] * (ratios - 1)).sum(1)
-    return bool(np.logaddexp.reduce(log_wealth) - np.log(len(_BETS)) > -np.log(LEVEL))
-
-
-def replayed(goal: Goal, values: Values, sampling: Sampling) -> Ruling:
-    return test(goal, values, sampling)[0]
-
-
-def test(goal: Goal, values: Values, sampling: Sampling) -> tuple[Ruling, Floats]:
-    """Violated if the runs' estimates are significantly above the allowed probability, and balls confirm a failure."""
-    runs, levels, steps = sampling["draws"], sampling["levels"], sampling.get("steps", [])
-    rng, columns = np.random.default_rng(sampling["seed"]), normals_used(goal, values)
+def runs(goal: Goal, values: Values, sampling: Sampling, rng: np.random.Generator) -> tuple[Floats, Values | None]:
+    """The estimate of each independent run through a pilot's levels, and the first draw that failed."""
+    columns = normals_used(goal, values)
     held = _HELD // (width_of(columns) + POPULATION)
     at_once, estimates, failure = max(1, min(held, portion(goal, values, sampling)) // POPULATION), np.zeros(0), None
-    while (count := min(at_once, runs - len(estimates))) > 0:
+    while (count := min(at_once, sampling["draws"] - len(estimates))) > 0:
         populations = Populations(goal, before_the_draw(goal, values, np.zeros(count, int)), columns, rng)
-        for level, step in zip(levels, steps, strict=True):
+        for level, step in zip(sampling["levels"], sampling.get("steps", []), strict=True):
             if len(alive := np.flatnonzero(populations.mass)):
                 populations.advance(alive, np.full(len(alive), level), np.full(len(alive), step))
         estimates, failure = np.append(estimates, populations.estimates), failure or populations.first_failure
-    one = Trial(redrawn(*given(goal, values), 1, rng))
-    one.outcome(goal)
-    budget = float(allowed(goal, one.scope)[0])
-    reason = (
-        f"{runs} runs of splitting put the failure probability at {estimates.mean():.3g}, and {budget:.3g} may fail"
-    )
-    ruling = Ruling("satisfied", reason)
-    if failure and _is_significant(estimates, budget):
-        ruling = judge(goal, failure)
-        if ruling.outcome == "violated":
-            ruling.reason = (
-                f"{reason}. That excess is significant at level {LEVEL:.0e}. "
-                "A draw that fails is shown, confirmed in ball arithmetic."
-            )
-    ruling.read = [name for name in before_the_draw(goal, one.scope.parameters) if name not in goal.solutions]
-    ruling.sampling = {**sampling, "failures": int((estimates > 0).sum()), "method": METHOD}
-    ruling.values |= {ALLOWED: f"{budget:.6g}", ESTIMATED: f"{estimates.mean():.3g}"}
-    return ruling, estimates
+    return estimates, failure

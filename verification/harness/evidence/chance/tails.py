@@ -15,7 +15,7 @@ from lemmacheck.verification.harness.claims.draws import spread
 from lemmacheck.verification.harness.claims.genes import Knots
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.evidence.chance import sampling, splitting
+from lemmacheck.verification.harness.evidence.chance import estimates, sampling, splitting
 from lemmacheck.verification.harness.evidence.chance.groups import GROUPS
 from lemmacheck.verification.harness.evidence.chance.splitting import KEPT, POPULATION, Pilot
 from lemmacheck.verification.harness.search.chance import any_candidates, before_the_draw, given, redrawn
@@ -23,7 +23,7 @@ from lemmacheck.verification.harness.search.coverage import DELTA
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.generators import FromNormals, Shape
 from lemmacheck.verification.harness.search.trial import Trial
-from lemmacheck.verification.harness.witnesses.judge import Ruling
+from lemmacheck.verification.harness.witnesses.judge import Sampling
 
 # All of these affect power alone.
 _DEEPEST = 34.54  # log(1/delta) at delta = 1e-15
@@ -42,7 +42,6 @@ _OVERDRAFT = 3  # a space's first pilot may cost so many times its share
 _GLARING = 30  # a pilot with so many times the allowed probability is tested before any more are run
 _ON_A_DOUBT = 60_000  # the most that the first test may cost, if the pilot saw no excess
 _MOST_TESTS = 3
-_FIRST_RUNS, _MOST_RUNS = 8, 512
 
 
 def _guessed_depths(trial: Trial, goal: Goal) -> Floats:
@@ -132,26 +131,14 @@ def _at_each_delta(values: Values, depths: Knots) -> Values:
     return each | {LOG_INV_DELTA: np.tile(every, len(values[LOG_INV_DELTA]))}
 
 
-def _cost_of_a_run(goal: Goal, pilot: Pilot) -> float:
-    return sampling.cost_of_a_draw(goal, pilot.values) * POPULATION * (1 + len(pilot.levels))
+def _plan(goal: Goal, pilot: Pilot, seed: int = 0) -> Sampling:
+    first = sampling.plan(goal, pilot.values, seed, estimates.FIRST_RUNS)
+    return {**first, "levels": pilot.levels, "steps": pilot.steps}
 
 
 def _is_doubtful(goal: Goal, pilot: Pilot) -> bool:
-    return pilot.ratio > 1 or (pilot.ratio_at_most > 1 and _FIRST_RUNS * _cost_of_a_run(goal, pilot) <= _ON_A_DOUBT)
-
-
-def _settled(goal: Goal, pilot: Pilot, rng: np.random.Generator) -> tuple[Ruling, float]:
-    """More runs, for as long as their mean may be above the allowed probability. Also gives that mean."""
-    runs = _FIRST_RUNS
-    while True:
-        plan = sampling.plan(goal, pilot.values, int(rng.integers(2**32)), runs)
-        ruling, estimates = splitting.test(goal, pilot.values, {**plan, "levels": pilot.levels, "steps": pilot.steps})
-        share = sampling.Share(float(estimates.mean()), float(estimates.std() / np.sqrt(runs - 1)), pilot.allowed)
-        runs *= sampling.GROWTH
-        if ruling.outcome != "satisfied":
-            return ruling, share.seen
-        if runs > _MOST_RUNS or not share.is_worth(runs * _cost_of_a_run(goal, pilot)):
-            return share.at_the_end(ruling), share.seen
+    is_cheap = estimates.cost_of_runs(goal, pilot.values, _plan(goal, pilot)) <= _ON_A_DOUBT
+    return pilot.ratio > 1 or (pilot.ratio_at_most > 1 and is_cheap)
 
 
 def examine(
@@ -171,7 +158,8 @@ def examine(
         for pilot in sorted(doubtful, key=_quickest_to_refute)[:_MOST_TESTS]:
             if not finding.violation:
                 tested.append(pilot)
-                ruling, pilot.estimate = _settled(goal, pilot, rng)
+                plan = _plan(goal, pilot, int(rng.integers(2**32)))
+                ruling, pilot.estimate = estimates.settled(goal, pilot.values, plan)
                 if ruling.outcome != "satisfied":
                     finding.settle(pilot.values, ruling, spaces[0].kind)
 
@@ -179,8 +167,8 @@ def examine(
         cost = sampling.cost_of_a_draw(goal, finding.tightest)
         found += _pilots(goal, _at_each_delta(finding.tightest, _LOG_INV_DELTA), cost, share, rng)
     cheap = [space for space in tall if space.cost <= _CHEAP * space.draws]
-    plan = [(spaces, _LOG_INV_DELTA, share), (tall, shallow, 2 * share), (cheap, _LOG_INV_DELTA, _DEEP_PILOTS * share)]
-    for space, depths, its_share in ((space, depths, each) for some, depths, each in plan for space in some):
+    turns = [(spaces, _LOG_INV_DELTA, share), (tall, shallow, 2 * share), (cheap, _LOG_INV_DELTA, _DEEP_PILOTS * share)]
+    for space, depths, its_share in ((space, depths, each) for some, depths, each in turns for space in some):
         test_those(lambda pilot: pilot.ratio > _GLARING)
         found += [] if finding.violation else _in_space(goal, space, depths, its_share, rng)
     test_those(lambda pilot: _is_doubtful(goal, pilot))
