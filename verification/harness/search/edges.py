@@ -21,6 +21,7 @@ from lemmacheck.verification.harness.claims.like_terms import collected
 from lemmacheck.verification.harness.claims.parameters import STEPS
 from lemmacheck.verification.harness.claims.rewriting import ZERO
 from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.search.contrapositive import ContrapositiveTrial
 from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.finding import Finding, Violation
 from lemmacheck.verification.harness.search.growth import grow
@@ -39,7 +40,7 @@ from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling, judg
 from lemmacheck.verification.harness.witnesses.recognition import with_recognised
 
 _PROJECTED_SHARE, _ROUND_SHARE, _COLLECTED_SHARE, _POLISH_SHARE, _BALLS_SHARE = 0.4, 0.15, 0.15, 0.4, 0.12
-_WALK_SHARE = 0.3
+_WALK_SHARE, _CONTRAPOSITIVE_SHARE, _CONTRAPOSITIVE_GROWTH = 0.3, 0.3, 1.0
 _GROWTH_SHARE = 0.4  # for large instances on thin hypotheses
 
 # Costs, in evaluations of a tiny instance: fitted to timings.
@@ -70,7 +71,8 @@ def search_edges(search: Search, spaces: Sequence[Space], budget: float) -> None
         if any(finding.tightness > 1 - _AT_AN_OPTIMUM for finding in findings):
             walk_near_misses(search, _WALK_SHARE * budget)
         for finding in findings:
-            for step in (_search_collected, _search_centred, _polish, _judge_close_calls, _doubt_if_degenerate):
+            searches = (_search_collected, _search_centred, _polish, _search_contrapositive)
+            for step in (*searches, _judge_close_calls, _doubt_if_degenerate):
                 if not search.refuted:
                     step(finding, spaces, budget / len(findings), search.rng)
 
@@ -121,6 +123,18 @@ def _search_centred(finding: Finding, spaces: Sequence[Space], budget: float, rn
         _polish(inner, spaces, budget, rng)
     if inner.violation:
         _refutes(finding, inner.violation.values, inner.violation.kind)
+
+
+def _search_contrapositive(finding: Finding, spaces: Sequence[Space], budget: float, rng: np.random.Generator) -> None:
+    goal = finding.goal
+    is_flat = not 0 < finding.tightness < 1 - _AT_AN_OPTIMUM
+    if not (goal.excuse or (is_flat and goal.given and goal.bound.op != "==")):
+        return
+    search = Search([goal], [], [int(rng.integers(2**63))], ContrapositiveTrial)
+    search.run(spaces, _CONTRAPOSITIVE_SHARE * budget)
+    if search.own_findings[0].met:
+        grow(search, _CONTRAPOSITIVE_GROWTH * budget)
+    finding.violation = search.own_findings[0].violation
 
 
 def _centred(hypothesis: Comparison) -> Comparison:

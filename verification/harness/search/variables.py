@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number, names
+from lemmacheck.bounds.solving import solve
 from lemmacheck.verification.harness.arrays import Floats, Numbers
 from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA, without_underflow
 from lemmacheck.verification.harness.claims.domain import Space
@@ -21,6 +22,7 @@ from lemmacheck.verification.harness.claims.scope import Circular, Scope, Supply
 
 _AROUND = (1e-60, 1e-8, 1e-2, 0.3, 0.8, BELOW, BELOW, ABOVE, ABOVE, 1.25, 3, 1e2, 1e8)  # a free variable's `near`
 _UNDER, _OVER = (0.03, 0.5, BELOW, BELOW, BELOW), (ABOVE, ABOVE, 2, 100)  # an upper bound, and a lower one
+_BESIDE = (0.3, BELOW, BELOW, ABOVE, ABOVE, 3)  # one that was solved for, and may be either
 _AT_BOUND_SHARE, _FREE_AT_BOUND_SHARE = 0.5, 0.7  # for the first bound; the k-th gets 1/k of that
 _EXACTLY, _EQUAL_SHARE = (1, 1), 0.95  # for a whole number that an equality fixes
 _DISTANCE = (0, 0, 1e-12, 1e-4, 0.01, 0.1, 0.5, 1, 1, 2, 2, 5, 20, 300, 1e5, 1e12, 1e30)  # from a real variable's bound
@@ -89,10 +91,12 @@ def _bounds(goal: Goal, name: str) -> list[tuple[Expression, Knots]]:
     found: list[tuple[Expression, Knots]] = []
     for part in map(_in_logarithms, goal.comparisons) if name == LOG_INV_DELTA else goal.comparisons:
         small, great = part.sides
-        if Name(name) not in (small, great) or part.op == "!=" or (part.op == "==" and parameter.solvable):
+        if part.is_logical or part.op == "!=" or (part.op == "==" and parameter.solvable):
             continue
-        bound = great if small == Name(name) else small
-        factors = _EXACTLY if part.op == "==" else _UNDER if small == Name(name) else _OVER
+        bound = solve(Comparison("==", small, great), name, positive=True)
+        if bound is None or (Name(name) not in (small, great) and (part.op == "==" or goal.axes(bound))):
+            continue
+        factors = _EXACTLY if part.op == "==" else {small: _UNDER, great: _OVER}.get(Name(name), _BESIDE)
         used = set(names(bound))
         if near:
             usable = bound == goal.expand(near)
