@@ -126,3 +126,15 @@ def test_eigenvalues_survive_runs_that_diverge():
 
     hypotheses = ["eta >= 100/L", "T >= 128", "d >= 3"]
     assert verdict("top <= 1.01*distance**2", given=hypotheses, under=["loss=squared"]) == "holds"
+
+
+@pytest.mark.parametrize("attribute", ["neighbour", "previous"])
+@pytest.mark.parametrize(("over", "symbol"), [("runs", "nb_1"), ("runs", "nb_star"), ("pairs", "nb")])
+@pytest.mark.parametrize("under", [[], ["depth=2"]])
+def test_a_quantity_of_a_run_is_refused_at_other_points(attribute, over, symbol, under):
+    @measured
+    def nb(s):
+        return s.norm(s.moves - getattr(s, attribute).moves)
+
+    with pytest.raises(ValueError, match=f"reads `{attribute}`, which only the steps of a run have"):
+        check(Claim("other", over=over, show=f"{symbol} <= 1", under=under))

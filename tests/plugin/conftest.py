@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -71,7 +72,9 @@ class Project:
         environment = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "OPENBLAS_"))}
         command = [sys.executable, "-m", "pytest", "-p", "no:benchmark", "-p", "no:hypothesispytest", *arguments]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        return subprocess.Popen(command, cwd=self.root, env=environment, start_new_session=True, **pipes)
+        # A shell ignores SIGINT in its background jobs, and their children would inherit that.
+        apart = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+        return subprocess.Popen(command, cwd=self.root, env=environment, **apart, **pipes)
 
     def run(self, *arguments):
         process = self.start(*arguments)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Protocol
 
-from lemmacheck.bounds.claim import Definition, Hypothesis, Term
+from lemmacheck.bounds.claim import Binomial, Definition, Hypothesis, Term
 from lemmacheck.bounds.formula import FUNCTIONS
 from lemmacheck.bounds.printing import latex_name
 from lemmacheck.verification.harness.arrays import Mask, Values
@@ -83,6 +83,8 @@ class Laws:
     space: Callable[[Variant], Space]  # nothing is drawn there, so it may be of any size
     probes: Callable[[Goal], Mapping[str, Values]]  # small instances on which real draws must follow the law, by remedy
     assumed: Sequence[Hypothesis] = ()  # with the standing ones, the hypotheses that a law may rest on
+    # The law on one input of what a goal bounds, if the domain knows it. More inputs can only fail more often.
+    known: Callable[[Goal], Binomial | None] | None = None
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,8 @@ class Genes:
                 return self._borrowed(name, shape)
             self.columns[name], self.shapes[name] = slice(start, start + math.prod(shape)), shape
         own, had = self.table[:, self.columns[name]], self.shapes.get(name, shape)
+        if math.prod(shape) and not math.prod(had):
+            return self._borrowed(name, shape)
         return (own if had == shape else tiled(own, had, shape)).reshape(len(own), *shape)
 
     def _borrowed(self, name: str, shape: tuple[int, ...]) -> Floats:

@@ -12,6 +12,7 @@ from itertools import count
 import numpy as np
 
 from lemmacheck.bounds.formula import Call, Comparison, Number, walk
+from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.coordinates import Coordinates
 from lemmacheck.verification.harness.claims.domain import Space
@@ -26,7 +27,7 @@ from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.finding import Finding, Violation
 from lemmacheck.verification.harness.search.growth import grow
 from lemmacheck.verification.harness.search.near_misses import walk_near_misses
-from lemmacheck.verification.harness.search.polish import MOST_NUMBERS, Polish
+from lemmacheck.verification.harness.search.polish import MOST_NUMBERS, Polish, touches
 from lemmacheck.verification.harness.search.projection import (
     ProjectedTrial,
     is_quick,
@@ -210,6 +211,9 @@ def _settle(finding: Finding, values: Values, kind: str) -> int:
             judged += 1
             if _refutes(finding, candidate, kind):
                 return judged
+    if goal.bound.op in STRICT and not finding.doubt and touches(goal, values):
+        reason = f"the sides of {text(goal.show)} seem to touch, so that it needs <= or >=. They agree to round-off"
+        finding.doubt = Ruling("undecided", reason, values=judge(goal, values).values)
     if finding.met:
         finding.record(Trial(Scope.of(goal, values)), kind)
     elif not finding.doubt and not finding.overflowed:

@@ -11,7 +11,7 @@ import numpy as np
 from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.parameters import Sizes
-from lemmacheck.verification.harness.search.driver import Search, SpaceSearch
+from lemmacheck.verification.harness.search.driver import Record, Search, SpaceSearch
 from lemmacheck.verification.harness.search.ladders import (
     Ladder,
     growing_sizes,
@@ -21,6 +21,7 @@ from lemmacheck.verification.harness.search.ladders import (
     shapes_between,
     stops_midway,
 )
+from lemmacheck.verification.harness.search.resizing import best_sizes
 from lemmacheck.verification.harness.search.rungs import PATTERNED, Rung, least_batch_cost
 from lemmacheck.verification.harness.search.shapes import allowed_sizes, priced_space
 from lemmacheck.verification.harness.search.trend import Trend, is_rising
@@ -28,6 +29,8 @@ from lemmacheck.verification.harness.search.trend import Trend, is_rising
 _BETWEEN_SHARE, _LADDERS_SHARE = 0.1, 0.8  # of the budget. The longest runs overdraw theirs
 _LEADERS_SHARE, _TURNS = 0.6, 16  # for the shapes that did best and their neighbours, in so many turns
 _NEIGHBOUR_CHANCE, _NEIGHBOURS_TRIED = 0.5, 8  # that a turn goes to a new shape, and how many are drawn for it
+_FURTHER_ROUNDS, _LONG_TURNS = 2, 4  # for as long as the last round raised a ratio
+_RESIZING_SHARE = 0.04  # for finding the best shape for one instance
 _LEAST_BATCHES = 10  # a new shape on which a turn does not buy so many small batches gets none
 _OVERDRAFT = 1.5  # times a turn: the most that one batch may cost on a shape that holds a record
 _TIGHTEST = 3  # so many rungs lead by their ratio
@@ -60,9 +63,8 @@ class Growth:
             for ladder in self.ladders:
                 if len(ladder.rungs) == level < len(ladder.plan) and not (ladder.ended or self.search.refuted):
                     self._climb(ladder)
-        self._follow_leaders()
-        if any(finding.met and finding.is_thin for finding in self.search.own_findings):
-            self._follow_leaders()
+        self._resize()
+        self._follow_while_rising()
         for finding in self.search.own_findings if not self.search.refuted else ():
             finding.trends = [self._trend(ladder, finding.goal) for ladder in self.ladders if ladder.rungs]
 
@@ -99,9 +101,41 @@ class Growth:
             search.spend(rung, _RISING_BONUS * self.share)
         ladder.ended = reached and not rung.feasible
 
-    def _follow_leaders(self) -> None:
+    def _follow_while_rising(self) -> None:
+        before = self._tightness()
+        self._follow_leaders()
+        if any(finding.met and finding.is_thin for finding in self.search.own_findings):
+            self._follow_leaders()
+        for _ in range(_FURTHER_ROUNDS):
+            if not any(map(is_rising, zip(before, self._tightness(), strict=True))):
+                return
+            before = self._tightness()
+            self._resize()
+            self._follow_leaders(_LONG_TURNS)
+
+    def _tightness(self) -> list[float]:
+        return [finding.tightness for finding in self.search.own_findings]
+
+    def _rungs(self) -> list[Rung]:
+        return [*self.others, *(rung for ladder in self.ladders for rung in ladder.rungs)]
+
+    def _resize(self) -> None:
+        """Takes the tightest instances to the shapes that suit them best, and searches on from there."""
+        search, share = self.search, _LEADERS_SHARE * self.budget / _TURNS
+        for goal in search.goals:
+            tightest = sorted(self._rungs(), key=lambda rung: -rung.ratio(goal))
+            for rung in [rung for rung in tightest if rung.is_patterned and rung.ratio(goal) > 0][:_TIGHTEST]:
+                if search.refuted or share < _LEAST_SHARE:
+                    return
+                sizes = best_sizes(rung, goal, _RESIZING_SHARE * self.budget / len(search.goals))
+                if sizes != rung.space.sizes:
+                    self.others.append(there := Rung(search, _space(search, sizes), share))
+                    there.arrivals[len(there.aims) - 1] = there.heirs(Record(0, rung, rung.tightest[goal][1]))
+                    search.spend(there, share)
+
+    def _follow_leaders(self, most_turns: int = _TURNS) -> None:
         """Each turn goes to a shape that leads, or to a neighbour of one. So several sizes can grow together."""
-        search, turns = self.search, min(_TURNS, int(_LEADERS_SHARE * self.budget / _LEAST_SHARE))
+        search, turns = self.search, min(most_turns, int(_LEADERS_SHARE * self.budget / _LEAST_SHARE))
         for _ in range(turns if growing_sizes(search) else 0):
             share = _LEADERS_SHARE * self.budget / turns
             if search.refuted or not (leaders := self._leaders(share)):
@@ -122,8 +156,8 @@ class Growth:
 
     def _leaders(self, share: float) -> list[SpaceSearch]:
         """The shapes that hold a record, and those with the largest ratios."""
-        search, every = self.search, [*self.others, *(rung for ladder in self.ladders for rung in ladder.rungs)]
-        rungs = [rung for rung in every if rung.feasible and rung.batch_cost <= _OVERDRAFT * share]
+        search = self.search
+        rungs = [rung for rung in self._rungs() if rung.feasible and rung.batch_cost <= _OVERDRAFT * share]
         holders = [record.home for record in search.records.values() if record.home in (*rungs, *search.homes)]
         goal = search.pick(search.goals)
         cheap = [rung for rung in rungs if _is_affordable(rung.space, share) and rung.ratio(goal) > 0]

@@ -48,6 +48,11 @@ class Rung(SpaceSearch):
     def batch_cost(self) -> float:
         return super().batch_cost + _step_cost(self.space)
 
+    @property
+    def is_patterned(self) -> bool:
+        """Whether some array is filled from a core, and so has the same structure at other sizes."""
+        return any(size > WRITTEN_OUT for name, size in self.space.sizes.items() if name != STEPS)
+
     def ratio(self, goal: Goal) -> float:
         return self.tightest[goal][0] if goal in self.tightest else -math.inf
 
@@ -101,5 +106,5 @@ def _step_cost(space: Space) -> float:
     return _STEP_COST * space.overhead * space.sizes.get(STEPS, 0) if space.run_cost else 0
 
 
-def least_batch_cost(space: Space) -> float:
-    return _ISLANDS * _LEAST_CHILDREN * space.cost + _step_cost(space)
+def least_batch_cost(space: Space, instances: int = _ISLANDS * _LEAST_CHILDREN) -> float:
+    return instances * space.cost + _step_cost(space)

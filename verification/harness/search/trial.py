@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lemmacheck.bounds.formula import (
+    Call,
     Comparison,
     Expression,
     alternatives,
@@ -286,6 +287,18 @@ def is_a_sign(goal: Goal) -> bool:
     return ZERO in goal.bound.sides and len(terms(goal.bound)) == 2
 
 
+def _at_the_limits(goal: Goal) -> list[Expression]:
+    """The bound, times the share that is used of each limit on a measured quantity.
+
+    A bound that is right to first order is tightest where nothing moves, and fails only far from there.
+    """
+    own = [part.comparison for part in goal.conditions if part.hypothesis not in goal.domain.standing]
+    limits = [part for part in own if part.op not in ("==", "!=") and ZERO not in part.sides]
+    measured = [part for part in limits if not goal.axes(part) and {*names(part.sides[0])} - {*goal.parameters}]
+    shares = [Call("/", part.sides) for part in measured]
+    return [shared(reduce(lambda left, right: Call("*", (left, right)), shares, goal.scale))] if shares else []
+
+
 def divisors(goal: Goal) -> list[Expression]:
     """Dividing the gap by each term, and by each symbol, gives objectives that get stuck in different places.
 
@@ -294,7 +307,7 @@ def divisors(goal: Goal) -> list[Expression]:
     """
     small, great = goal.bound.sides
     in_logs = shared(substitute(_IN_LOGS, {"side_a": small, "side_b": great}))
-    parts = [*terms(goal.bound) * 2, *goal.numbers_in(goal.bound), in_logs, in_logs]
+    parts = [*terms(goal.bound) * 2, *goal.numbers_in(goal.bound), in_logs, in_logs, *_at_the_limits(goal) * 2]
     if is_a_sign(goal):
         lone = great if small == ZERO else small
         peak = [shared(substitute(_PEAK, {"it": lone}))] if "t" in goal.axes(lone) else []

@@ -11,8 +11,10 @@ from dataclasses import replace
 import numpy as np
 
 from lemmacheck.bounds import one_input
-from lemmacheck.bounds.formula import names
-from lemmacheck.network import Sample, noisy_xor
+from lemmacheck.bounds.claim import Binomial
+from lemmacheck.bounds.formula import Call, Name, names
+from lemmacheck.bounds.printing import text
+from lemmacheck.network import Sample, noisy_xor, relu
 from lemmacheck.verification.harness.arrays import Floats, Values
 from lemmacheck.verification.harness.claims.domain import Chance, Laws, Space
 from lemmacheck.verification.harness.claims.draws import nonzero, spread
@@ -122,5 +124,20 @@ def _probes(goal: Goal) -> Mapping[str, Values]:
     return probes
 
 
+def _known(goal: Goal) -> Binomial | None:
+    """Twins are near a kink together, and active together."""
+    setting = as_setting(goal.setting)
+    for side in goal.show.sides:
+        match side:
+            case Call("kink_count", (radius,)):
+                near = f"erf(max({text(radius)}, 0)/(sqrt(2)*{setting.init_scale!r}*x_norm))"
+                return Binomial(text(side), trials="m/2", p=near, times="2")
+            case Call("sum_j", (Name("active_1"),)) if setting.activation == relu:
+                return Binomial(text(side), trials="m/2", p="1/2", times="2")
+    return None
+
+
 CHANCE = Chance(["init"], ranges=RANGES, group=2, of_one_entry=["row_norm_1", "preactivation_1", "active_1"])
-LAWS = Laws(lambda setting: spaces.space({"pairs": 1, "inputs": 1, "d": 1}, setting, _WIDEST_LAW), _probes, [one_input])
+LAWS = Laws(
+    lambda setting: spaces.space({"pairs": 1, "inputs": 1, "d": 1}, setting, _WIDEST_LAW), _probes, [one_input], _known
+)

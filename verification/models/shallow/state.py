@@ -242,13 +242,21 @@ class State(ABC):
     def previous(self) -> State:
         """The step before; at t = 1, W1 itself."""
         path = self.model.iterates.moves
-        return self.model.at(path[:, np.maximum(np.arange(path.shape[1]) - 1, 0)[self.steps]])
+        return self.model.at(self._at_these_steps(path[:, np.maximum(np.arange(path.shape[1]) - 1, 0)], "previous"))
 
     @cached_property
     def neighbour(self) -> State:
         """The same step of the run on a sample that differs in one example."""
         other = self.model.neighbour
-        return other.at(other.iterates.moves[:, self.steps])
+        return other.at(self._at_these_steps(other.iterates.moves, "neighbour"))
+
+    def _at_these_steps(self, path: Numbers, attribute: str) -> Numbers:
+        if (moves := path[:, self.steps]).shape[1] != self.moves.shape[1]:
+            raise ValueError(
+                f"A measured quantity reads `{attribute}`, which only the steps of a run have. Use it over runs, "
+                "without _1, _star or _prime. For its value at W1, write first(...)."
+            )
+        return moves
 
     def mean(self, per_input: Numbers) -> Numbers:
         """(..., n) -> (...): the mean over the sample."""

@@ -37,6 +37,7 @@ MOST_OUTCOMES = 4096
 _OUTCOMES_IN_BALLS = {False: 1100, True: 40}  # by whether the goal is a mutant
 _CHANCE_ERROR = 1e-10  # a bound on the relative round-off of the probability of an outcome
 _AGREEMENT = 1e-6  # of floats with balls, on one draw
+_SMALL_NOISE = 1e-3  # of a value that is taken for zero; outputs and losses are about 1
 _BLOCKS = 32  # the spread of so many blocks of draws gives a standard error
 _CAPPING_SHARE = 8  # one in so many draws is spent on choosing where the others are capped
 Mean = Callable[[Expression], Numbers]  # the expectation of a formula: (candidates, t, j, i)
@@ -67,10 +68,10 @@ class Draws(NamedTuple):
         return np.broadcast_to(values, (self.weights.size, *each)).reshape(*self.weights.shape, *each)
 
     def of(self, node: Expression) -> Floats:
-        """(candidates, draws, t, j, i). A value that is only round-off is zero."""
+        """(candidates, draws, t, j, i). A value within its round-off is zero, or unknown if that is large."""
         values, noise = self.scope.value(node), roundoff(self.scope, Comparison("<=", node, ZERO))
         noise = noise.max(1, keepdims=True, initial=0) if lookahead(node) else noise
-        return self._by_candidate(np.where(abs(values) < noise, 0, values))
+        return self._by_candidate(np.where(abs(values) < noise, np.where(noise < _SMALL_NOISE, 0, np.nan), values))
 
     def mean(self, node: Expression) -> Floats:
         """One that is only the round-off of terms that cancel is zero."""

@@ -12,6 +12,7 @@ import numpy as np
 from lemmacheck.bounds.claim import Binomial
 from lemmacheck.bounds.formula import Call, Comparison, names
 from lemmacheck.bounds.logic import asserted, truth_value
+from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.domain import Examples, Laws, TableCell
@@ -56,7 +57,8 @@ def check_probability(job: Job, result: Result, on: Examples | None = None) -> N
     elif law and domain.is_random:
         raise ValueError(f"A law cannot be compared with real draws over {domain.name}. Remove it, to sample instead.")
     elif domain.is_random:
-        _on_draws(job, result, on)
+        if not _refuted_by_a_known_law(job, result):
+            _on_draws(job, result, on)
     else:
         raise ValueError(
             f"{job.claim.id} holds with a probability, but nothing is random over {domain.name}. "
@@ -260,12 +262,33 @@ def _on_draws(job: Job, result: Result, on: Examples | None) -> None:
         result.plots += _frequencies(goal, values, job.seed)
 
 
+def _random_symbols(goal: Goal) -> list[str]:
+    return [name for name, symbol in goal.measured.items() if not symbol.before_draw]
+
+
+def _refuted_by_a_known_law(job: Job, result: Result) -> bool:
+    """A count of rare events hardly moves from draw to draw, so its far tail shows only in its law."""
+    support = job.reading.domain.laws
+    if not (support and support.known):
+        return False
+    for goal in job.goals:
+        law = support.known(goal)
+        if law and (exact := laws.exact(goal, law)) and not _random_symbols(exact):
+            search = job.search([exact], [])
+            job.run(search, [replace(support.space(goal.setting), kind=_BY_LAW)], _LAW_SHARE)
+            if search.refuted:
+                conclude(result, search.own_findings)
+                illustrate(result, search.own_findings, None, None)
+                result.summary += f" The left side is the exact probability that {text(goal.show)} fails on one input."
+                return True
+    return False
+
+
 def _exact_goal(job: Job, law: Binomial) -> Goal:
     exact = laws.exact(job.goals[0], law) if len(job.goals) == 1 else None
     if exact is None:
         raise ValueError(f"With a law, the conclusion must be one bound such as '{law.symbol} <= ...'. Rewrite it.")
-    random = [name for name, symbol in exact.measured.items() if not symbol.before_draw]
-    if random and exact.domain.is_random:
+    if (random := _random_symbols(exact)) and exact.domain.is_random:
         raise ValueError(
             f"The law of {law.symbol} says nothing about {', '.join(random)}, which the claim also uses. "
             "Remove `law` to check it by sampling."

@@ -30,6 +30,7 @@ LEVEL = 1e-9  # the chance that one test refutes a true claim
 FIRST_DRAWS, GROWTH = 400, 4  # of a test, and the factor by which they grow while it is in doubt
 CLEAR = 1.5  # standard errors below the allowance, at which it is no longer in doubt
 AFFORDABLE = {False: 20_000, True: 600_000}  # the most that one test may cost, by whether the last saw an excess
+_PLAIN_EXCESS = 5  # times the allowance, from which a test may cost so many times more
 _AGREEING_ERRORS, _AGREEING_SHARE = 3, 0.03  # an exactly tight claim is above its allowance half of the time
 ALLOWED = "allowed failure probability"  # its key among a ruling's values
 POWER = 0.9  # with which `detectable` failure probabilities are refuted
@@ -53,8 +54,9 @@ class Share(NamedTuple):
     allowed: float
 
     def is_worth(self, cost: float) -> bool:
-        """Whether to draw on at this cost."""
-        return self.seen + CLEAR * self.error > self.allowed and cost <= AFFORDABLE[self.seen > self.allowed]
+        """Whether to draw on at this cost. A larger excess is worth more, since more draws will surely settle it."""
+        most = AFFORDABLE[self.seen > self.allowed] * (_PLAIN_EXCESS if self.seen > _PLAIN_EXCESS * self.allowed else 1)
+        return self.seen + CLEAR * self.error > self.allowed and cost <= most
 
     def at_the_end(self, ruling: Ruling) -> Ruling:
         """An excess that is not significant still does not pass, unless the two agree as closely as can be told."""
