@@ -14,7 +14,7 @@ from lemmacheck.verification.harness.search.close_calls import CloseCalls
 from lemmacheck.verification.harness.search.coverage import Span, joined, spans
 from lemmacheck.verification.harness.search.trend import Trend
 from lemmacheck.verification.harness.search.trial import Trial
-from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling
+from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling, judge
 
 _PLAIN = 1e-4  # floats that are wrong by this share of the terms, time and again, leave a claim inconclusive
 # What one goal may spend on suspects that come to nothing, by why floats flagged them. A mutant gets a third.
@@ -125,6 +125,12 @@ class Finding:
         if self.met and not moderate.any():
             return []
         return [("not finite", int(rng.choice(rows[moderate == moderate.max()])))]
+
+    def is_refuted_by(self, values: Values, kind: str) -> bool:
+        """Judges one instance, and keeps it if it is a violation."""
+        if (ruling := judge(self.goal, values)).outcome == "violated":
+            self.violation = Violation(values, ruling, kind)
+        return self.violation is not None
 
     def settle(self, values: Values, ruling: Ruling, kind: str, flagged_as: str = "violation") -> None:
         if ruling.outcome == "violated":
