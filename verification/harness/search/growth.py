@@ -10,7 +10,7 @@ import numpy as np
 
 from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.claims.parameters import Sizes
+from lemmacheck.verification.harness.claims.parameters import STEPS, Sizes
 from lemmacheck.verification.harness.search.driver import Record, Search, SpaceSearch
 from lemmacheck.verification.harness.search.ladders import (
     Ladder,
@@ -65,6 +65,8 @@ class Growth:
                     self._climb(ladder)
         self._resize()
         self._follow_while_rising()
+        for goal in self.search.goals:
+            self._run_longer(goal)
         for finding in self.search.own_findings if not self.search.refuted else ():
             finding.trends = [self._trend(ladder, finding.goal) for ladder in self.ladders if ladder.rungs]
 
@@ -112,6 +114,21 @@ class Growth:
             before = self._tightness()
             self._resize()
             self._follow_leaders(_LONG_TURNS)
+
+    def _run_longer(self, goal: Goal) -> None:
+        """If a run of some other shape beats the longest ladder of steps, that shape is taken to longer runs too."""
+        over_time = [ladder for ladder in self.ladders if ladder.names == (STEPS,)]
+        longest = max(over_time, key=lambda ladder: len(ladder.plan), default=None)
+        best = max(self._rungs(), key=lambda rung: rung.ratio(goal), default=None)
+        if not (longest and best and is_rising([longest.worst(goal, self.below[goal])[-1], best.ratio(goal)])):
+            return
+        home = next((ladder for ladder in over_time if best in ladder.rungs), None)
+        if home is None:
+            self.ladders.append(home := Ladder((STEPS,), []))
+        home.plan = [{**best.space.sizes, STEPS: step[STEPS]} for step in longest.plan]
+        for level in range(len(home.rungs), len(home.plan)):
+            if len(home.rungs) == level and not (home.ended or self.search.refuted):
+                self._climb(home)
 
     def _tightness(self) -> list[float]:
         return [finding.tightness for finding in self.search.own_findings]

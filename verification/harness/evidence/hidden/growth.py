@@ -9,7 +9,6 @@ import numpy as np
 
 from lemmacheck.verification.harness.arrays import Floats, Values
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.claims.parameters import STEPS
 from lemmacheck.verification.harness.evidence.hidden.trends import FITTED, LEVEL, keeps_rising
 from lemmacheck.verification.harness.search.driver import Aim, Record
 from lemmacheck.verification.harness.search.growth import Growth
@@ -37,22 +36,7 @@ class Curve(NamedTuple):
 
 
 class RateGrowth(Growth):
-    """A ratio that rises is the only sign of a false rate, so none may be left unfollowed."""
-
-    def _follow_leaders(self) -> None:
-        """A record that a large instance holds is taken to the longest run, from that instance's own shape."""
-        super()._follow_leaders()
-        goal, over_time = self.search.goals[0], [ladder for ladder in self.ladders if ladder.names == (STEPS,)]
-        if not over_time or self.search.refuted:
-            return
-        longest = max(over_time, key=lambda ladder: len(ladder.plan))
-        rungs = [rung for ladder in over_time for rung in ladder.rungs]
-        best = max(rungs, key=lambda rung: rung.ratio(goal), default=None)
-        if best and best not in longest.rungs and is_rising([self.below[goal], best.ratio(goal)]):
-            home = next(ladder for ladder in over_time if best in ladder.rungs)
-            home.plan = [{**best.space.sizes, STEPS: step[STEPS]} for step in longest.plan]
-            while len(home.rungs) < len(home.plan) and not (home.ended or self.search.refuted):
-                self.add_rung(home)
+    """A ratio that rises is the only sign of a false rate."""
 
     def curves(self, goal: Goal, constant: int) -> Iterator[Curve]:
         for ladder in self.ladders:
