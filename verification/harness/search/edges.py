@@ -22,7 +22,7 @@ from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.search.contrapositive import ContrapositiveTrial
 from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.finding import Finding
-from lemmacheck.verification.harness.search.growth import grow
+from lemmacheck.verification.harness.search.growth import GrowthWhileRising, grow
 from lemmacheck.verification.harness.search.near_misses import walk_near_misses
 from lemmacheck.verification.harness.search.polishing import AT_AN_OPTIMUM, BALL_COST, costs, fresh, polish, records
 from lemmacheck.verification.harness.search.projection import (
@@ -36,7 +36,7 @@ from lemmacheck.verification.harness.search.trial import Trial, is_a_sign
 from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling
 
 _PROJECTED_SHARE, _ROUND_SHARE, _COLLECTED_SHARE, _BALLS_SHARE = 0.4, 0.15, 0.15, 0.12
-_WALK_SHARE, _CONTRAPOSITIVE_SHARE, _CONTRAPOSITIVE_GROWTH = 0.3, 0.3, 1.0
+_WALK_SHARE, _CONTRAPOSITIVE_SHARE, _CONTRAPOSITIVE_GROWTH = 0.3, 0.3, 1.5
 _GROWTH_SHARE = 0.4  # for large instances on thin hypotheses
 _NARROW = 0.01  # a bound on an absolute value that chance would hardly meet
 _RARELY, _MOSTLY = 0.25, 0.5  # as shares of fresh instances
@@ -115,7 +115,7 @@ def _search_contrapositive(finding: Finding, spaces: Sequence[Space], budget: fl
     search = Search([goal], [], [int(rng.integers(2**63))], ContrapositiveTrial)
     search.run(spaces, _CONTRAPOSITIVE_SHARE * budget)
     if search.own_findings[0].met:
-        grow(search, _CONTRAPOSITIVE_GROWTH * budget)
+        grow(search, _CONTRAPOSITIVE_GROWTH * budget, GrowthWhileRising)
     finding.violation = search.own_findings[0].violation
 
 

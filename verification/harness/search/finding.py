@@ -67,7 +67,8 @@ class Finding:
         rows = np.flatnonzero(outcome.passed)
         self.met[kind] += trial.count(goal, rows)
         self.has_room = self.has_room or (trial.exact and bool(trial.untied(goal)[rows].any()))
-        self.tested = self.tested or bool(trial.put_to_the_test(goal)[rows].any())
+        tested = rows[trial.put_to_the_test(goal)[rows]]
+        self.tested = self.tested or bool(len(tested))
         ratios = np.minimum(trial.tightness(goal, rows), 1)
         if ratios.max() > self.tightness:
             trial.mind_roundoff(goal)
@@ -77,7 +78,8 @@ class Finding:
             if self.tightest is None or self.tightest_is_large or not large:
                 self.tightest, self.tightest_kind = trial.values(rows[ratios.argmax()]), kind
                 self.tightest_is_large = large
-        self.coverage = joined(self.coverage, spans(goal, trial.scope, rows))
+        if len(tested):
+            self.coverage = joined(self.coverage, spans(goal, trial.scope, tested))
         if (widths := trial.widths()) is not None:
             self._record_widths(widths[rows], ratios)
 

@@ -195,8 +195,16 @@ class Growth:
         return Trend(ladder.names, sizes, worst, own, at_limit)
 
 
-def grow(search: Search, budget: float) -> None:
+class GrowthWhileRising(Growth):
+    """For a search beside the main one, which has covered the sizes. A ladder ends where its ratio stops rising."""
+
+    def _climb(self, ladder: Ladder) -> None:
+        if not ladder.rungs or self._rising(ladder):
+            super()._climb(ladder)
+
+
+def grow(search: Search, budget: float, how: type[Growth] = Growth) -> None:
     """After `search.run`. It sets the trends of the claim's own findings."""
     if not search.refuted and search.homes:
         with np.errstate(all="ignore"):
-            Growth(search.only(search.goals), budget).run()
+            how(search.only(search.goals), budget).run()
