@@ -13,7 +13,7 @@ from lemmacheck.bounds.formula import Name, names, parse_expression
 from lemmacheck.bounds.paper import example_xor, lemma_27
 from lemmacheck.verification import Claim, Domain, Parameter, Size
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.evidence.chance import estimates, means, sampling, splitting
+from lemmacheck.verification.harness.evidence.chance import estimates, laws, means, sampling, splitting
 from lemmacheck.verification.harness.evidence.chance.intervals import between, enclose
 from lemmacheck.verification.harness.evidence.job import replay
 from lemmacheck.verification.harness.search.chance import given, redrawn
@@ -165,6 +165,27 @@ def test_a_false_claim_is_refuted_and_its_witness_replays(fields, method):
 )
 def test_a_true_claim_holds(fields):
     assert check(Claim("true", **fields), effort="quick").verdict == "holds"
+
+
+@pytest.mark.parametrize("count", ["kink_count(R1/2)", "sum_j(active_1)"])
+@pytest.mark.parametrize("under", [[], ["init_scale=0.3"]])
+def test_a_known_law_is_that_of_real_draws(count, under):
+    (goal,) = read(Claim("count", show=f"{count} <= m/2", under=under, **OVER_W1))
+    support = goal.domain.laws
+    one_input = {"on one input": next(iter(support.probes(goal).values())) | {"x_norm": np.array([0.5])}}
+    assert laws.require_agreement(goal, support.known(goal), replace(support, probes=lambda _: one_input), 0) < 0.05
+
+
+def test_a_known_law_refutes_a_far_tail_and_its_witness_replays():
+    claim = Claim("poisson", show="kink_count(R1) <= 2*m*R1 + 40", given=["delta <= 1e-12"], **OVER_W1)
+    (stored,) = check(claim).witnesses[:1]
+    assert "binomial_above" in stored["show"]
+    assert replay(goal_of(stored), stored).outcome == "violated"
+
+
+def test_a_mean_is_not_refuted_by_draws_that_are_lost_in_round_off():
+    claim = Claim("wide", show="E(risk_1) >= E(population_risk_1)/2", random=["sample"], under=["init=independent"])
+    assert check(claim).verdict == "holds"
 
 
 def test_a_mean_that_rests_on_rare_draws_is_not_refuted():

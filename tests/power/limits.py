@@ -1,6 +1,7 @@
 """Model-labelled claims whose slips show only at large sizes, in far tails or on thin sets.
 
-A claim of SLIPS is false, as its confirmed witness shows. A claim of SOUND is true, for the reason above it.
+A claim of SLIPS is false, as its confirmed witness shows; strict-at-e ties at a b = e - 1.
+A claim of SOUND is true, for the reason above it.
 """
 
 import numpy as np
@@ -53,6 +54,9 @@ SLIPS = [
     ),
     # Logic
     Claim("margin-stays", show="implies(margin >= 0, next(margin) >= 0)", given=[logistic_loss]),
+    Claim(
+        "log-two-rounded", show="implies(risk <= 0.7/n, error_rate <= 0)", given=[logistic_loss, "eta <= 1", "n >= 10"]
+    ),
     # Losses
     Claim("second-order", show="abs(dell(a) - dell(b)) <= 2*max(ell(a), ell(b))*abs(a - b)", over="losses"),
     Claim(
@@ -113,6 +117,7 @@ SLIPS = [
         given=[logistic_loss, "eta <= 1", "n == 1"],
         under=["weight_decay=0.0001"],
     ),
+    Claim("adam-step", show="step_length <= sqrt(10)*eta*sqrt(m*d)", given=[logistic_loss], under=["update=adam"]),
     Claim("projection-drift", show="drift <= 4/sqrt(m)", given=[logistic_loss, "eta <= 1"], under=["radius=2"]),
     Claim("softplus-euler", show="abs(euler - output) <= log(2)", over="pairs", under=["activation=softplus"]),
     # Rates
@@ -166,7 +171,14 @@ SLIPS = [
         probability="1 - delta",
         random=["sample"],
     ),
+    Claim(
+        "multiplicative-chernoff",
+        show="population_risk_star <= 1.5*risk_star + loss_sup_star*log(1/delta)/n",
+        probability="1 - delta",
+        random=["sample"],
+    ),
     # Size
+    Claim("massart-no-two", show="rademacher(f) <= max_j(sqrt(sum_i(f**2)))*sqrt(log(4*m))", over="arrays"),
     Claim("rate-lost-n", show="eta*gram_min_1*(t - 1)*risk <= 30", given=[logistic_loss, "eta <= 4", "flips <= 0"]),
     Claim("finite-class-no-log", show="rademacher(f) <= 2*sqrt(n)", given=["abs(f) <= 1"], over="arrays"),
     Claim("pl-no-n", show="grad_norm**2 >= gram_min*mean_i(slope**2)/8", given=[logistic_loss, "multiplicity <= 1"]),
@@ -199,7 +211,15 @@ SLIPS = [
         given=["eta <= 2/L", "n == 1", "flips <= 0", "feature_norm_1 > 0", "risk > 0"],
         under=["loss=squared"],
     ),
+    Claim("strict-at-e", show="log(1 + a*b)/(1 + a*b) < exp(-1)", given=["a > 0", "b >= 1"], over="scalars"),
     # Tail
+    Claim(
+        "kinks-gaussian-tail",
+        show="kink_count(R1) <= m*R1 + 2*sqrt(m*R1*log(n/delta))",
+        given=["m*R1 >= 16"],
+        over="initialisations",
+        probability="1 - delta",
+    ),
     Claim(
         "W1-no-linear",
         show="weight_norm_1**2 <= m*d + 4*sqrt(m*d*log(1/delta))",

@@ -93,7 +93,7 @@ class Job:
         """
         search, budget = self.search(goals, mutants, kind), share * self.budget
         for attempt in range(self._attempts):
-            search.run([kind.priced(goals[0], space) for space in shapes(goals)], budget)
+            search.run(shapes(goals), budget)
             if attempt % _GROW_EVERY == 0 and not self.is_proved:
                 grow(search, _GROWTH_SHARE * budget)
             if search.refuted:

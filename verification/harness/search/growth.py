@@ -24,12 +24,13 @@ from lemmacheck.verification.harness.search.ladders import (
 from lemmacheck.verification.harness.search.resizing import best_sizes
 from lemmacheck.verification.harness.search.rungs import PATTERNED, Rung, least_batch_cost
 from lemmacheck.verification.harness.search.shapes import allowed_sizes, priced_space
-from lemmacheck.verification.harness.search.trend import Trend, is_rising
+from lemmacheck.verification.harness.search.trend import RISE, Trend, is_rising
 
 _BETWEEN_SHARE, _LADDERS_SHARE = 0.1, 0.8  # of the budget. The longest runs overdraw theirs
 _LEADERS_SHARE, _TURNS = 0.6, 16  # for the shapes that did best and their neighbours, in so many turns
 _NEIGHBOUR_CHANCE, _NEIGHBOURS_TRIED = 0.5, 8  # that a turn goes to a new shape, and how many are drawn for it
 _FURTHER_ROUNDS, _LONG_TURNS = 2, 4  # for as long as the last round raised a ratio
+_NEAR, _FEW_GENERATIONS, _PRESSINGS = 0.7, 8, 4  # a run with this ratio after so few gets up to so many more turns
 _RESIZING_SHARE = 0.04  # for finding the best shape for one instance
 _LEAST_BATCHES = 10  # a new shape on which a turn does not buy so many small batches gets none
 _OVERDRAFT = 1.5  # times a turn: the most that one batch may cost on a shape that holds a record
@@ -67,6 +68,7 @@ class Growth:
         self._follow_while_rising()
         for goal in self.search.goals:
             self._run_longer(goal)
+            self._press(goal)
         for finding in self.search.own_findings if not self.search.refuted else ():
             finding.trends = [self._trend(ladder, finding.goal) for ladder in self.ladders if ladder.rungs]
 
@@ -129,6 +131,20 @@ class Growth:
         for level in range(len(home.rungs), len(home.plan)):
             if len(home.rungs) == level and not (home.ended or self.search.refuted):
                 self._climb(home)
+
+    def _press(self, goal: Goal) -> None:
+        """A long run gets few generations. If one has come near the bound, the cheapest such gets more."""
+        long_runs = [rung for rung in self._rungs() if rung.generations < _FEW_GENERATIONS and rung.space.run_cost]
+        best = max((rung.ratio(goal) for rung in long_runs), default=0)
+        if not (_NEAR < best < 1 - RISE and is_rising([self.below[goal], best])):
+            return
+        near = (rung for rung in long_runs if rung.ratio(goal) >= _NEAR * best and rung.ratio(goal) > self.below[goal])
+        rung = min(near, key=lambda rung: (rung.ratio(goal) < _NEAR, rung.batch_cost))
+        for _ in range(_PRESSINGS):
+            before = rung.ratio(goal)
+            self.search.spend(rung, self.budget / 2)
+            if not is_rising([before, rung.ratio(goal)]):
+                return
 
     def _tightness(self) -> list[float]:
         return [finding.tightness for finding in self.search.own_findings]

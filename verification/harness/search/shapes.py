@@ -117,8 +117,9 @@ def shapes(goals: Sequence[Goal]) -> list[Space]:
     return distinct(spaces, [name for name in first[0] if name != STEPS or sees_the_run or goals[0].domain.custom])
 
 
-def tall_shapes(goal: Goal, start: Sizes, along: Collection[str]) -> list[Space]:
-    """Each of these sizes large, beside middling others. A lost union bound shows there."""
-    lengths = [name for name in start if name in along and name != STEPS]
-    middling = {**start, **dict.fromkeys(lengths, _MIDDLING)}
-    return [priced_space([goal], allowed_sizes(goal, {**middling, name: MOST_ENTRIES})) for name in lengths]
+def tall_shapes(goal: Goal, start: Sizes, most: Sizes) -> list[Space]:
+    """Each size large, beside middling others, and none above the `most` that suits. A lost union bound shows there."""
+    lengths = [name for name in start if name in most and name != STEPS]
+    middling = {**start, **{name: min(_MIDDLING, most[name]) for name in lengths}}
+    tall = ({**middling, name: min(MOST_ENTRIES, most[name])} for name in lengths)
+    return distinct((priced_space([goal], allowed_sizes(goal, sizes)) for sizes in tall), lengths)

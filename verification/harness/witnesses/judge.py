@@ -42,6 +42,7 @@ class Sampling(TypedDict):
     levels: NotRequired[list[float]]  # of splitting, with the length of the nudges at each
     steps: NotRequired[list[float]]
     shift: NotRequired[list[float]]  # of importance sampling: the mean of the normal numbers behind a draw
+    scale: NotRequired[float]  # and their standard deviation
 
 
 @dataclass

@@ -55,7 +55,7 @@ def as_witness(content: object) -> Witness:
             if type(number := ({"at_once": 1} | sampling).get(key)) is not int or number < least:
                 raise ValueError(f"'sampling' needs a whole number {key!r} >= {least}")
         _require_levels(sampling.get("levels", []), sampling.get("steps", []))
-        _require_shift(sampling.get("shift", []))
+        _require_tilt(sampling.get("shift", []), sampling.get("scale", 1))
     return content
 
 
@@ -66,9 +66,11 @@ def _require_levels(levels: object, steps: object) -> None:
         raise ValueError("'levels' must be numbers, and 'steps' numbers from 0 to 1")
 
 
-def _require_shift(shift: object) -> None:
+def _require_tilt(shift: object, scale: object) -> None:
     if not (isinstance(shift, list) and all(type(each) in (int, float) and abs(each) <= MAX_SHIFT for each in shift)):
         raise ValueError(f"'shift' must be a list of numbers from -{MAX_SHIFT} to {MAX_SHIFT}")
+    if not (isinstance(scale, int | float) and 0 < scale <= MAX_SHIFT):
+        raise ValueError(f"'scale' must be a number above 0 and at most {MAX_SHIFT}")
 
 
 def draws_of_a_run(sampling: Sampling) -> int:

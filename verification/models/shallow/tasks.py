@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 
 from lemmacheck.verification.harness.arrays import Floats, Numbers
@@ -16,6 +18,7 @@ from lemmacheck.verification.models.shallow.floats import unit
 COMPONENT = signed(0, 0.1, 0.5, 1, 1)  # of a vector
 _ON_AXES_SHARE = {False: 0.15, True: 0.4}  # by whether there are many inputs, and an axis for each
 _POLYGON_SHARE, _HALF_TURNS = 0.1, (0.01, 0.5, 1, 1, 2, 2)  # many inputs may lie evenly on an arc
+_SPREAD_SHARE, _REPULSIONS, _FIRST_STRIDE = 0.1, 100, 0.3  # or be pushed apart, in so many ever shorter steps
 _COPIES = (-1, 0, 0, 0, 1)  # an input is the opposite of the one before, its own, or the same
 _APART_SHARE = 0.3  # of the samples, in which no input is such a copy
 _BLUR = (0, 0, 1e-4, 0.03, 0.7)  # how far such a copy strays
@@ -32,8 +35,21 @@ def helpful_direction(scope: Scope) -> Floats:
     return (scope["sample.labels"][..., None] * unit(scope["sample.inputs"])).sum(1, keepdims=True)
 
 
+@lru_cache(maxsize=256)
+def _spread_lines(n: int, d: int) -> Floats:
+    """Unit vectors that are as far from parallel as a few steps of repulsion make them. Kernels are largest there."""
+    vectors = unit(np.random.default_rng(0).standard_normal((n, d)))
+    for stride in np.linspace(_FIRST_STRIDE, 0, _REPULSIONS):
+        cosines = vectors @ vectors.T - np.eye(n)
+        cubes = cosines * cosines * cosines
+        push = (cubes * cubes * cosines) @ vectors
+        push -= (push * vectors).sum(1, keepdims=True) * vectors
+        vectors = unit(vectors - stride * push / (np.linalg.norm(push, axis=1).max() or 1))
+    return vectors
+
+
 def _inputs(genes: Genes, name: str, n: int, d: int, previous: Floats | None = None) -> Floats:
-    """Generic, along the axes or on an arc, or equal, opposite or close to the input before."""
+    """Generic, along the axes, on an arc or spread apart, or equal, opposite or close to the input before."""
     own = nonzero(genes.spread(name, COMPONENT, n, d))
     on_axes = np.zeros((1, 1, 1), bool)
     if previous is None:
@@ -43,6 +59,7 @@ def _inputs(genes: Genes, name: str, n: int, d: int, previous: Floats | None = N
         angles = np.arange(n) / n * np.pi * genes.spread(f"{name} half turns", _HALF_TURNS, 1)
         polygon = np.stack([np.cos(angles), np.sin(angles)], -1) @ np.eye(2, d)
         own = np.where(genes.uniform(f"{name} polygon", 1, 1) < _POLYGON_SHARE, polygon, own)
+        own = np.where(genes.uniform(f"{name} spread", 1, 1) < _SPREAD_SHARE, _spread_lines(n, d), own)
     copy = genes.choice(f"{name} copy", _COPIES, n, 1)
     if n > 2:
         apart = genes.uniform(f"{name} apart", 1, 1) < _APART_SHARE

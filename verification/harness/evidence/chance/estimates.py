@@ -1,6 +1,6 @@
 """Tests a failure probability that is far too small to count, on independent runs that each estimate it without bias.
 
-A run splits, or draws around one point. Its plan says which: it has `levels`, or a `shift`.
+A run splits, or draws near a known failure. Its plan says which: it has `levels`, or a `shift`.
 """
 
 from __future__ import annotations

@@ -1,8 +1,9 @@
 """Lets the search choose the draw too, among those that are no rarer than the claim allows a failure to be.
 
-Every draw is a function of standard normal numbers. If a claim fails all over a plane at distance r from their origin,
-and beyond it, it fails with probability at least Phi(-r). So the search chooses the plane's direction, and looks at a
-few random points of it. That gives it a slope at any delta. It only picks suspects, for importance sampling to test.
+Every draw is a function of standard normal numbers. If a claim fails all over a plane or a sphere in their space, and
+beyond it, it fails at least as often as they fall beyond. A plane suits a sum or a count, and a sphere suits a norm.
+The search chooses the surface and looks at a few random points of it, which gives it a slope at any delta. It only
+picks suspects, for importance sampling to test.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +24,7 @@ from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.chance import estimates
 from lemmacheck.verification.harness.evidence.chance.sampling import SampledTrial, allowed, plan
-from lemmacheck.verification.harness.evidence.chance.splitting import normals_used
+from lemmacheck.verification.harness.evidence.chance.splitting import normals_used, width_of
 from lemmacheck.verification.harness.search.chance import any_candidates, redrawn
 from lemmacheck.verification.harness.search.generators import FromNormals, Shape
 from lemmacheck.verification.harness.search.shapes import space_at
@@ -30,11 +32,12 @@ from lemmacheck.verification.harness.search.trial import Outcome, Trial, in_any
 from lemmacheck.verification.harness.witnesses.judge import Ruling
 
 # All of these affect power alone.
-_EXCESS = 1.25  # times the allowed probability: the half-space beyond a draw has so much
+_EXCESS = 1.25  # times the allowed probability: so much lies beyond a surface
 _RAREST, _LIKELIEST = 1e-40, 0.5  # and never less or more than this
 _LOG_INV_DELTA = (2, 4, 10, 20, 34.54, 34.54, 34.54)  # down to delta = 1e-15
+_PLANE, _OUTSIDE, _INSIDE = range(3)  # what lies beyond: a half-space, or the outside or inside of a sphere
+_KINDS = (_PLANE, _PLANE, _PLANE, _OUTSIDE, _INSIDE)
 _DIRECTION = signed(0, 0, 0.1, 1, 1)
-_POINTS = 4  # on the plane, in opposite pairs
 _SHIFT_DIGITS = 4
 
 
@@ -44,47 +47,70 @@ def _columns(goal: Goal, sizes: tuple[tuple[str, int], ...]) -> dict[Shape, slic
     return normals_used(goal, any_candidates(goal, space, 1, rng, lambda scope: Trial(scope).outcome(goal)))
 
 
+def _points(columns: dict[Shape, slice]) -> int:
+    """How many are looked at on a surface. They come in opposite pairs, and one normal number has only one pair."""
+    return 4 if width_of(columns) > 1 else 2
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.nan_to_num(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
+
+
 def _directions(genes: Genes, columns: dict[Shape, slice]) -> Floats:
-    """Unit vectors (batch, normal numbers), or zero."""
     batch = len(genes.table)
     parts = [genes.spread(f"draw {call}", _DIRECTION, *shape).reshape(batch, -1) for call, *shape in columns]
-    vectors = np.hstack([np.zeros((batch, 0)), *parts])
-    return np.nan_to_num(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+    return _unit(np.hstack([np.zeros((batch, 0)), *parts]))
 
 
-def _on_the_planes(shifts: Floats, directions: Floats, rng: np.random.Generator) -> Floats:
-    """Normal numbers (batch * _POINTS, width) on the plane through each shift, across its direction."""
-    half = rng.standard_normal((_POINTS // 2, shifts.shape[1]))
-    noise = np.concatenate([half, -half])
-    across = noise - (directions @ noise.T)[..., None] * directions[:, None]
-    return np.concatenate(shifts[:, None] + across)
+class Surfaces(NamedTuple):
+    """One for each candidate. Normal numbers with this shift and scale fall near it."""
+
+    points: Floats  # (batch, points, normal numbers)
+    shifts: Floats
+    scales: Floats
+
+
+def _surfaces(genes: Genes, columns: dict[Shape, slice], beyond: Floats, rng: np.random.Generator) -> Surfaces:
+    """Beyond each lies the probability `beyond`."""
+    from scipy.special import gammainccinv, gammaincinv, ndtri
+
+    width, kinds = width_of(columns), genes.choice("surface", _KINDS)
+    half = rng.standard_normal((_points(columns) // 2, width))
+    noise, is_plane = np.concatenate([half, -half]), kinds == _PLANE
+
+    directions = _directions(genes, columns) * is_plane[:, None]
+    shifts = -ndtri(beyond)[:, None] * directions
+    on_planes = shifts[:, None] + noise - (directions @ noise.T)[..., None] * directions[:, None]
+
+    radii = np.sqrt(2 * np.where(kinds == _INSIDE, gammaincinv(width / 2, beyond), gammainccinv(width / 2, beyond)))
+    points = np.where(is_plane[:, None, None], on_planes, radii[:, None, None] * _unit(noise))
+    return Surfaces(points, shifts, np.where(is_plane | (width == 0), 1, radii / np.sqrt(width)))
 
 
 class LikeliestTrial(SampledTrial):
-    """A candidate is a set of fixed parameters with a plane of draws, and stands where its safest draw does."""
+    """A candidate is a set of fixed parameters with a surface of draws, and stands where its safest draw does."""
 
-    def __init__(self, fixed: Scope, each: Scope, seed: int, shifts: Floats) -> None:
+    def __init__(self, fixed: Scope, each: Scope, seed: int, surfaces: Surfaces) -> None:
         super().__init__(fixed, each, seed)
-        self.shifts = shifts
+        self.surfaces = surfaces
 
     @classmethod
     def drawn(cls, goals: Sequence[Goal], owners: Indices, space: Space, genes: Genes, seed: int) -> Trial:
-        from scipy.special import ndtri
-
         deep = replace(space, draw={**space.draw, LOG_INV_DELTA: spread(LOG_INV_DELTA, _LOG_INV_DELTA)})
         fixed, rng = cls.chosen(goals, owners, deep, genes, seed), np.random.default_rng(seed)
         columns = _columns(goals[0], tuple(space.sizes.items()))
         beyond = np.nan_to_num(_EXCESS * allowed(goals[0], fixed)).clip(_RAREST, _LIKELIEST)
-        directions = _directions(genes, columns)
-        shifts = -ndtri(beyond)[:, None] * directions
-        normals = _on_the_planes(shifts, directions, rng)
-        each = redrawn(goals, owners, fixed.__getitem__, _POINTS, FromNormals(rng, len(normals), columns, normals))
-        return cls(fixed, each, seed, shifts)
+        surfaces = _surfaces(genes, columns, beyond, rng)
+        normals = np.concatenate(surfaces.points)
+        source = FromNormals(rng, len(normals), columns, normals)
+        each = redrawn(goals, owners, fixed.__getitem__, _points(columns), source)
+        return cls(fixed, each, seed, surfaces)
 
     @classmethod
     def priced(cls, goal: Goal, space: Space) -> Space:
-        share = _POINTS / space.draws
-        return replace(space, cost=share * space.cost, run_cost=share * space.run_cost, draws=_POINTS)
+        points = _points(_columns(goal, tuple(space.sizes.items())))
+        share = points / space.draws
+        return replace(space, cost=share * space.cost, run_cost=share * space.run_cost, draws=points)
 
     def _quantile(self, goal: Goal, values: Floats, rows: Rows) -> Floats:
         return self._by_candidate(values)[rows].max(1)
@@ -99,7 +125,7 @@ class LikeliestTrial(SampledTrial):
         return Outcome(in_any(passed), suspect, np.zeros(len(suspect), bool))
 
     def confirm(self, goal: Goal, row: int) -> tuple[Values, Ruling]:
-        values = self.values(row)
+        values, shift = self.values(row), self.surfaces.shifts[row].round(_SHIFT_DIGITS)
         sampling = plan(goal, values, self.seed + row, estimates.FIRST_RUNS)
-        sampling["shift"] = self.shifts[row].round(_SHIFT_DIGITS).tolist()
+        sampling["shift"], sampling["scale"] = np.trim_zeros(shift, "b").tolist(), float(self.surfaces.scales[row])
         return values, estimates.settled(goal, values, sampling)[0]

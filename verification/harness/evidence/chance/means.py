@@ -240,6 +240,8 @@ def _judged(goal: Goal, trial: Trial, mean: Mean) -> Ruling:
     def averaging(plain: Scope) -> Scope:
         return Averaging(plain.goals, plain.supply, plain.owners, mean, exact=True)
 
+    for node in _nodes(goal):
+        trial.scope.value(node)  # which reads the parameters that a ruling describes
     return judge(goal, trial.values(0), seen_through=averaging)
 
 

@@ -17,6 +17,7 @@ from lemmacheck.verification.harness.arrays import Values
 from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.domain import Examples, Laws, TableCell
 from lemmacheck.verification.harness.claims.goal import Goal
+from lemmacheck.verification.harness.claims.parameters import MOST_ENTRIES
 from lemmacheck.verification.harness.claims.rewriting import ONE, ZERO
 from lemmacheck.verification.harness.claims.scope import MissingParameter
 from lemmacheck.verification.harness.evidence import plots
@@ -31,9 +32,10 @@ from lemmacheck.verification.harness.evidence.job import EFFORTS, Job
 from lemmacheck.verification.harness.evidence.verdict import conclude, kinds_and_width, tabulate_mutants
 from lemmacheck.verification.harness.result import Plot, Result, Table
 from lemmacheck.verification.harness.search.chance import given, redrawn
-from lemmacheck.verification.harness.search.coverage import DELTA
+from lemmacheck.verification.harness.search.coverage import DELTA, Span
 from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.finding import Finding
+from lemmacheck.verification.harness.search.growth import grow
 from lemmacheck.verification.harness.search.mutation import Mutation
 from lemmacheck.verification.harness.search.shapes import distinct, shapes, tall_shapes
 from lemmacheck.verification.harness.search.trial import Trial
@@ -41,10 +43,11 @@ from lemmacheck.verification.harness.witnesses.judge import judge
 
 # Shares of the search's budget.
 _SAMPLED_SHARE, _LAW_SHARE, _BESIDE_A_LAW_SHARE = 0.55, 1 / 5, 0.2
-_SUMMED_SHARE, _LIKELIEST_SHARE, _TAILS_SHARE, _GROUPS_SHARE = 0.5, 0.1, 1.0, 0.25
+_SUMMED_SHARE, _LIKELIEST_SHARE, _TAILS_SHARE, _GROUPS_SHARE = 0.5, 0.5, 1.0, 0.25
 _SPACES = 4  # of the shapes where the search starts, on which tails are tested
 _SPACES_OF_A_GROUP = 2  # with the width gone, the others differ little
 _PLOTTED_DELTAS, _PLOTTED_DRAWS = np.array([0.01, 0.03, 0.1, 0.3, 0.6, 0.9]), 100
+_ANY = Span(1, MOST_ENTRIES)  # what a size ranges over before a search has run
 _BY_LAW = "by the exact law"  # the kind of an instance on which nothing is drawn
 _ONE_GROUP = "by one group"
 _GROUPS_EXPLAINED = f"That is for one group of neurons, in a network of {groups.GROUPS} independent ones."
@@ -98,7 +101,12 @@ def _at_the_likeliest_failure(job: Job, beside: Search) -> None:
     """The search chooses the draw too. It keeps only a violation, or a doubt."""
     (finding,) = beside.own_findings
     if not finding.violation:
-        (found,) = job.explore([finding.goal], [], LikeliestTrial, _LIKELIEST_SHARE).own_findings
+        search, budget = job.search([finding.goal], [], LikeliestTrial), _LIKELIEST_SHARE * job.budget
+        job.run(
+            search, [LikeliestTrial.priced(finding.goal, each) for each in shapes([finding.goal])], _LIKELIEST_SHARE
+        )
+        grow(search, budget)
+        (found,) = search.own_findings
         finding.violation, finding.doubt = found.violation, finding.doubt or found.doubt
 
 
@@ -144,7 +152,7 @@ def _in_the_tails(job: Job, search: Search, share: float, most_spaces: int = _SP
     along = search.sizes_read or set(goal.domain.sizes)  # which is not known before a search has run
     small = sorted(distinct(shapes([goal]), along), key=lambda space: space.cost)
     spaces = [small[place] for place in np.unique(np.linspace(0, len(small) - 1, most_spaces).round().astype(int))]
-    tall = tall_shapes(goal, small[0].sizes, along)
+    tall = tall_shapes(goal, small[0].sizes, {name: int(finding.coverage.get(name, _ANY).most) for name in along})
     rng = np.random.default_rng([job.seed, 1])
     return tails.examine(finding, spaces, tall, share * job.budget * np.sqrt(EFFORTS[job.effort].searches), rng)
 

@@ -1,8 +1,7 @@
 """Failure probabilities far below one in the number of draws, by drawing around a failure that is known.
 
-Every draw is a function of standard normal numbers. Shift those by a vector, and weigh each draw by the ratio of the
-two densities: the weighted share of failures is unbiased for any shift, and precise if the shift is the likeliest
-failure.
+Every draw is a function of standard normal numbers. Scale and shift those, and weigh each draw by the ratio of the
+two densities. The weighted share of failures is then unbiased, and it is precise if the likeliest failures are common.
 """
 
 from __future__ import annotations
@@ -25,15 +24,18 @@ METHOD = "importance sampling"
 def runs(goal: Goal, values: Values, sampling: Sampling, rng: np.random.Generator) -> tuple[Floats, Values | None]:
     """The estimate of each run, and the first draw that failed."""
     columns = normals_used(goal, values)
-    shift = np.resize(np.array(sampling["shift"], float), width_of(columns))  # a reworded claim may draw more or fewer
+    width, scale = width_of(columns), sampling.get("scale", 1.0)
+    shift = np.append(sampling["shift"], np.zeros(width))[:width]  # the list may leave its last zeros out
     draws, at_once = sampling["draws"] * POPULATION, portion(goal, values, sampling)
     weights, failure = [], None
     for done in range(0, draws, at_once):
-        noise = rng.standard_normal((min(at_once, draws - done), len(shift)))
-        source = FromNormals(rng, len(noise), columns, shift + noise)
+        noise = rng.standard_normal((min(at_once, draws - done), width))
+        normals = shift + scale * noise
+        source = FromNormals(rng, len(noise), columns, normals)
         trial = Trial(redrawn(*given(goal, values), len(noise), source))
         failed = trial.outcome(goal).violated
-        weights.append(failed * np.exp(-noise @ shift - shift @ shift / 2))
+        log_ratio = width * np.log(scale) + (noise**2 - normals**2).sum(1) / 2
+        weights.append(np.where(failed, np.exp(log_ratio), 0))
         if failure is None and failed.any():
             failure = trial.values(int(weights[-1].argmax()))
         trial.release()
