@@ -119,6 +119,23 @@ def test_importance_sampling_is_unbiased_at_any_shift(shift, allowed, outcome):
     assert runs.mean() == pytest.approx(exact, rel=0.05, abs=0)
 
 
+@pytest.mark.parametrize(
+    ("show", "tilt", "exact"),
+    [
+        ("weight_norm_1**2 >= 0.01", {"scale": 0.02}, stats.chi2.cdf(0.005, 12)),
+        ("weight_norm_1**2 <= 200", {"scale": 2.9}, stats.chi2.sf(100, 12)),
+        ("abs(preactivation_1) <= 8", {"planes": 100}, 24 * stats.norm.sf(8)),
+        ("max_j(max_i(preactivation_1)) <= 8", {"planes": 100}, 12 * stats.norm.sf(8)),
+    ],
+)
+def test_importance_sampling_measures_a_norm_and_a_union(show, tilt, exact):
+    (goal,) = read(Claim("tail", over="initialisations", show=show, probability=f"1 - {exact:.6e}"))
+    values = as_batch(PLAIN | {"m": 8, "sample.inputs": np.eye(3), "sample.labels": [1] * 3, "sample.counts": [1] * 3})
+    ruling, runs = estimates.test(goal, values, sampling.plan(goal, values, 1, 100) | {"shift": []} | tilt)
+    assert ruling.outcome == "satisfied"
+    assert runs.mean() == pytest.approx(exact, rel=0.1, abs=0)
+
+
 @pytest.mark.parametrize("formula", ["a*b - a", "a/b", "b/a", "a**2 + abs(a)", "a**3", "b**-1.5", "sqrt(b)*step(a)"])
 def test_an_interval_holds_every_value(formula):
     (goal,) = read(Claim("any", over="scalars", show=f"{formula} <= 0"))

@@ -181,6 +181,7 @@ SLIPS = [
     Claim("massart-no-two", show="rademacher(f) <= max_j(sqrt(sum_i(f**2)))*sqrt(log(4*m))", over="arrays"),
     Claim("rate-lost-n", show="eta*gram_min_1*(t - 1)*risk <= 30", given=[logistic_loss, "eta <= 4", "flips <= 0"]),
     Claim("finite-class-no-log", show="rademacher(f) <= 2*sqrt(n)", given=["abs(f) <= 1"], over="arrays"),
+    Claim("kernel-rank-d", show="kernel_min <= d/n", given=["multiplicity <= 1", "d >= 2"]),
     Claim("pl-no-n", show="grad_norm**2 >= gram_min*mean_i(slope**2)/8", given=[logistic_loss, "multiplicity <= 1"]),
     Claim("stable-rank", show="distance**2 <= 4*spectral_gain", given=[logistic_loss, "eta <= 1"]),
     Claim(
@@ -213,6 +214,19 @@ SLIPS = [
     ),
     Claim("strict-at-e", show="log(1 + a*b)/(1 + a*b) < exp(-1)", given=["a > 0", "b >= 1"], over="scalars"),
     # Tail
+    Claim(
+        "norm-without-twins",
+        show="weight_norm_1**2 >= m*d - 2.5*sqrt(m*d*log(1/delta))",
+        over="initialisations",
+        probability="1 - delta",
+    ),
+    Claim(
+        "preact-no-n-deep",
+        show="abs(preactivation_1) <= sqrt(2*log(m/delta))",
+        given=["delta <= 1e-10"],
+        over="initialisations",
+        probability="1 - delta",
+    ),
     Claim(
         "kinks-gaussian-tail",
         show="kink_count(R1) <= m*R1 + 2*sqrt(m*R1*log(n/delta))",

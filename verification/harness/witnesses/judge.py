@@ -43,6 +43,7 @@ class Sampling(TypedDict):
     steps: NotRequired[list[float]]
     shift: NotRequired[list[float]]  # of importance sampling: the mean of the normal numbers behind a draw
     scale: NotRequired[float]  # and their standard deviation
+    planes: NotRequired[int]  # in place of one shift, those to so many of the nearest failures
 
 
 @dataclass

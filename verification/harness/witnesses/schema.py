@@ -20,6 +20,7 @@ FORMAT = 1
 MAX_DRAWS = 100_000
 MAX_LEVELS = 150  # of splitting, each of which keeps about a sixth of the probability
 POPULATION = 256  # draws at each of those levels, and in a run of importance sampling
+MAX_PLANES = 1024  # around which importance sampling draws
 MAX_SHIFT = 40  # standard deviations, beyond which a probability is no float
 MAX_SAMPLED = 2_000_000_000  # the draws times the sizes of one, in floats: about a minute
 _REQUIRED = {"claim": str, "domain": str, "show": str, "given": list, "where": dict, "instance": dict, "setting": list}
@@ -51,8 +52,8 @@ def as_witness(content: object) -> Witness:
     for name, values in content["instance"].items():
         _shape(name, values)
     if (sampling := content.get("sampling")) is not None:
-        for key, least in (("seed", 0), ("draws", 1), ("at_once", 1)):
-            if type(number := ({"at_once": 1} | sampling).get(key)) is not int or number < least:
+        for key, least in (("seed", 0), ("draws", 1), ("at_once", 1), ("planes", 1)):
+            if type(number := ({"at_once": 1, "planes": 1} | sampling).get(key)) is not int or number < least:
                 raise ValueError(f"'sampling' needs a whole number {key!r} >= {least}")
         _require_levels(sampling.get("levels", []), sampling.get("steps", []))
         _require_tilt(sampling.get("shift", []), sampling.get("scale", 1))
@@ -96,6 +97,7 @@ def require_instance(witness: Witness, domain: Domain) -> None:
     if sampling:
         in_a_draw = {name: value for name, value in sizes.items() if domain.sizes[name].in_a_draw}
         limits["the number of draws"] = (sampling["draws"], MAX_DRAWS)
+        limits["the number of planes"] = (sampling.get("planes", 0), MAX_PLANES)
         draws = sampling["draws"] * draws_of_a_run(sampling)
         limits[" x ".join(["draws", *in_a_draw])] = (draws * math.prod(in_a_draw.values()), MAX_SAMPLED)
     for what, (value, limit) in limits.items():

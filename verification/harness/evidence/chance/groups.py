@@ -15,21 +15,23 @@ GROUPS = "independent_groups"  # the variable that counts them
 _USUAL = "1000"  # the number around which the search draws it
 
 
-def _for_each(bound: Comparison) -> Comparison:
-    """A bound on the largest entry is one on each."""
+def for_each(bound: Comparison, indices: str) -> Comparison:
+    """A bound on the largest entry along some of these indices is one on each."""
     if bound.op in ("==", "!="):
         return bound
 
     def stripped(side: Expression) -> Expression:
-        extreme = "max_j" if side is bound.sides[0] else "min_j"
-        return side.args[0] if isinstance(side, Call) and side.op == extreme else side
+        extremes = [f"{'max' if side is bound.sides[0] else 'min'}_{index}" for index in indices]
+        while isinstance(side, Call) and side.op in extremes:
+            side = side.args[0]
+        return side
 
     return bound.map(stripped)
 
 
 def of_one_group(goal: Goal) -> Goal | None:
     """The same claim, drawn at the width of one group. None unless its groups fail independently."""
-    domain, width, show = goal.domain, goal.domain.width, _for_each(goal.show)
+    domain, width, show = goal.domain, goal.domain.width, for_each(goal.show, "j")
     if not (width and goal.budget and "any_of" in domain.symbols) or {*domain.chance.sources} - {"init"}:
         return None
 

@@ -101,11 +101,9 @@ def _at_the_likeliest_failure(job: Job, beside: Search) -> None:
     """The search chooses the draw too. It keeps only a violation, or a doubt."""
     (finding,) = beside.own_findings
     if not finding.violation:
-        search, budget = job.search([finding.goal], [], LikeliestTrial), _LIKELIEST_SHARE * job.budget
-        job.run(
-            search, [LikeliestTrial.priced(finding.goal, each) for each in shapes([finding.goal])], _LIKELIEST_SHARE
-        )
-        grow(search, budget)
+        spaces = [LikeliestTrial.priced(finding.goal, space) for space in shapes([finding.goal])]
+        job.run(search := job.search([finding.goal], [], LikeliestTrial), spaces, _LIKELIEST_SHARE)
+        grow(search, _LIKELIEST_SHARE * job.budget)
         (found,) = search.own_findings
         finding.violation, finding.doubt = found.violation, finding.doubt or found.doubt
 

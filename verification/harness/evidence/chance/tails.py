@@ -24,6 +24,7 @@ from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.generators import FromNormals, Shape
 from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.harness.witnesses.judge import Sampling
+from lemmacheck.verification.harness.witnesses.schema import MAX_PLANES
 
 # All of these affect power alone.
 _DEEPEST = 34.54  # log(1/delta) at delta = 1e-15
@@ -35,6 +36,7 @@ _MOST_DECADES = 30  # of the number of independent groups
 _BANDS = (3.5, 10, 22, _DEEPEST - 1e-6, _COSTLY_DEPTH, 65, 92)
 _BAND_ORDER = (4, 1, 6, 3, 2, 0, 5)
 _CHOOSING_SHARE, _CANDIDATES, _DRAWS = 0.2, (12, 400), 24  # for choosing the suspects of one space
+_PLANES_SHARE = 0.4  # more, for importance sampling
 _MOST_PILOTS = 14  # in one space
 _AT_EACH_DELTA = 3  # so many of its suspects are also tried at the other deltas
 _CHEAP, _DEEP_PILOTS = 12, 10  # the cost of a draw at which a share buys one pilot down to 1e-15, and how many to buy
@@ -42,6 +44,7 @@ _OVERDRAFT = 3  # a space's first pilot may cost so many times its share
 _GLARING = 30  # a pilot with so many times the allowed probability is tested before any more are run
 _ON_A_DOUBT = 60_000  # the most that the first test may cost, if the pilot saw no excess
 _MOST_TESTS = 3
+_FEW_LEVELS = 10  # a pilot with more is mostly noise
 
 
 def _guessed_depths(trial: Trial, goal: Goal) -> Floats:
@@ -98,17 +101,14 @@ def _pilots(goal: Goal, values: Values, cost_of_a_draw: float, budget: float, rn
     return splitting.pilots(goal, before_the_draw(goal, values, np.array(chosen)), rng) if chosen else []
 
 
-def _in_space(goal: Goal, space: Space, depths: Knots, budget: float, rng: np.random.Generator) -> list[Pilot]:
-    """`depths` are values of log(1/delta)."""
+def _suspects(goal: Goal, space: Space, depths: Knots, budget: float, rng: np.random.Generator) -> Values:
+    """The most suspect first, and then the very first at each of the `depths`, which are values of log(1/delta)."""
 
     def measure(scope: Scope) -> None:
         Trial(scope).outcome(goal)
         sampling.allowed(goal, scope)
 
-    cost_of_a_draw = space.cost / space.draws
-    count = int(np.clip(_CHOOSING_SHARE * budget / (_DRAWS * cost_of_a_draw), *_CANDIDATES))
-    if cost_of_a_draw * POPULATION > _OVERDRAFT * budget:
-        return []
+    count = int(np.clip(budget * space.draws / (_DRAWS * space.cost), *_CANDIDATES))
     deep = replace(space, draw={**space.draw, LOG_INV_DELTA: spread(LOG_INV_DELTA, depths)})
     values = any_candidates(goal, deep, count, rng, measure)
     if GROUPS in values:  # half of them get a power of ten, since a lost union bound shows at the widest
@@ -116,11 +116,37 @@ def _in_space(goal: Goal, space: Space, depths: Knots, budget: float, rng: np.ra
         values = {**values, GROUPS: np.where(np.arange(count) % 2, powers, values[GROUPS])}
     suspects = np.array([row for row, _ in islice(_by_suspicion(goal, values, rng), _MOST_PILOTS)], int)
     if not len(suspects):
-        return []
+        return {}
     values = before_the_draw(goal, values, suspects)
     best = _at_each_delta(before_the_draw(goal, values, slice(_AT_EACH_DELTA)), depths)
-    values = {name: np.concatenate([entries, best[name]]) for name, entries in values.items()}
-    return _pilots(goal, values, cost_of_a_draw, (1 - _CHOOSING_SHARE) * budget, rng)
+    return {name: np.concatenate([entries, best[name]]) for name, entries in values.items()}
+
+
+def _around_each_entry(finding: Finding, values: Values, space: Space, budget: float, rng: np.random.Generator) -> None:
+    """One run of importance sampling for each suspect that is affordable, and a test where that shows an excess."""
+    goal = finding.goal
+    cost = space.cost / space.draws * (POPULATION + 2 * splitting.width_of(splitting.normals_used(goal, values)))
+    affordable = int(budget / cost) or int(cost <= _OVERDRAFT * budget)
+    for row in range(min(len(next(iter(values.values()))), affordable, _MOST_PILOTS)):
+        one = before_the_draw(goal, values, slice(row, row + 1))
+        plan: Sampling = {**sampling.plan(goal, one, int(rng.integers(2**32)), 1), "shift": [], "planes": MAX_PLANES}
+        ruling, (estimate,) = estimates.test(goal, one, plan)
+        if estimate > float(ruling.values[sampling.ALLOWED]):
+            ruling, _ = estimates.settled(goal, one, {**plan, "seed": plan["seed"] + 1, "draws": estimates.FIRST_RUNS})
+        if ruling.outcome != "satisfied":
+            finding.settle(one, ruling, space.kind)
+        if finding.violation or not estimate:
+            return
+
+
+def _in_space(finding: Finding, space: Space, depths: Knots, budget: float, rng: np.random.Generator) -> list[Pilot]:
+    goal, cost_of_a_draw = finding.goal, space.cost / space.draws
+    if cost_of_a_draw * POPULATION > _OVERDRAFT * budget:
+        return []
+    if not (values := _suspects(goal, space, depths, _CHOOSING_SHARE * budget, rng)):
+        return []
+    _around_each_entry(finding, values, space, _PLANES_SHARE * budget, rng)
+    return [] if finding.violation else _pilots(goal, values, cost_of_a_draw, (1 - _CHOOSING_SHARE) * budget, rng)
 
 
 def _at_each_delta(values: Values, depths: Knots) -> Values:
@@ -155,7 +181,9 @@ def examine(
 
     def test_those(are_doubtful: Callable[[Pilot], bool]) -> None:
         doubtful = [pilot for pilot in found if are_doubtful(pilot) and pilot not in tested]
-        for pilot in sorted(doubtful, key=_quickest_to_refute)[:_MOST_TESTS]:
+        shallow_first = sorted(doubtful, key=lambda pilot: (len(pilot.levels) > _FEW_LEVELS, -_entries(pilot)))
+        quickest = sorted(doubtful, key=_quickest_to_refute)
+        for pilot in dict.fromkeys([*quickest[:_MOST_TESTS], *shallow_first[: _MOST_TESTS - 1]]):
             if not finding.violation:
                 tested.append(pilot)
                 plan = _plan(goal, pilot, int(rng.integers(2**32)))
@@ -170,9 +198,14 @@ def examine(
     turns = [(spaces, _LOG_INV_DELTA, share), (tall, shallow, 2 * share), (cheap, _LOG_INV_DELTA, _DEEP_PILOTS * share)]
     for space, depths, its_share in ((space, depths, each) for some, depths, each in turns for space in some):
         test_those(lambda pilot: pilot.ratio > _GLARING)
-        found += [] if finding.violation else _in_space(goal, space, depths, its_share, rng)
+        found += [] if finding.violation else _in_space(finding, space, depths, its_share, rng)
     test_those(lambda pilot: _is_doubtful(goal, pilot))
     return found
+
+
+def _entries(pilot: Pilot) -> int:
+    """A larger instance has more ways to fail."""
+    return sum(map(np.size, pilot.values.values()))
 
 
 def _quickest_to_refute(pilot: Pilot) -> float:
