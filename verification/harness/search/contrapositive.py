@@ -28,7 +28,8 @@ class ContrapositiveTrial(Trial):
 
         def compute() -> Floats:
             gap, allowance = scope.gap(bound), TOLERANCE * scope.magnitude(bound)
-            fails = self._within(goal.conclusion, bound, gap <= 0 if bound.op in STRICT else gap < -allowance)
+            room = self._within(goal.conclusion, bound, gap if bound.op in STRICT else gap + allowance)
+            fails = room <= 0 if bound.op in STRICT else room < 0
             premise = self._misses(negation(goal.excuse), goal.conclusion) if goal.excuse else 0
             least = np.where(fails, premise, np.inf).min((1, 2, 3), initial=np.inf)
             return reduce(np.add, map(self.excess_of, goal.comparisons), least + self._impossible(goal))
