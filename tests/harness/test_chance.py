@@ -33,6 +33,7 @@ gaussian = Domain("gaussian", "one Gaussian number", parameters={"x": NORMAL})
 
 OVER_W1 = {"over": "initialisations", "probability": "1 - delta"}
 OVER_SAMPLES = {"random": ["sample"], "probability": "1 - delta"}
+TILTED = "importance sampling"
 ONE_GAUSSIAN = ["m <= 2", "n <= 1"]
 HOEFFDING = "population_risk_star <= risk_star + loss_sup_star*sqrt(log(1/delta)/(2*n))"
 SMALL_LINEAR_TERM = {
@@ -158,8 +159,9 @@ def test_an_interval_holds_every_value(formula):
         ({"show": "E(abs(sum_i(c*s))) >= 0.72*sqrt(sum_i(c**2))", "over": signs}, "exact sum"),
         ({"show": "E(weight_norm_1**2) <= 0.9*m*d", "random": ["init"]}, "bounded means"),
         ({"show": HOEFFDING.replace("_star", ""), "given": ["n >= 20", "delta <= 0.1"], **OVER_SAMPLES}, None),
-        (SMALL_LINEAR_TERM | OVER_SAMPLES | {"given": ["n >= 100"]}, "importance sampling"),
-        ({"show": "row_norm_1 <= sqrt(d) + 7 + sqrt(log(1/delta))", "given": ["m >= 1e6"], **OVER_W1}, "splitting"),
+        (SMALL_LINEAR_TERM | OVER_SAMPLES | {"given": ["n >= 100"]}, TILTED),
+        ({"show": "row_norm_1 <= sqrt(d) + 7 + sqrt(log(1/delta))", "given": ["m >= 1e6"], **OVER_W1}, TILTED),
+        ({"show": "abs(preactivation_1) >= 1e-9", "given": ["d >= 2", "delta == 1e-12"], **OVER_W1}, "splitting"),
         ({"show": ["row_norm_1 < 1 + log(1/delta)", "implies(m >= 4, sum_j(active_1) <= m)"], **OVER_W1}, None),
     ],
 )

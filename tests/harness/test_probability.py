@@ -12,7 +12,7 @@ def test_one_bad_draw_refutes_no_probability():
         "any", over="initialisations", given="m >= 20", show="kink_count(1) <= 0.9*m", probability="1 - delta"
     )
     assert check(replace(claim, given=["m >= 20", "n <= 1", "delta >= 0.1"]), effort="quick").verdict == "holds"
-    refuted = check(replace(claim, show="kink_count(1) <= 0.6*m"), effort="quick")
+    refuted = check(replace(claim, show="kink_count(1)/m <= 0.6"), effort="quick")
     assert refuted.verdict == "refuted" and refuted.witnesses[0]["sampling"]["failures"] > 100
 
 

@@ -107,6 +107,7 @@ def test_neurons_are_counted_only_where_that_keeps_the_network():
         (lambda: network(layers=LAYERS | {"first": Matrix("m/2", "d")}), r"write m and 2\*m"),
         (lambda: "schedule=1 + cos(t)", "Its functions may be"),
         (lambda: "schedule=1/log(t)", "at t = 1"),
+        (lambda: "schedule=(T - 20)*(T - 30)", "with T = 21"),
         (lambda: "schedule=1/m", "formula in t and T"),
         (lambda: "depth=0", "from 1 to 8"),
         (lambda: "labels=real", "Real labels have no margin"),

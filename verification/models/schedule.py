@@ -11,7 +11,7 @@ from lemmacheck.verification.harness.balls.ball import OPERATIONS, pi
 from lemmacheck.verification.harness.claims.parameters import MOST_STEPS
 from lemmacheck.verification.harness.claims.scope import FLOATS
 
-_PROBED_LENGTHS = (1, 2, 3, 10, MOST_STEPS)
+_PROBED_LENGTHS = (*range(1, 65), *range(100, 1000, 100), *range(1000, MOST_STEPS + 1, 1000))
 
 
 def factors(schedule: str, steps: int, exact: bool = False) -> Numbers:

@@ -38,6 +38,7 @@ from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling
 _PROJECTED_SHARE, _ROUND_SHARE, _COLLECTED_SHARE, _BALLS_SHARE = 0.4, 0.15, 0.15, 0.12
 _WALK_SHARE, _CONTRAPOSITIVE_SHARE, _CONTRAPOSITIVE_GROWTH = 0.3, 0.3, 1.5
 _GROWTH_SHARE = 0.4  # for large instances on thin hypotheses
+_LEAST_PROJECTED = 50_000  # the budget at any effort: with less, the few instances inside are nearly all alike
 _NARROW = 0.01  # a bound on an absolute value that chance would hardly meet
 _RARELY, _MOSTLY = 0.25, 0.5  # as shares of fresh instances
 
@@ -52,7 +53,8 @@ def search_edges(search: Search, spaces: Sequence[Space], budget: float) -> None
         if thin or any(map(_may_tie, findings)):
             _search_again(search, RoundTrial, spaces, _ROUND_SHARE * budget)
         if thin:
-            again = _search_again(search, ProjectedTrial, projected_spaces(first, spaces), _PROJECTED_SHARE * budget)
+            enough = max(_PROJECTED_SHARE * budget, _LEAST_PROJECTED)
+            again = _search_again(search, ProjectedTrial, projected_spaces(first, spaces), enough)
             if is_quick(first) and any(finding.met for finding in findings):
                 grow(again, _GROWTH_SHARE * budget)
         if any(finding.tightness > 1 - AT_AN_OPTIMUM for finding in findings):

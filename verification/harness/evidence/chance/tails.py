@@ -44,6 +44,7 @@ _OVERDRAFT = 3  # a space's first pilot may cost so many times its share
 _GLARING = 30  # a pilot with so many times the allowed probability is tested before any more are run
 _ON_A_DOUBT = 60_000  # the most that the first test may cost, if the pilot saw no excess
 _MOST_TESTS = 3
+_NEAR, _NEARBY = 0.3, (0.5, 1.5, 2.5, 4)  # a pilot with this ratio is repeated at these multiples of its log(1/delta)
 _FEW_LEVELS = 10  # a pilot with more is mostly noise
 
 
@@ -157,6 +158,17 @@ def _at_each_delta(values: Values, depths: Knots) -> Values:
     return each | {LOG_INV_DELTA: np.tile(every, len(values[LOG_INV_DELTA]))}
 
 
+def _at_nearby_deltas(goal: Goal, found: Sequence[Pilot], budget: float, rng: np.random.Generator) -> list[Pilot]:
+    """For the pilots that came nearest to their allowance. A count may exceed it in a narrow range of delta alone."""
+    shallow = [pilot for pilot in found if len(pilot.levels) <= _FEW_LEVELS and LOG_INV_DELTA in pilot.values]
+    more = []
+    for pilot in sorted(shallow, key=lambda pilot: -pilot.ratio)[:_MOST_TESTS]:
+        if pilot.ratio > _NEAR:
+            values = _at_each_delta(pilot.values, (pilot.values[LOG_INV_DELTA] * _NEARBY).tolist())
+            more += _pilots(goal, values, sampling.cost_of_a_draw(goal, pilot.values), budget, rng)
+    return more
+
+
 def _plan(goal: Goal, pilot: Pilot, seed: int = 0) -> Sampling:
     first = sampling.plan(goal, pilot.values, seed, estimates.FIRST_RUNS)
     return {**first, "levels": pilot.levels, "steps": pilot.steps}
@@ -199,6 +211,7 @@ def examine(
     for space, depths, its_share in ((space, depths, each) for some, depths, each in turns for space in some):
         test_those(lambda pilot: pilot.ratio > _GLARING)
         found += [] if finding.violation else _in_space(finding, space, depths, its_share, rng)
+    found += [] if finding.violation else _at_nearby_deltas(goal, found, share, rng)
     test_those(lambda pilot: _is_doubtful(goal, pilot))
     return found
 
