@@ -17,6 +17,7 @@ from lemmacheck.verification.harness.search.shapes import allowed_sizes, priced_
 from lemmacheck.verification.harness.search.trial import Trial, is_a_sign
 
 PATTERNED = WRITTEN_OUT + 4  # from this size on, an instance has the same genes at every size
+LEAST_SHARE = 2000  # a shape is not worth setting up for less
 _STEP_COST = 12  # of one step of a run, whatever the batch: NumPy's overhead, in tiny instances
 _BATCH_COST, _GENERATIONS = 40_000, 6  # a batch costs at most this, or what its steps do; a rung wants so many
 _LEAST_CHILDREN, _MOST_CHILDREN, _ISLANDS = 3, 100, 4
@@ -100,6 +101,10 @@ class Rung(SpaceSearch):
                     if factor != _SHRUNK_BY[0]:
                         break
         return found
+
+
+def space_for(search: Search, sizes: Sizes) -> Space:
+    return search.kind.priced(search.goals[0], priced_space(search.goals, sizes))
 
 
 def _step_cost(space: Space) -> float:
