@@ -35,7 +35,7 @@ class Growth:
         self.others: list[Rung] = []  # on no ladder
         self.below = {finding.goal: finding.tightness for finding in search.own_findings}
         self.ladders = [ladder for ladder in ladders(search) if ladder.plan]
-        self.leaders = Leaders(search, budget, self.ladders, self.others)
+        self.leaders = Leaders(search, budget, self.below, self.ladders, self.others)
         self.share = _LADDERS_SHARE * budget / max(sum(len(ladder.plan) for ladder in self.ladders), 1)
 
     def run(self) -> None:

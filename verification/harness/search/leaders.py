@@ -34,6 +34,7 @@ def _is_affordable(space: Space, share: float) -> bool:
 class Leaders:
     search: Search
     budget: float
+    below: dict[Goal, float]  # the tightness of the small instances
     ladders: list[Ladder]
     others: list[Rung]  # on no ladder; new shapes join these
 
