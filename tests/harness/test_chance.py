@@ -202,6 +202,12 @@ def test_a_known_law_refutes_a_far_tail_and_its_witness_replays():
     assert replay(goal_of(stored), stored).outcome == "violated"
 
 
+def test_a_known_law_keeps_a_claims_integers_whole():
+    show = "sum_j(active_1) <= m - 4*m*(k - floor(k))"
+    claim = Claim("whole", show=show, free={"k": "3"}, integers=["k"], **OVER_W1)
+    assert check(claim, effort="quick").verdict != "refuted"
+
+
 def test_a_mean_is_not_refuted_by_draws_that_are_lost_in_round_off():
     claim = Claim("wide", show="E(risk_1) >= E(population_risk_1)/2", random=["sample"], under=["init=independent"])
     assert check(claim).verdict == "holds"

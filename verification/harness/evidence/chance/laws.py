@@ -43,7 +43,8 @@ def exact(goal: Goal, law: Binomial) -> Goal | None:
     """None where the conclusion is not a bound on the random symbol alone."""
     if (bound := _bound(goal, law)) is None or goal.budget is None:
         return None
-    whole = tuple(names(*map(parse_expression, (law.trials, law.copies))))
+    counts = names(*map(parse_expression, (law.trials, law.copies)))
+    whole = tuple(dict.fromkeys([*counts, *goal.whole]))
     show = Comparison("<=", _failure(law, *bound), goal.budget)
     return replace(goal, name=goal.name or "failure probability", show=show, budget=None, error=None, whole=whole)
 
