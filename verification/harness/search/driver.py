@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from copy import copy
+from itertools import cycle
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -17,7 +18,7 @@ from lemmacheck.verification.harness.arrays import Floats, Indices
 from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.genes import MAX_GENES, Genes, tiled
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.search.evolution import PATIENCE, Islands
+from lemmacheck.verification.harness.search.evolution import PATIENCE, Islands, crept
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.trial import INFEASIBLE, UNSCORED, Trial, divisors, is_a_sign
 
@@ -88,6 +89,7 @@ class SpaceSearch:
         self.promising = True  # some random members meet the hypotheses, or nearly
         self.generations = 0
         self.arrivals: dict[int, Floats] = {}  # island -> the children that it gets in place of its own
+        self.records: dict[Aim, Record] = {}  # on this space alone
 
     @property
     def batch_cost(self) -> float:
@@ -143,7 +145,10 @@ class SpaceSearch:
         """The island's next parents, from its present ones and these rows of the batch."""
         islands = self.islands
         islands.select(island, candidates, _scores(trial, aim, rows))
-        self.search.note(aim, Record(islands.scores[island, 0], self, islands.genes[island, 0].copy()))
+        best = Record(islands.scores[island, 0], self, islands.genes[island, 0].copy())
+        for records in (self.records, self.search.records):
+            if best.score != UNSCORED and (aim not in records or best.score < records[aim].score):
+                records[aim] = best
 
     def restart(self, island: int, trial: Trial, table: Floats) -> None:
         """With a new aim: from the best instance known for it in any space, from this batch's best, or from nothing."""
@@ -155,23 +160,30 @@ class SpaceSearch:
         elif self.generations == 1 or search.rng.random() < _INHERIT_CHANCE:
             self.islands.select(island, table, _scores(trial, aim, slice(None)))
 
+    def settle(self, island: int, aim: Aim, record: Record) -> None:
+        """Turn an island to this aim, from this record."""
+        self.aims[island], self.arrivals[island] = aim, self.heirs(record)
+        self.islands.clear(island)
+
     def turn_to(self, aims: Sequence[Aim]) -> None:
         """Turn every island to these aims, from their records."""
-        for island in range(len(self.aims)):
-            aim = self.aims[island] = aims[island % len(aims)]
-            self.islands.clear(island)
-            self.arrivals[island] = self.heirs(self.search.records[aim])
+        for island, aim in zip(range(len(self.aims)), cycle(aims)):
+            self.settle(island, aim, self.search.records[aim])
 
     def heirs(self, record: Record) -> Floats:
-        """Children that inherit a record's genes by name, from any shape: the first all, the others most of them."""
+        """Children that inherit a record's genes by name, from any shape.
+
+        The first has them all. The others by turns have them slightly changed, and have most of them.
+        """
         rng = self.search.rng
         heirs = rng.random((self.islands.children, self.islands.genes.shape[2]))
         kept = rng.random((len(heirs), len(self.columns))) > _MOST_FORGOTTEN * rng.random((len(heirs), 1)) ** 2
-        kept[0] = True
+        kept[0] = kept[1::2] = True
         for rows, (name, part) in zip(kept.T, self.columns.items(), strict=True):
             inherited = record.genes[record.home.columns.get(name, slice(0))]
             if len(inherited):
                 heirs[rows, part] = tiled(inherited[None], record.home.shapes[name], self.shapes[name]).ravel()
+        heirs[1::2] = crept(heirs[1::2], rng)
         return heirs
 
 
@@ -235,10 +247,6 @@ class Search:
         if not options or (rng.random() < _TIGHTNESS_CHANCE and not is_a_sign(goal)):
             return Aim(goal, None)
         return Aim(goal, self.pick(options))
-
-    def note(self, aim: Aim, record: Record) -> None:
-        if record.score != UNSCORED and (aim not in self.records or record.score < self.records[aim].score):
-            self.records[aim] = record
 
     def run(self, spaces: Sequence[Space], budget: float) -> None:
         with np.errstate(all="ignore"):

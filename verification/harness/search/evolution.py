@@ -75,6 +75,12 @@ class Islands:
         self.scores[island], self.idle[island] = np.inf, 0
 
 
+def crept(genes: Floats, rng: np.random.Generator) -> Floats:
+    """Each row, after a small random step in some of its genes."""
+    (rate, fineness), (dice, direction) = rng.random((2, len(genes), 1)), rng.random((2, *genes.shape))
+    return np.where(dice < _creeping(rate), np.clip(genes + _creep(direction, fineness), 0, 1), genes)
+
+
 def _along_ridge(difference: Floats, uniform: Floats) -> Floats:
     """From 0.3 to 1.3 times the difference."""
     return (0.3 + uniform) * difference

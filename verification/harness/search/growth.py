@@ -6,11 +6,13 @@ the budget below affect only how much is found.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.parameters import STEPS
-from lemmacheck.verification.harness.search.driver import Search
+from lemmacheck.verification.harness.search.driver import Aim, Search
 from lemmacheck.verification.harness.search.ladders import (
     Ladder,
     ladders,
@@ -26,6 +28,7 @@ from lemmacheck.verification.harness.search.trend import Trend, is_rising
 _BETWEEN_SHARE, _LADDERS_SHARE = 0.1, 0.8  # of the budget. The longest runs overdraw theirs
 _DEAREST_SHARE = 0.4  # a rung on which one small batch costs more of the budget is left out
 _LARGEST_BATCH = 260_000  # and one on which it costs more than this always is: it would take a gigabyte
+_LAST_RUNGS, _SECOND_LOOK = 3, 2  # a trend rests on so many, and each may get so many times its share again
 _RISING_BONUS = 2  # times its share, for a rung on which the ratio has risen
 
 
@@ -65,7 +68,8 @@ class Growth:
                 search.spend(rung, share)
 
     def _rising(self, ladder: Ladder) -> bool:
-        return any(is_rising(ladder.worst(goal, below)) for goal, below in self.below.items())
+        """From the rung before, or on the first rung from the small instances."""
+        return any(is_rising([below, *ladder.worst(goal)]) for goal, below in self.below.items())
 
     def _climb(self, ladder: Ladder) -> None:
         search = self.search
@@ -75,7 +79,7 @@ class Growth:
         is_wanted = cost <= _DEAREST_SHARE * self.budget or not reached or self._rising(ladder)
         if not is_wanted or cost > _LARGEST_BATCH:
             return
-        ladder.rungs.append(rung := Rung(search, space, self.share, below=ladder.rungs[-1] if ladder.rungs else None))
+        ladder.rungs.append(rung := Rung(search, space, self.share, origin=ladder.rungs[-1] if ladder.rungs else None))
         search.spend(rung, self.share)
         if self._rising(ladder) and rung.batch_cost <= _RISING_BONUS * self.share:
             search.spend(rung, _RISING_BONUS * self.share)
@@ -86,7 +90,7 @@ class Growth:
         over_time = [ladder for ladder in self.ladders if ladder.names == (STEPS,)]
         longest = max(over_time, key=lambda ladder: len(ladder.plan), default=None)
         best = max(self.leaders.rungs(), key=lambda rung: rung.ratio(goal), default=None)
-        if not (longest and best and is_rising([longest.worst(goal, self.below[goal])[-1], best.ratio(goal)])):
+        if not (longest and best and is_rising([max([self.below[goal], *longest.worst(goal)]), best.ratio(goal)])):
             return
         home = next((ladder for ladder in over_time if best in ladder.rungs), None)
         if home is None:
@@ -96,18 +100,33 @@ class Growth:
             if len(home.rungs) == level and not (home.ended or self.search.refuted):
                 self._climb(home)
 
+    def look_again(self, goal: Goal, rungs: Sequence[Rung]) -> None:
+        """Each of the last rungs is searched from the ladder's worst instance, so that none is behind by bad luck."""
+        for rung in rungs[-_LAST_RUNGS:]:
+            best = max(rungs, key=lambda each: each.ratio(goal))
+            if rung is not best:
+                for island in range(len(rung.aims)):
+                    rung.settle(island, Aim(goal, None), best.tightest(goal))
+                self.search.spend(rung, _SECOND_LOOK * self.share)
+
     def _trend(self, ladder: Ladder, goal: Goal) -> Trend:
-        sizes = [max(rung.space.sizes[name] for name in ladder.names) for rung in ladder.rungs]
-        worst, top = ladder.worst(goal, self.below[goal])[1:], ladder.rungs[-1]
-        at_limit = top.feasible and any(top.space.sizes[name] >= goal.domain.sizes[name].most for name in ladder.names)
-        at_limit &= not any(stops_midway(ladder, name) for name in ladder.names)
-        own: list[float] = []
-        if at_limit and is_rising(worst) and all(size >= PATTERNED for size in sizes[-3:]):
-            ratio, genes = top.tightest[goal]
-            own = [float(top.rebuilt(genes[None], rung.space.sizes).tightness(goal)[0]) for rung in ladder.rungs[-3:-1]]
-            worst[-3:-1] = np.maximum(worst[-3:-1], own).tolist()
-            own.append(ratio)
-        return Trend(ladder.names, sizes, worst, own, at_limit)
+        if _trend_so_far(ladder, goal).overtakes:
+            self.look_again(goal, ladder.rungs)
+        return _trend_so_far(ladder, goal)
+
+
+def _trend_so_far(ladder: Ladder, goal: Goal) -> Trend:
+    sizes = [max(rung.space.sizes[name] for name in ladder.names) for rung in ladder.rungs]
+    worst, top = ladder.worst(goal), ladder.rungs[-1]
+    at_limit = top.feasible and any(top.space.sizes[name] >= goal.domain.sizes[name].most for name in ladder.names)
+    at_limit &= not any(stops_midway(ladder, name) for name in ladder.names)
+    own: list[float] = []
+    if at_limit and is_rising(worst) and all(size >= PATTERNED for size in sizes[-_LAST_RUNGS:]):
+        before = slice(-_LAST_RUNGS, -1)
+        own = [float(top.tightest_at(goal, rung.space.sizes).tightness(goal)[0]) for rung in ladder.rungs[before]]
+        worst[before] = np.maximum(worst[before], own).tolist()
+        own.append(top.ratio(goal))
+    return Trend(ladder.names, sizes, worst, own, at_limit)
 
 
 class GrowthWhileRising(Growth):

@@ -30,9 +30,9 @@ class Ladder:
     rungs: list[Rung] = field(default_factory=list)
     ended: bool = False  # by the hypotheses
 
-    def worst(self, goal: Goal, below: float) -> list[float]:
-        """The largest ratio up to each rung, beginning with that of the small instances `below`."""
-        return np.maximum.accumulate([below, *(rung.ratio(goal) for rung in self.rungs)]).tolist()
+    def worst(self, goal: Goal) -> list[float]:
+        """The largest ratio up to each rung. A greater one on some tiny instance must not hide its rise."""
+        return np.maximum.accumulate([rung.ratio(goal) for rung in self.rungs]).tolist()
 
 
 def stops_midway(ladder: Ladder, name: str) -> bool:

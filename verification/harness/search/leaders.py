@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.search.driver import Record, Search, SpaceSearch
+from lemmacheck.verification.harness.search.driver import Aim, Search, SpaceSearch
 from lemmacheck.verification.harness.search.ladders import (
     Ladder,
     growing_sizes,
@@ -51,8 +51,8 @@ class Leaders:
                     return
                 sizes = best_sizes(rung, goal, _RESIZING_SHARE * self.budget / len(search.goals))
                 if sizes != rung.space.sizes:
-                    self.others.append(there := Rung(search, space_for(search, sizes), share))
-                    there.arrivals[len(there.aims) - 1] = there.heirs(Record(0, rung, rung.tightest[goal][1]))
+                    self.others.append(there := Rung(search, space_for(search, sizes), share, origin=rung))
+                    there.settle(0, Aim(goal, None), rung.tightest(goal))
                     search.spend(there, share)
 
     def follow_while_rising(self) -> None:
@@ -101,7 +101,7 @@ class Leaders:
         for _ in range(_NEIGHBOURS_TRIED):
             space = space_for(self.search, neighbour(self.search, home.space.sizes))
             if _is_affordable(space, share) and space.sizes != home.space.sizes:
-                self.others.append(Rung(self.search, space, share / 2))
+                self.others.append(Rung(self.search, space, share / 2, origin=home))
                 return self.others[-1]
         return home
 

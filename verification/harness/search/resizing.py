@@ -33,7 +33,7 @@ def _beside(sizes: Sizes, names: Sequence[str]) -> Iterator[Sizes]:
 
 def best_sizes(rung: Rung, goal: Goal, budget: float) -> Sizes:
     """For the rung's tightest instance. It moves to the best shape nearby, for as long as that raises the ratio."""
-    (ratio, genes), best, start = rung.tightest[goal], rung.space.sizes, None
+    ratio, best, start = rung.ratio(goal), rung.space.sizes, None
     names, tried = [name for name in growing_sizes(rung.search) if name != STEPS], [best]
     while best != start:
         start = best
@@ -43,7 +43,7 @@ def best_sizes(rung: Rung, goal: Goal, budget: float) -> Sizes:
                 continue
             tried.append(sizes)
             budget -= cost
-            trial = rung.rebuilt(genes[None], sizes)
+            trial = rung.tightest_at(goal, sizes)
             if trial.excess(goal)[0] == 0 and (found := trial.tightness(goal)[0]) > _GAIN * ratio:
                 ratio, best = found, sizes
     return best

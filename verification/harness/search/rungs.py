@@ -11,7 +11,7 @@ from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.genes import WRITTEN_OUT
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.parameters import STEPS, Sizes
-from lemmacheck.verification.harness.search.driver import Aim, Search, SpaceSearch
+from lemmacheck.verification.harness.search.driver import Aim, Record, Search, SpaceSearch
 from lemmacheck.verification.harness.search.evolution import PATIENCE
 from lemmacheck.verification.harness.search.shapes import allowed_sizes, priced_space
 from lemmacheck.verification.harness.search.trial import Trial, is_a_sign
@@ -27,23 +27,34 @@ _MOST_PROMISING = 300  # instances that a rung keeps, to deal their genes to new
 
 
 class Rung(SpaceSearch):
-    """A search on large instances. Half of its islands start from the records, and all choose from the whole batch."""
+    """A search on large instances. Its islands all choose from the whole batch."""
 
-    def __init__(self, search: Search, space: Space, budget: float, below: Rung | None = None) -> None:
-        """`below` is the rung before it on a ladder."""
+    def __init__(self, search: Search, space: Space, budget: float, origin: SpaceSearch | None = None) -> None:
+        """`origin` is the shape that it grows out of, such as the rung before it on a ladder."""
         batch = max(min(_BATCH_COST, budget / _GENERATIONS), _step_cost(space)) / space.cost
         children = int(np.clip(batch / _ISLANDS, _LEAST_CHILDREN, _MOST_CHILDREN))
         smallest = priced_space(search.goals, {name: min(size, PATTERNED) for name, size in space.sizes.items()})
         super().__init__(search, space, (_ISLANDS, children), probe_space=smallest)
-        self.tightest: dict[Goal, tuple[float, Floats]] = {}  # the ratio, and the genes
+        self.ratios: dict[Goal, float] = {}  # the largest
         self.feasible = False
-        if below and below.columns == self.columns:
-            self.islands.admitted = below.islands.admitted
+        if isinstance(origin, Rung) and origin.columns == self.columns:
+            self.islands.admitted = origin.islands.admitted
+        self._inherit(origin)
+
+    def _inherit(self, origin: SpaceSearch | None) -> None:
+        """Two islands start from the origin's best, one from the best of any shape, and the last from nothing.
+
+        What grows with the size is often not yet the best of all, which a tiny instance may be.
+        """
         if not is_a_sign(goal := self.aims[0].goal):
             self.aims[0] = Aim(goal, None)
-        for island, aim in enumerate(self.aims[: _ISLANDS // 2]):
-            if aim in search.records:
-                self.arrivals[island] = self.heirs(search.records[aim])
+        near = origin.records if origin else {}
+        if others := [aim for aim in near if aim != self.aims[0] and aim.goal in self.search.goals]:
+            self.aims[1] = self.search.pick(others)
+        for island, aim in enumerate(self.aims[:-1]):
+            records = near if island < _ISLANDS // 2 and aim in near else self.search.records
+            if aim in records:
+                self.settle(island, aim, records[aim])
 
     @property
     def batch_cost(self) -> float:
@@ -55,7 +66,14 @@ class Rung(SpaceSearch):
         return any(size > WRITTEN_OUT for name, size in self.space.sizes.items() if name != STEPS)
 
     def ratio(self, goal: Goal) -> float:
-        return self.tightest[goal][0] if goal in self.tightest else -math.inf
+        return self.ratios.get(goal, -math.inf)
+
+    def tightest(self, goal: Goal) -> Record:
+        return self.records[Aim(goal, None)]
+
+    def tightest_at(self, goal: Goal, sizes: Sizes) -> Trial:
+        """Its tightest instance, rebuilt at other sizes."""
+        return self._rebuilt(self.tightest(goal).genes[None], sizes)
 
     def examine(self, trial: Trial, table: Floats) -> None:
         search = self.search
@@ -67,7 +85,9 @@ class Rung(SpaceSearch):
                 trial.mind_roundoff(goal)
                 ratios = np.where(outcome.passed, trial.tightness(goal), -np.inf)
                 if ratios.max() > self.ratio(goal):
-                    self.tightest[goal] = float(ratios.max()), table[ratios.argmax()].copy()
+                    row = ratios.argmax(keepdims=True)
+                    self.ratios[goal] = ratios[row].item()
+                    self.records[Aim(goal, None)] = Record(trial.score(goal, None, row).item(), self, table[row][0])
             if outcome.violated.any() and finding.may_confirm:
                 suspects = table[np.flatnonzero(outcome.violated)[:_SUSPECTS]]
                 finding.examine(self._smallest(goal, suspects) or trial, self.space.kind, search.rng)
@@ -83,7 +103,7 @@ class Rung(SpaceSearch):
             else:
                 self.restart(island, trial, table)
 
-    def rebuilt(self, table: Floats, sizes: Sizes) -> Trial:
+    def _rebuilt(self, table: Floats, sizes: Sizes) -> Trial:
         """The instances with these genes, at other sizes."""
         goals = self.search.goals
         return self.trial(goals[:1], np.zeros(len(table), int), table, priced_space(goals, sizes))
@@ -95,7 +115,7 @@ class Rung(SpaceSearch):
             for name in sorted(sizes, key=sizes.__getitem__, reverse=True):
                 while sizes[name] > PATTERNED:
                     smaller = allowed_sizes(goal, {**sizes, name: max(int(factor * sizes[name]), PATTERNED)})
-                    if smaller == sizes or not (trial := self.rebuilt(suspects, smaller)).outcome(goal).violated.any():
+                    if smaller == sizes or not (trial := self._rebuilt(suspects, smaller)).outcome(goal).violated.any():
                         break
                     sizes, found = smaller, trial
                     if factor != _SHRUNK_BY[0]:

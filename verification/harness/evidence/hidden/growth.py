@@ -10,14 +10,12 @@ import numpy as np
 from lemmacheck.verification.harness.arrays import Floats, Values
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.evidence.hidden.trends import FITTED, LEVEL, keeps_rising
-from lemmacheck.verification.harness.search.driver import Aim, Record
 from lemmacheck.verification.harness.search.growth import Growth
 from lemmacheck.verification.harness.search.ladders import Ladder
 from lemmacheck.verification.harness.search.rungs import Rung
 from lemmacheck.verification.harness.search.shapes import allowed_sizes
 from lemmacheck.verification.harness.search.trend import is_rising
 
-_SECOND_LOOK = 2  # times the share of a rung
 _STEEP = 1.2  # after such a gain over the last two rungs, a last rung that gains less may only have been searched less
 
 
@@ -43,20 +41,9 @@ class RateGrowth(Growth):
             if rungs := [rung for rung in ladder.rungs if rung.ratio(goal) > 0]:
                 curve = self._curve(goal, ladder, rungs, constant)
                 if curve.rising and goal is self.search.goals[0] and not self.search.refuted:
-                    self._look_again(goal, rungs)
+                    self.look_again(goal, rungs)
                     curve = self._curve(goal, ladder, rungs, constant)
                 yield curve
-
-    def _look_again(self, goal: Goal, rungs: list[Rung]) -> None:
-        """Each of the last rungs is searched from the ladder's worst instance, so that none is behind by bad luck."""
-        for rung in rungs[-FITTED:]:
-            best = max(rungs, key=lambda each: each.ratio(goal))
-            if rung is not best:
-                for island in range(len(rung.aims)):
-                    rung.aims[island] = Aim(goal, None)
-                    rung.islands.clear(island)
-                    rung.arrivals[island] = rung.heirs(Record(0, best, best.tightest[goal][1]))
-                self.search.spend(rung, _SECOND_LOOK * self.share)
 
     def _curve(self, goal: Goal, ladder: Ladder, rungs: list[Rung], constant: int) -> Curve:
         """It ends at the ladder's worst instance if that is on one of the last two rungs: the last is searched least.
@@ -66,7 +53,7 @@ class RateGrowth(Growth):
         best = max(rungs, key=lambda rung: rung.ratio(goal))
         rungs = rungs[:-1] if rungs[-2:-1] == [best] and len(rungs) > FITTED else rungs
         top = rungs[-1]
-        rebuilt = [top.rebuilt(top.tightest[goal][1][None], rung.space.sizes) for rung in rungs[-FITTED:]]
+        rebuilt = [top.tightest_at(goal, rung.space.sizes) for rung in rungs[-FITTED:]]
         ratios = np.array([rung.ratio(goal) for rung in rungs])
         again = [trial.tightness(goal)[0] if trial.outcome(goal).passed[0] else 0 for trial in rebuilt]
         ratios[-FITTED:] = np.maximum(ratios[-FITTED:], again)
@@ -90,7 +77,7 @@ def _finer(goal: Goal, top: Rung, ladder: Ladder, x: Floats) -> tuple[Floats, Fl
     """One instance that is the worst on every rung, also between them. More points tell a power from a logarithm."""
     sizes = np.geomspace(x[0], x[-1], 2 * len(x) - 1).round().astype(int).tolist()
     shapes = [allowed_sizes(goal, {**top.space.sizes, **dict.fromkeys(ladder.names, size)}) for size in sizes]
-    ratios = [top.rebuilt(top.tightest[goal][1][None], shape).tightness(goal)[0] for shape in shapes]
+    ratios = [top.tightest_at(goal, shape).tightness(goal)[0] for shape in shapes]
     return np.array([max(shape[name] for name in ladder.names) for shape in shapes], float), np.array(ratios)
 
 
