@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from lemmacheck.verification.harness.arrays import Floats, Values
+from lemmacheck.verification.harness.arrays import Floats, Indices, Values
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.search.close_calls import CloseCalls
 from lemmacheck.verification.harness.search.coverage import Span, joined, spans
@@ -95,33 +96,36 @@ class Finding:
         """Whether hardly any instance has met the hypotheses."""
         return self.met.total() < _THIN * self.evaluations
 
-    @property
-    def may_confirm(self) -> bool:
-        """Whether it has not yet given up on suspects that come to nothing."""
-        return all(self.cleared[reason] < CONFIRMATIONS[reason] for reason in ("violation", "near tie", "tie"))
+    def _may_confirm(self, reason: str) -> bool:
+        """Whether it has not yet given up on such suspects, as it does once many have come to nothing."""
+        return self.cleared[reason] < CONFIRMATIONS[reason] // (3 if self.goal.change else 1)
+
+    def flagged(self, trial: Trial) -> dict[str, Indices]:
+        """The rows of a batch that fail in floats and may be confirmed, by why. The plainest failures come first."""
+        goal = self.goal
+        if not len(rows := np.flatnonzero(trial.outcome(goal).violated)):
+            return {}
+        rows = rows[np.argsort(trial.slack(goal)[rows], kind="stable")]
+        clear = trial.clearly_violated(goal)[rows] if goal.bound.op in STRICT else np.ones(len(rows), bool)
+        plain = trial.slack(goal)[rows] < -_PLAIN
+        kinds = {"violation": clear & plain, "near tie": clear & ~plain, "tie": ~clear}
+        return {reason: rows[which] for reason, which in kinds.items() if which.any() and self._may_confirm(reason)}
 
     def examine(self, trial: Trial, kind: str, rng: np.random.Generator) -> None:
         """Send the most promising suspects of a batch to the confirmer."""
         for reason, row in [*self._violating(trial, rng), *self._not_finite(trial, rng)]:
-            allowed = CONFIRMATIONS[reason] // (3 if self.goal.change else 1)
-            if self.violation is None and self.cleared[reason] < allowed:
+            if self.violation is None and self._may_confirm(reason):
                 self.settle(*trial.confirm(self.goal, row), kind, reason)
 
-    def _violating(self, trial: Trial, rng: np.random.Generator) -> list[tuple[str, int]]:
-        goal = self.goal
-        rows = np.flatnonzero(trial.outcome(goal).violated)
-        if not len(rows):
-            return []
-        slack = trial.slack(goal)
-        rows = rows[np.argsort(slack[rows], kind="stable")]
-        clear = trial.clearly_violated(goal)[rows] if goal.bound.op in STRICT else np.ones(len(rows), bool)
-        worst_and_middling = rows[clear][:: clear.sum() // 2 + 1]  # the worst may be too wild to confirm
-        suspects = [("violation" if slack[row] < -_PLAIN else "near tie", int(row)) for row in worst_and_middling]
-        return suspects if clear.all() else [*suspects, ("tie", int(rng.choice(rows[~clear])))]
+    def _violating(self, trial: Trial, rng: np.random.Generator) -> Iterator[tuple[str, int]]:
+        """Any one tie. Of the others the worst and a middling one, since the worst may be too wild to confirm."""
+        for reason, rows in self.flagged(trial).items():
+            chosen = [rng.choice(rows)] if reason == "tie" else rows[:: len(rows) // 2 + 1]
+            yield from ((reason, int(row)) for row in chosen)
 
     def _not_finite(self, trial: Trial, rng: np.random.Generator) -> list[tuple[str, int]]:
         rows = np.flatnonzero(trial.outcome(self.goal).broken)
-        if not len(rows) or self.goal.change or self.cleared["not finite"] >= CONFIRMATIONS["not finite"]:
+        if not len(rows) or self.goal.change or not self._may_confirm("not finite"):
             return []
         moderate = trial.moderate(self.goal)[rows]
         if self.met and not moderate.any():

@@ -13,6 +13,7 @@ from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.parameters import STEPS, Sizes
 from lemmacheck.verification.harness.search.driver import Aim, Record, Search, SpaceSearch
 from lemmacheck.verification.harness.search.evolution import PATIENCE
+from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.shapes import allowed_sizes, priced_space
 from lemmacheck.verification.harness.search.trial import Trial, is_a_sign
 
@@ -88,9 +89,10 @@ class Rung(SpaceSearch):
                     row = ratios.argmax(keepdims=True)
                     self.ratios[goal] = ratios[row].item()
                     self.records[Aim(goal, None)] = Record(trial.score(goal, None, row).item(), self, table[row][0])
-            if outcome.violated.any() and finding.may_confirm:
-                suspects = table[np.flatnonzero(outcome.violated)[:_SUSPECTS]]
-                finding.examine(self._smallest(goal, suspects) or trial, self.space.kind, search.rng)
+            if flagged := finding.flagged(trial):
+                reason, rows = next(iter(flagged.items()))
+                smallest = self._smallest(finding, reason, table[rows[:_SUSPECTS]])
+                finding.examine(smallest or trial, self.space.kind, search.rng)
 
     def select(self, trial: Trial, children: Floats, table: Floats) -> None:
         islands, goal = self.islands, self.search.goals[0]
@@ -108,14 +110,14 @@ class Rung(SpaceSearch):
         goals = self.search.goals
         return self.trial(goals[:1], np.zeros(len(table), int), table, priced_space(goals, sizes))
 
-    def _smallest(self, goal: Goal, suspects: Floats) -> Trial | None:
-        """The suspects at smaller sizes, for as long as floats still see a violation: balls are slow."""
+    def _smallest(self, finding: Finding, reason: str, suspects: Floats) -> Trial | None:
+        """The suspects at smaller sizes, for as long as floats still flag one for this reason: balls are slow."""
         sizes, found = self.space.sizes, None
         for factor in _SHRUNK_BY:
             for name in sorted(sizes, key=sizes.__getitem__, reverse=True):
                 while sizes[name] > PATTERNED:
-                    smaller = allowed_sizes(goal, {**sizes, name: max(int(factor * sizes[name]), PATTERNED)})
-                    if smaller == sizes or not (trial := self._rebuilt(suspects, smaller)).outcome(goal).violated.any():
+                    smaller = allowed_sizes(finding.goal, {**sizes, name: max(int(factor * sizes[name]), PATTERNED)})
+                    if smaller == sizes or reason not in finding.flagged(trial := self._rebuilt(suspects, smaller)):
                         break
                     sizes, found = smaller, trial
                     if factor != _SHRUNK_BY[0]:

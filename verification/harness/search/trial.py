@@ -139,15 +139,19 @@ class Trial:
         misses = self._misses(hypothesis, hypothesis)
         return np.zeros(self.scope.size) + _flat(misses).max(1, initial=0)
 
-    def _misses(self, part: Comparison, whole: Comparison) -> Floats:
-        """The excess of a part of a statement, at each index that the whole ranges over."""
+    def _misses(self, part: Comparison, whole: Comparison, is_excuse: bool = False) -> Floats:
+        """The excess of a part of a statement, at each index that the whole ranges over.
+
+        Round-off alone does not meet a strict hypothesis, nor a strict premise, whose negation is an excuse.
+        """
         if part.is_logical:
-            ways = [reduce(np.maximum, (self._misses(each, whole) for each in way)) for way in alternatives(part)]
-            return reduce(np.minimum, ways)
+            ways = ([self._misses(each, whole, is_excuse) for each in way] for way in alternatives(part))
+            return reduce(np.minimum, (reduce(np.maximum, way) for way in ways))
         small, great = self.scope.aligned(whole, *part.sides)
         gap, size = self._within(whole, part, self.scope.gap(part)), abs(small) + abs(great)
-        allowance = _BOUNDARY if self.lenient or part.op == "==" else 0
-        met = (gap > 0 if part.op in STRICT else gap >= -allowance * size) & (size < np.inf)
+        allowance = _BOUNDARY if self.lenient or is_excuse or part.op == "==" else 0
+        margin = 0 if self.lenient or is_excuse else _BOUNDARY
+        met = (gap > margin * size if part.op in STRICT else gap >= -allowance * size) & (size < np.inf)
         if part.op == "==" and ZERO in part.sides and not met.all():  # the other side may cancel inside
             met = met | (gap > SMALLEST - self._within(whole, part, roundoff(self.scope, part)))
         if met.all():
@@ -163,7 +167,7 @@ class Trial:
         """Values on the indices of the goal's bound, with `otherwise` where the bound need not hold."""
         if goal.excuse is None:
             return values
-        excused = self._misses(goal.excuse, goal.conclusion) == 0
+        excused = self._misses(goal.excuse, goal.conclusion, is_excuse=True) == 0
         return np.where(excused, otherwise, self._within(goal.conclusion, goal.bound, values))
 
     def put_to_the_test(self, goal: Goal) -> Mask:
