@@ -17,6 +17,7 @@ from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.genes import MAX_GENES, Genes
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.like_terms import collected
+from lemmacheck.verification.harness.claims.parameters import STEPS
 from lemmacheck.verification.harness.claims.rewriting import ZERO
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.search.contrapositive import ContrapositiveTrial
@@ -32,6 +33,7 @@ from lemmacheck.verification.harness.search.projection import (
     projected_spaces,
 )
 from lemmacheck.verification.harness.search.round_numbers import RoundTrial, has_closed_bounds, on_bounds
+from lemmacheck.verification.harness.search.shapes import allowed_sizes
 from lemmacheck.verification.harness.search.trial import Trial, is_a_sign
 from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling
 
@@ -62,7 +64,7 @@ def search_edges(search: Search, spaces: Sequence[Space], budget: float) -> None
         for finding in findings:
             polished = partial(polish, known=records(search, finding.goal))
             searches = (_search_collected, _search_centred, polished, _search_contrapositive)
-            for step in (*searches, _judge_close_calls, _doubt_if_degenerate):
+            for step in (*searches, _judge_close_calls, _doubt_if_degenerate, _doubt_if_runs_were_short):
                 if not search.refuted:
                     step(finding, spaces, budget / len(findings), search.rng)
 
@@ -93,11 +95,9 @@ def _search_collected(finding: Finding, spaces: Sequence[Space], budget: float, 
 
 def _search_centred(finding: Finding, spaces: Sequence[Space], budget: float, rng: np.random.Generator) -> None:
     """Drawn instances meet abs(a) <= 1e-6 only where a has no choice. Those that are moved onto a == 0 meet it too."""
-    goal = finding.goal
-    given = tuple(replace(part, comparison=_centred(part.comparison)) for part in goal.given)
-    if given == goal.given:
+    centred = _centred(finding.goal)
+    if centred.given == finding.goal.given:
         return
-    centred = replace(goal, given=given)
     search = Search([centred], [], [int(rng.integers(2**63))], ProjectedTrial)
     search.run(projected_spaces(centred, spaces), _PROJECTED_SHARE * budget)
     if is_quick(centred):
@@ -121,11 +121,14 @@ def _search_contrapositive(finding: Finding, spaces: Sequence[Space], budget: fl
     finding.violation = search.own_findings[0].violation
 
 
-def _centred(hypothesis: Comparison) -> Comparison:
-    match hypothesis.sides:
-        case Call("abs", (inside,)), Number(room) if 0 < room <= _NARROW and hypothesis.op not in ("==", "!="):
-            return Comparison("==", inside, ZERO)
-    return hypothesis
+def _centred(goal: Goal) -> Goal:
+    def centred(hypothesis: Comparison) -> Comparison:
+        match hypothesis.sides:
+            case Call("abs", (inside,)), Number(room) if 0 < room <= _NARROW and hypothesis.op not in ("==", "!="):
+                return Comparison("==", inside, ZERO)
+        return hypothesis
+
+    return replace(goal, given=tuple(replace(part, comparison=centred(part.comparison)) for part in goal.given))
 
 
 def _completed(goal: Goal, values: Values, spaces: Sequence[Space], rng: np.random.Generator) -> Values:
@@ -170,5 +173,21 @@ def _doubt_if_degenerate(finding: Finding, spaces: Sequence[Space], budget: floa
         reason = (
             "the search met the hypotheses only on degenerate instances, where the two sides are equal. "
             "Pass another instance with on=, or state the conclusion with == if the sides are always equal"
+        )
+        finding.doubt = Ruling("undecided", reason)
+
+
+def _doubt_if_runs_were_short(
+    finding: Finding, spaces: Sequence[Space], budget: float, rng: np.random.Generator
+) -> None:
+    """Only short runs are moved onto an equality that a run must measure, and chance hardly ever takes a long one there."""
+    goal, centred = finding.goal, _centred(finding.goal)
+    if finding.doubt or STEPS not in finding.coverage or not open_equalities(centred) or is_quick(centred):
+        return
+    reached, wanted = finding.coverage[STEPS].most, allowed_sizes(goal, {STEPS: goal.domain.sizes[STEPS].most})[STEPS]
+    if reached < wanted:
+        reason = (
+            f"the search met an equality about the run only on runs of up to {reached:,.0f} steps. "
+            f"Bound {STEPS} by a hypothesis, or leave more room, as in 1.9 <= x <= 2 for x == 2"
         )
         finding.doubt = Ruling("undecided", reason)
