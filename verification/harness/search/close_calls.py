@@ -57,16 +57,18 @@ class CloseCalls:
         standing_out, plainest = list[CloseCall](), list[CloseCall]()
         for shape, kept in self.batches.items():
             batch = {name: np.concatenate([each[name] for each in kept]) for name in kept[0]}
-            depth = Trial(Scope.of(goal, batch)).gap_over_roundoff(goal)
-            for calls, ranks in ((standing_out, depth), (plainest, _difficulty(batch))):
+            trial = Trial(Scope.of(goal, batch))
+            depth = trial.gap_over_roundoff(goal)
+            for calls, ranks in ((standing_out, depth), (plainest, difficulty(trial.scope))):
                 rows = np.unique(ranks, return_index=True)[1]  # copies of one instance count once
                 calls += [CloseCall(ranks[row], shape.kind, batch, row) for row in rows if depth[row] <= 1]
         orders = (sorted(calls, key=lambda call: call.rank) for calls in (standing_out, plainest))
         return filter(None, chain.from_iterable(zip_longest(*orders)))
 
 
-def _difficulty(batch: Values) -> Floats:
+def difficulty(scope: Scope) -> Floats:
     """How far an instance's numbers are from 1, in powers of two, and one more for each that is no such power."""
-    numbers = np.hstack([entries.reshape(len(entries), -1) for entries in batch.values()])
+    tables = (entries.reshape(scope.size, -1) for entries in scope.parameters.values())
+    numbers = np.hstack([np.ones((scope.size, 1)), *tables])
     powers = np.log2(abs(np.where(numbers == 0, 1, numbers)))
     return np.asarray((abs(powers) + (powers % 1 > 0)).sum(1))

@@ -33,12 +33,13 @@ from lemmacheck.verification.harness.search.projection import (
     projected_spaces,
 )
 from lemmacheck.verification.harness.search.round_numbers import RoundTrial, has_closed_bounds, on_bounds
+from lemmacheck.verification.harness.search.scaling import ScaledTrial, handles
 from lemmacheck.verification.harness.search.shapes import allowed_sizes
 from lemmacheck.verification.harness.search.trial import Trial, is_a_sign
 from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling
 
 _PROJECTED_SHARE, _ROUND_SHARE, _COLLECTED_SHARE, _BALLS_SHARE = 0.4, 0.15, 0.15, 0.12
-_WALK_SHARE, _CONTRAPOSITIVE_SHARE, _CONTRAPOSITIVE_GROWTH = 0.3, 0.3, 1.5
+_SCALED_SHARE, _WALK_SHARE, _CONTRAPOSITIVE_SHARE, _CONTRAPOSITIVE_GROWTH = 0.4, 0.3, 0.3, 1.5
 _GROWTH_SHARE = 0.4  # for large instances on thin hypotheses
 _LEAST_PROJECTED = 50_000  # the budget at any effort: with less, the few instances inside are nearly all alike
 _NARROW = 0.01  # a bound on an absolute value that chance would hardly meet
@@ -59,6 +60,10 @@ def search_edges(search: Search, spaces: Sequence[Space], budget: float) -> None
             again = _search_again(search, ProjectedTrial, projected_spaces(first, spaces), enough)
             if is_quick(first) and any(finding.met for finding in findings):
                 grow(again, _GROWTH_SHARE * budget)
+        if handles(first):
+            priced = [ScaledTrial.priced(first, space) for space in spaces]
+            again = _search_again(search, ScaledTrial, priced, _SCALED_SHARE * budget)
+            grow(again, _GROWTH_SHARE * budget, GrowthWhileRising)
         if any(finding.tightness > 1 - AT_AN_OPTIMUM for finding in findings):
             walk_near_misses(search, _WALK_SHARE * budget)
         for finding in findings:
@@ -78,6 +83,8 @@ def _may_tie(finding: Finding) -> bool:
 def _search_again(search: Search, kind: type[Trial], spaces: Sequence[Space], budget: float) -> Search:
     again = search.only(search.goals)
     again.kind, again.records = kind, {}
+    for finding in again.own_findings:
+        finding.renew()
     if not search.refuted:
         again.run(spaces, budget)
     return again
@@ -180,7 +187,7 @@ def _doubt_if_degenerate(finding: Finding, spaces: Sequence[Space], budget: floa
 def _doubt_if_runs_were_short(
     finding: Finding, spaces: Sequence[Space], budget: float, rng: np.random.Generator
 ) -> None:
-    """Only short runs are moved onto an equality that a run must measure, and chance hardly ever takes a long one there."""
+    """Only short runs are moved onto an equality that a run must measure."""
     goal, centred = finding.goal, _centred(finding.goal)
     if finding.doubt or STEPS not in finding.coverage or not open_equalities(centred) or is_quick(centred):
         return

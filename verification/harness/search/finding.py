@@ -11,7 +11,7 @@ import numpy as np
 
 from lemmacheck.verification.harness.arrays import Floats, Indices, Values
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.search.close_calls import CloseCalls
+from lemmacheck.verification.harness.search.close_calls import CloseCalls, difficulty
 from lemmacheck.verification.harness.search.coverage import Span, joined, spans
 from lemmacheck.verification.harness.search.trend import Trend
 from lemmacheck.verification.harness.search.trial import Trial
@@ -44,6 +44,7 @@ class Finding:
     violation: Violation | None = None
     doubt: Ruling | None = None  # a suspect that ball arithmetic could not clear
     cleared: Counter[str] = field(default_factory=Counter)  # suspects that it did clear, by why floats flagged them
+    forgiven: Counter[str] = field(default_factory=Counter)  # those of them that were an earlier stage's
     overflowed: int = 0
     tightest_kind: str = ""
     tightest_is_large: bool = False
@@ -98,7 +99,11 @@ class Finding:
 
     def _may_confirm(self, reason: str) -> bool:
         """Whether it has not yet given up on such suspects, as it does once many have come to nothing."""
-        return self.cleared[reason] < CONFIRMATIONS[reason] // (3 if self.goal.change else 1)
+        return self.cleared[reason] - self.forgiven[reason] < CONFIRMATIONS[reason] // (3 if self.goal.change else 1)
+
+    def renew(self) -> None:
+        """For a new stage. The first suspects are mostly ties by underflow, which must not blind it to true ones."""
+        self.forgiven = Counter({reason: self.cleared[reason] for reason in ("near tie", "tie")})
 
     def flagged(self, trial: Trial) -> dict[str, Indices]:
         """The rows of a batch that fail in floats and may be confirmed, by why. The plainest failures come first."""
@@ -113,15 +118,17 @@ class Finding:
 
     def examine(self, trial: Trial, kind: str, rng: np.random.Generator) -> None:
         """Send the most promising suspects of a batch to the confirmer."""
-        for reason, row in [*self._violating(trial, rng), *self._not_finite(trial, rng)]:
+        for reason, row in [*self._violating(trial), *self._not_finite(trial, rng)]:
             if self.violation is None and self._may_confirm(reason):
                 self.settle(*trial.confirm(self.goal, row), kind, reason)
 
-    def _violating(self, trial: Trial, rng: np.random.Generator) -> Iterator[tuple[str, int]]:
-        """Any one tie. Of the others the worst and a middling one, since the worst may be too wild to confirm."""
+    def _violating(self, trial: Trial) -> Iterator[tuple[str, int]]:
+        """The plainest tie. Of the others the worst and a middling one, since the worst may be too wild to confirm."""
         for reason, rows in self.flagged(trial).items():
-            chosen = [rng.choice(rows)] if reason == "tie" else rows[:: len(rows) // 2 + 1]
-            yield from ((reason, int(row)) for row in chosen)
+            if reason == "tie":
+                yield reason, int(rows[difficulty(trial.scope)[rows].argmin()])
+            else:
+                yield from ((reason, int(row)) for row in rows[:: len(rows) // 2 + 1])
 
     def _not_finite(self, trial: Trial, rng: np.random.Generator) -> list[tuple[str, int]]:
         rows = np.flatnonzero(trial.outcome(self.goal).broken)

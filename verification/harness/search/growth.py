@@ -110,14 +110,16 @@ class Growth:
                 self.search.spend(rung, _SECOND_LOOK * self.share)
 
     def _trend(self, ladder: Ladder, goal: Goal) -> Trend:
-        if _trend_so_far(ladder, goal).overtakes:
+        """The ratios of a few draws are too noisy for a rise to count beneath that of the small instances."""
+        floor = -np.inf if self.search.kind.exact else self.below[goal]
+        if _trend_so_far(ladder, goal, floor).overtakes:
             self.look_again(goal, ladder.rungs)
-        return _trend_so_far(ladder, goal)
+        return _trend_so_far(ladder, goal, floor)
 
 
-def _trend_so_far(ladder: Ladder, goal: Goal) -> Trend:
+def _trend_so_far(ladder: Ladder, goal: Goal, floor: float) -> Trend:
     sizes = [max(rung.space.sizes[name] for name in ladder.names) for rung in ladder.rungs]
-    worst, top = ladder.worst(goal), ladder.rungs[-1]
+    worst, top = [max(ratio, floor) for ratio in ladder.worst(goal)], ladder.rungs[-1]
     at_limit = top.feasible and any(top.space.sizes[name] >= goal.domain.sizes[name].most for name in ladder.names)
     at_limit &= not any(stops_midway(ladder, name) for name in ladder.names)
     own: list[float] = []

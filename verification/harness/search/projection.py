@@ -38,19 +38,19 @@ def open_equalities(goal: Goal) -> list[Comparison]:
     return [equality for equality in goal.equalities if _is_continuous(goal, equality)]
 
 
-def _needs_the_run(goal: Goal, hypothesis: Comparison) -> bool:
+def needs_the_run(goal: Goal, hypothesis: Comparison) -> bool:
     return any("t" in goal.measured[name].per for name in names(hypothesis) if name in goal.measured)
 
 
 def _targets(goal: Goal) -> list[Comparison]:
     """Beside an equality, the inequalities that are slow to measure are left to evolution."""
     every, equalities = [part for part in goal.comparisons if _is_continuous(goal, part)], open_equalities(goal)
-    return [part for part in every if not equalities or part in equalities or not _needs_the_run(goal, part)]
+    return [part for part in every if not equalities or part in equalities or not needs_the_run(goal, part)]
 
 
 def is_quick(goal: Goal) -> bool:
     """Whether instances are moved without running them."""
-    return not any(_needs_the_run(goal, part) for part in _targets(goal))
+    return not any(needs_the_run(goal, part) for part in _targets(goal))
 
 
 def projected_spaces(goal: Goal, spaces: Sequence[Space]) -> list[Space]:
