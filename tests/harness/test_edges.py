@@ -13,7 +13,7 @@ from lemmacheck.verification import Domain, Parameter, quantity
 from lemmacheck.verification.harness.claims.like_terms import collected
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.job import replay
-from lemmacheck.verification.harness.search.polish import Polish
+from lemmacheck.verification.harness.search.slsqp import Polish
 from lemmacheck.verification.harness.witnesses.judge import judge
 from lemmacheck.verification.harness.witnesses.recognition import recognised
 from lemmacheck.verification.models.checking import check, goal_of, read

@@ -54,7 +54,7 @@ class Growth:
             self._run_longer(goal)
             self.leaders.press(goal)
         for finding in self.search.own_findings if not self.search.refuted else ():
-            finding.trends = [self._trend(ladder, finding.goal) for ladder in self.ladders if ladder.rungs]
+            finding.trends += [self._trend(ladder, finding.goal) for ladder in self.ladders if ladder.rungs]
 
     def _between(self) -> None:
         search, budget = self.search, _BETWEEN_SHARE * self.budget
@@ -140,7 +140,7 @@ class GrowthWhileRising(Growth):
 
 
 def grow(search: Search, budget: float, how: type[Growth] = Growth) -> None:
-    """After `search.run`. It sets the trends of the claim's own findings."""
+    """After `search.run`. It adds to the trends of the claim's own findings."""
     if not search.refuted and search.homes:
         with np.errstate(all="ignore"):
             how(search.only(search.goals), budget).run()

@@ -17,13 +17,12 @@ from lemmacheck.verification.harness.claims.coordinates import Coordinates
 from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.genes import MAX_GENES, Genes
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.claims.parameters import STEPS
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.search.driver import Aim, Search
 from lemmacheck.verification.harness.search.finding import Finding
-from lemmacheck.verification.harness.search.polish import MOST_NUMBERS, Polish, touches
 from lemmacheck.verification.harness.search.round_numbers import on_bounds
-from lemmacheck.verification.harness.search.shapes import priced_space
+from lemmacheck.verification.harness.search.shapes import BATCH_COST, priced_space, step_cost
+from lemmacheck.verification.harness.search.slsqp import MOST_NUMBERS, Polish, touches
 from lemmacheck.verification.harness.search.trial import Trial, divisors
 from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling, judge
 from lemmacheck.verification.harness.witnesses.recognition import with_recognised
@@ -31,7 +30,7 @@ from lemmacheck.verification.harness.witnesses.recognition import with_recognise
 _POLISH_SHARE = 0.4  # of the main search's budget
 
 # Costs, in evaluations of a tiny instance: fitted to timings.
-_BATCH_COST, _NODE_COST, _STEP_COST = 200, 1.5, 15  # of any batch, of each operation of its formulas, and of a step
+_NODE_COST = 1.5  # of each operation of the formulas, on a batch of any size
 BALL_COST = 800  # of an instance in balls, over its cost in floats
 
 _MOST_BATCHES, _LEAST_BATCHES = 80, 8  # of one polish
@@ -48,8 +47,7 @@ def costs(goal: Goal, values: Values, spaces: Sequence[Space]) -> tuple[float, f
     sizes = {**spaces[0].sizes, **goal.domain.sizes_of(values)}
     nodes = len({node for part in (goal.conclusion, *goal.comparisons) for node in walk(part)})
     space = priced_space([goal], sizes)
-    steps = sizes.get(STEPS, 0) * bool(space.run_cost)
-    return space.overhead * (_BATCH_COST + _STEP_COST * steps) + _NODE_COST * nodes, space.cost
+    return space.overhead * BATCH_COST + step_cost(space) + _NODE_COST * nodes, space.cost
 
 
 def fresh(goal: Goal, space: Space, rng: np.random.Generator) -> Trial:
@@ -109,7 +107,7 @@ def _polish_each(
             left -= (batches - one.left) * cost
             if one.best:
                 left -= BALL_COST * each * _settle(finding, one.best, kind)
-        if left <= _LEAST_BATCHES * _BATCH_COST or finding.violation:
+        if left <= _LEAST_BATCHES * BATCH_COST or finding.violation:
             return
 
 

@@ -13,11 +13,10 @@ from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.parameters import STEPS, Sizes
 from lemmacheck.verification.harness.search.ladders import growing_sizes
 from lemmacheck.verification.harness.search.rungs import Rung, least_batch_cost
-from lemmacheck.verification.harness.search.shapes import allowed_sizes, priced_space
+from lemmacheck.verification.harness.search.shapes import BATCH_COST, allowed_sizes, priced_space
 
 # These affect power alone.
 _FACTORS = (0.4, 0.6, 0.8, 1.3, 2)
-_BATCH_COST = 200  # of any batch, in evaluations of a tiny instance
 _GAIN = 1 + 1e-4  # the least for which another shape is better
 
 
@@ -38,7 +37,7 @@ def best_sizes(rung: Rung, goal: Goal, budget: float) -> Sizes:
     while best != start:
         start = best
         for sizes in (allowed_sizes(goal, each) for each in _beside(start, names)):
-            cost = _BATCH_COST + least_batch_cost(priced_space([goal], sizes), instances=1)
+            cost = BATCH_COST + least_batch_cost(priced_space([goal], sizes), instances=1)
             if sizes in tried or cost > budget:
                 continue
             tried.append(sizes)

@@ -14,13 +14,12 @@ from lemmacheck.verification.harness.claims.parameters import STEPS, Sizes
 from lemmacheck.verification.harness.search.driver import Aim, Record, Search, SpaceSearch
 from lemmacheck.verification.harness.search.evolution import PATIENCE
 from lemmacheck.verification.harness.search.finding import Finding
-from lemmacheck.verification.harness.search.shapes import allowed_sizes, priced_space
+from lemmacheck.verification.harness.search.shapes import allowed_sizes, priced_space, step_cost
 from lemmacheck.verification.harness.search.trial import Trial, is_a_sign
 
 PATTERNED = WRITTEN_OUT + 4  # from this size on, an instance has the same genes at every size
 LEAST_SHARE = 2000  # a shape is not worth setting up for less
-_STEP_COST = 12  # of one step of a run, whatever the batch: NumPy's overhead, in tiny instances
-_BATCH_COST, _GENERATIONS = 40_000, 6  # a batch costs at most this, or what its steps do; a rung wants so many
+_DEAREST_BATCH, _GENERATIONS = 40_000, 6  # a batch costs at most this, or what its steps do; a rung wants so many
 _LEAST_CHILDREN, _MOST_CHILDREN, _ISLANDS = 3, 100, 4
 _SHRUNK_BY = (0.4, 0.7, 0.9)
 _SUSPECTS = 16  # that are taken to smaller sizes together
@@ -32,7 +31,7 @@ class Rung(SpaceSearch):
 
     def __init__(self, search: Search, space: Space, budget: float, origin: SpaceSearch | None = None) -> None:
         """`origin` is the shape that it grows out of, such as the rung before it on a ladder."""
-        batch = max(min(_BATCH_COST, budget / _GENERATIONS), _step_cost(space)) / space.cost
+        batch = max(min(_DEAREST_BATCH, budget / _GENERATIONS), step_cost(space)) / space.cost
         children = int(np.clip(batch / _ISLANDS, _LEAST_CHILDREN, _MOST_CHILDREN))
         smallest = priced_space(search.goals, {name: min(size, PATTERNED) for name, size in space.sizes.items()})
         super().__init__(search, space, (_ISLANDS, children), probe_space=smallest)
@@ -59,7 +58,7 @@ class Rung(SpaceSearch):
 
     @property
     def batch_cost(self) -> float:
-        return super().batch_cost + _step_cost(self.space)
+        return super().batch_cost + step_cost(self.space)
 
     @property
     def is_patterned(self) -> bool:
@@ -86,7 +85,7 @@ class Rung(SpaceSearch):
                 trial.mind_roundoff(goal)
                 ratios = np.where(outcome.passed, trial.tightness(goal), -np.inf)
                 if ratios.max() > self.ratio(goal):
-                    row = ratios.argmax(keepdims=True)
+                    row = ratios.argmax(0, keepdims=True)
                     self.ratios[goal] = ratios[row].item()
                     self.records[Aim(goal, None)] = Record(trial.score(goal, None, row).item(), self, table[row][0])
             if flagged := finding.flagged(trial):
@@ -129,9 +128,5 @@ def space_for(search: Search, sizes: Sizes) -> Space:
     return search.kind.priced(search.goals[0], priced_space(search.goals, sizes))
 
 
-def _step_cost(space: Space) -> float:
-    return _STEP_COST * space.overhead * space.sizes.get(STEPS, 0) if space.run_cost else 0
-
-
 def least_batch_cost(space: Space, instances: int = _ISLANDS * _LEAST_CHILDREN) -> float:
-    return instances * space.cost + _step_cost(space)
+    return instances * space.cost + step_cost(space)

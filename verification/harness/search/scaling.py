@@ -51,7 +51,7 @@ def _scaled(scope: Scope, factors: Mapping[str, Floats]) -> Scope:
         if name not in factors:
             return scope[name]
         parameter = scope.domain.parameters[name]
-        return (scope[name].T * factors[name]).T.clip(parameter.least, parameter.most)
+        return np.clip((scope[name].T * factors[name]).T, parameter.least, parameter.most)
 
     return Scope(scope.goals, supply, scope.owners)
 

@@ -28,6 +28,7 @@ _FREE = ((1.0, 2, 1), (0.0, 2, 2), (0.12, 12, 2), (0.24, 64, 1))
 _MIDDLING = 12
 _COMPARED_PER_UNIT = 50  # entries of a comparison that cost as much as a tiny instance: fitted to timings
 _ENTRIES_PER_UNIT = 20  # of cost, in such a domain
+BATCH_COST, _STEP_COST = 200, 12  # NumPy's overhead on any batch and on each step of its runs, in tiny instances
 DRAWS = 12  # per candidate while searching; a suspect is then confirmed on fresh draws
 
 
@@ -91,6 +92,11 @@ def priced_space(goals: Sequence[Goal], sizes: Sizes) -> Space:
     return replace(
         space, cost=measuring + space.draws * _compared(goals, {**sizes, **space.following}) / _COMPARED_PER_UNIT
     )
+
+
+def step_cost(space: Space) -> float:
+    """What the steps of a batch cost, however small it is."""
+    return _STEP_COST * space.overhead * space.sizes.get(STEPS, 0) if space.run_cost else 0
 
 
 def _compared(goals: Sequence[Goal], sizes: Sizes) -> int:

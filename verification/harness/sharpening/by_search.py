@@ -19,8 +19,8 @@ from lemmacheck.verification.harness.search.driver import Aim, Search, SpaceSear
 from lemmacheck.verification.harness.search.edges import search_edges
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.growth import grow
-from lemmacheck.verification.harness.search.polish import MOST_NUMBERS, Polish
 from lemmacheck.verification.harness.search.shapes import shapes
+from lemmacheck.verification.harness.search.slsqp import MOST_NUMBERS, Polish
 from lemmacheck.verification.harness.search.trial import UNSCORED, Trial, divisors
 from lemmacheck.verification.harness.sharpening.constants import MARK
 from lemmacheck.verification.harness.sharpening.refuting import Refuter, Strength, in_floats
