@@ -41,6 +41,7 @@ class Sampling(TypedDict):
     method: NotRequired[str]  # unless it counts the plain draws that fail
     levels: NotRequired[list[float]]  # of splitting, with the length of the nudges at each
     steps: NotRequired[list[float]]
+    moves: NotRequired[int]  # the nudges from one kept draw to the next; 1 if left out
     shift: NotRequired[list[float]]  # of importance sampling: the mean of the normal numbers behind a draw
     scale: NotRequired[float]  # and their standard deviation
     planes: NotRequired[int]  # in place of one shift, those to so many of the nearest failures

@@ -19,6 +19,7 @@ from lemmacheck.verification.harness.witnesses.judge import Sampling
 FORMAT = 1
 MAX_DRAWS = 100_000
 MAX_LEVELS = 150  # of splitting, each of which keeps about a sixth of the probability
+MAX_MOVES = 16  # from one kept draw of splitting to the next
 POPULATION = 256  # draws at each of those levels, and in a run of importance sampling
 MAX_PLANES = 1024  # around which importance sampling draws
 MAX_SHIFT = 40  # standard deviations, beyond which a probability is no float
@@ -32,6 +33,7 @@ _OPTIONAL: dict[str, type | UnionType] = {
     "failure_probability": str | None,
     "sampling": dict | None,
 }
+_OPTIONAL_COUNTS = {"at_once": 1, "planes": 1, "moves": 1}  # of `sampling`, with the least of each
 _NUMBER = re.compile(r"-?(\d{1,4000}/0*[1-9]\d{0,4000}|\d{1,2000}(\.\d{1,2000})?([eE][+-]?\d{1,3})?)", re.ASCII)
 
 
@@ -52,8 +54,8 @@ def as_witness(content: object) -> Witness:
     for name, values in content["instance"].items():
         _shape(name, values)
     if (sampling := content.get("sampling")) is not None:
-        for key, least in (("seed", 0), ("draws", 1), ("at_once", 1), ("planes", 1)):
-            if type(number := ({"at_once": 1, "planes": 1} | sampling).get(key)) is not int or number < least:
+        for key, least in ({"seed": 0, "draws": 1} | _OPTIONAL_COUNTS).items():
+            if type(number := (_OPTIONAL_COUNTS | sampling).get(key)) is not int or number < least:
                 raise ValueError(f"'sampling' needs a whole number {key!r} >= {least}")
         _require_levels(sampling.get("levels", []), sampling.get("steps", []))
         _require_tilt(sampling.get("shift", []), sampling.get("scale", 1))
@@ -77,7 +79,7 @@ def _require_tilt(shift: object, scale: object) -> None:
 def draws_of_a_run(sampling: Sampling) -> int:
     """What each of its `draws` stands for. A run that estimates a rare failure has many."""
     is_a_run = "levels" in sampling or "shift" in sampling
-    return POPULATION * (1 + len(sampling.get("levels", []))) if is_a_run else 1
+    return POPULATION * (1 + len(sampling.get("levels", [])) * sampling.get("moves", 1)) if is_a_run else 1
 
 
 def require_instance(witness: Witness, domain: Domain) -> None:
@@ -98,6 +100,7 @@ def require_instance(witness: Witness, domain: Domain) -> None:
         in_a_draw = {name: value for name, value in sizes.items() if domain.sizes[name].in_a_draw}
         limits["the number of draws"] = (sampling["draws"], MAX_DRAWS)
         limits["the number of planes"] = (sampling.get("planes", 0), MAX_PLANES)
+        limits["the number of moves"] = (sampling.get("moves", 1), MAX_MOVES)
         draws = sampling["draws"] * draws_of_a_run(sampling)
         limits[" x ".join(["draws", *in_a_draw])] = (draws * math.prod(in_a_draw.values()), MAX_SAMPLED)
     for what, (value, limit) in limits.items():

@@ -17,22 +17,26 @@ from lemmacheck.verification.harness.evidence.chance.sampling import (
     Share,
     allowed,
     cost_of_a_draw,
+    entries_of_a_draw,
 )
 from lemmacheck.verification.harness.search.chance import before_the_draw, given, redrawn
 from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.harness.witnesses.judge import Ruling, Sampling, judge
-from lemmacheck.verification.harness.witnesses.schema import draws_of_a_run
+from lemmacheck.verification.harness.witnesses.schema import MAX_SAMPLED, draws_of_a_run
 
 ESTIMATED = "estimated failure probability"  # its key among a ruling's values
 FIRST_RUNS, _MOST_RUNS = 8, 512
 _BETS = np.array([0.03, 0.1, 0.3, 0.6, 0.9])  # shares of its wealth that the test stakes on each run
+_SIGNIFICANT = -np.log(LEVEL)  # by Markov's inequality
+_BEST_ODDS = 16  # a test may cost more in proportion to the odds of the last, up to these
+_NEARLY = 0.65 * _SIGNIFICANT  # from these log odds, twice the runs will do
 
 
-def _is_significant(estimates: Floats, budget: float) -> bool:
-    """Bets on each run that it is above the budget. If their mean is not, Markov's inequality bounds the winnings."""
+def _log_odds(estimates: Floats, budget: float) -> float:
+    """The winnings of a bet on each run that it is above the budget. If their mean is not, those average 1 at most."""
     ratios = estimates / max(budget, np.finfo(float).tiny)
     log_wealth = np.log1p(_BETS[:, None] * (ratios - 1)).sum(1)
-    return bool(np.logaddexp.reduce(log_wealth) - np.log(len(_BETS)) > -np.log(LEVEL))
+    return float(np.logaddexp.reduce(log_wealth) - np.log(len(_BETS)))
 
 
 def replayed(goal: Goal, values: Values, sampling: Sampling) -> Ruling:
@@ -51,7 +55,7 @@ def test(goal: Goal, values: Values, sampling: Sampling) -> tuple[Ruling, Floats
         f"and {budget:.3g} may fail"
     )
     ruling = Ruling("satisfied", reason)
-    if failure and _is_significant(estimates, budget):
+    if failure and _log_odds(estimates, budget) > _SIGNIFICANT:
         ruling = judge(goal, failure)
         if ruling.outcome == "violated":
             ruling.reason = (
@@ -68,6 +72,10 @@ def cost_of_runs(goal: Goal, values: Values, sampling: Sampling) -> float:
     return sampling["draws"] * draws_of_a_run(sampling) * cost_of_a_draw(goal, values)
 
 
+def _fits_a_witness(goal: Goal, values: Values, sampling: Sampling) -> bool:
+    return sampling["draws"] * draws_of_a_run(sampling) * entries_of_a_draw(goal, values) <= MAX_SAMPLED
+
+
 def settled(goal: Goal, values: Values, sampling: Sampling) -> tuple[Ruling, float]:
     """More runs, for as long as their mean may be above the allowed probability. Also gives that mean."""
     while True:
@@ -76,6 +84,10 @@ def settled(goal: Goal, values: Values, sampling: Sampling) -> tuple[Ruling, flo
         if ruling.outcome != "satisfied":
             return ruling, seen
         share = Share(seen, float(estimates.std() / np.sqrt(runs - 1)), float(ruling.values[ALLOWED]))
-        sampling = {**sampling, "seed": sampling["seed"] + 1, "draws": GROWTH * runs}
-        if sampling["draws"] > _MOST_RUNS or not share.is_worth(cost_of_runs(goal, values, sampling)):
+        log_odds = _log_odds(estimates, share.allowed)
+        sampling = {**sampling, "seed": sampling["seed"] + 1, "draws": runs * (2 if log_odds > _NEARLY else GROWTH)}
+        odds = min(np.exp(log_odds), _BEST_ODDS) if _fits_a_witness(goal, values, sampling) else 1
+        is_worth = sampling["draws"] <= _MOST_RUNS and share.is_worth(cost_of_runs(goal, values, sampling), odds)
+        may_be_luck = runs < FIRST_RUNS and seen > share.allowed
+        if not (is_worth or may_be_luck):
             return share.at_the_end(ruling), seen

@@ -23,7 +23,7 @@ from lemmacheck.verification.harness.claims.genes import Genes, signed
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.chance import estimates
-from lemmacheck.verification.harness.evidence.chance.sampling import SampledTrial, allowed, plan
+from lemmacheck.verification.harness.evidence.chance.sampling import DEEPEST, SampledTrial, allowed, plan
 from lemmacheck.verification.harness.evidence.chance.splitting import normals_used, width_of
 from lemmacheck.verification.harness.search.chance import any_candidates, redrawn
 from lemmacheck.verification.harness.search.generators import FromNormals, Shape
@@ -34,7 +34,7 @@ from lemmacheck.verification.harness.witnesses.judge import Ruling
 # All of these affect power alone.
 _EXCESS = 1.25  # times the allowed probability: so much lies beyond a surface
 _RAREST, _LIKELIEST = 1e-40, 0.5  # and never less or more than this
-_LOG_INV_DELTA = (2, 4, 10, 20, 34.54, 34.54, 34.54)  # down to delta = 1e-15
+_LOG_INV_DELTA = (2, 4, 10, 20, DEEPEST, DEEPEST, DEEPEST)
 _PLANE, _OUTSIDE, _INSIDE = range(3)  # what lies beyond: a half-space, or the outside or inside of a sphere
 _KINDS = (_PLANE, _PLANE, _PLANE, _OUTSIDE, _INSIDE)
 _DIRECTION = signed(0, 0, 0.1, 1, 1)

@@ -148,7 +148,7 @@ def _in_the_tails(job: Job, search: Search, share: float, most_spaces: int = _SP
         return []
     goal = finding.goal
     along = search.sizes_read or set(goal.domain.sizes)  # which is not known before a search has run
-    small = sorted(distinct(shapes([goal]), along), key=lambda space: space.cost)
+    small = sorted(distinct(shapes([goal]), along), key=lambda space: space.cost / space.draws)
     spaces = [small[place] for place in np.unique(np.linspace(0, len(small) - 1, most_spaces).round().astype(int))]
     tall = tall_shapes(goal, small[0].sizes, {name: int(finding.coverage.get(name, _ANY).most) for name in along})
     rng = np.random.default_rng([job.seed, 1])

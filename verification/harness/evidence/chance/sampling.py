@@ -33,6 +33,7 @@ AFFORDABLE = {False: 20_000, True: 600_000}  # the most that one test may cost, 
 _PLAIN_EXCESS = 5  # times the allowance, from which a test may cost so many times more
 _AGREEING_ERRORS, _AGREEING_SHARE = 3, 0.03  # an exactly tight claim is above its allowance half of the time
 ALLOWED = "allowed failure probability"  # its key among a ruling's values
+DEEPEST = 34.54  # log(1/delta) at delta = 1e-15, down to which tails are searched
 POWER = 0.9  # with which `detectable` failure probabilities are refuted
 _CHUNK = 2**19  # entries of the draws that are held at once
 _COST_AT_ONCE = 8000  # and their cost, in tiny instances: some hundred megabytes
@@ -53,9 +54,10 @@ class Share(NamedTuple):
     error: float  # its standard error
     allowed: float
 
-    def is_worth(self, cost: float) -> bool:
-        """Whether to draw on at this cost. A larger excess is worth more, since more draws will surely settle it."""
-        most = AFFORDABLE[self.seen > self.allowed] * (_PLAIN_EXCESS if self.seen > _PLAIN_EXCESS * self.allowed else 1)
+    def is_worth(self, cost: float, odds: float = 1) -> bool:
+        """Whether to draw on at this cost. That may be more for a large excess, or with good `odds` of any excess."""
+        for_its_size = _PLAIN_EXCESS if self.seen > _PLAIN_EXCESS * self.allowed else 1
+        most = AFFORDABLE[self.seen > self.allowed] * max(for_its_size, odds)
         return self.seen + CLEAR * self.error > self.allowed and cost <= most
 
     def at_the_end(self, ruling: Ruling) -> Ruling:
@@ -82,10 +84,13 @@ def allowed(goal: Goal, scope: Scope) -> Floats:
     return np.broadcast_to(scope.value(goal.expand(goal.budget))[:, 0, 0, 0], scope.size)
 
 
-def _by_size(goal: Goal, values: Values) -> int:
+def entries_of_a_draw(goal: Goal, values: Values) -> int:
     domain = goal.domain
-    entries = math.prod(size for name, size in domain.sizes_of(values).items() if domain.sizes[name].in_a_draw)
-    return max(1, _CHUNK // entries)
+    return math.prod(size for name, size in domain.sizes_of(values).items() if domain.sizes[name].in_a_draw)
+
+
+def _by_size(goal: Goal, values: Values) -> int:
+    return max(1, _CHUNK // entries_of_a_draw(goal, values))
 
 
 def draws_at_once(goal: Goal, values: Values) -> int:

@@ -3,7 +3,8 @@
 A population of draws is cut to those nearest to failing, and refilled by nudging the survivors in a way that keeps
 their conditional law. The product of the surviving shares estimates the probability. Once the levels and step lengths
 are fixed, that estimate is unbiased (Dau and Chopin's waste-free sequential Monte Carlo), however badly the nudges mix.
-So a pilot chooses them, and independent runs on fresh draws then make the test.
+So a pilot chooses them, and independent runs on fresh draws then make the test. Bad mixing does make most runs fall far
+short of their mean, so the test's runs make more moves than the pilot.
 """
 
 from __future__ import annotations
@@ -35,6 +36,7 @@ _PATIENCE = 5  # levels in a row with no progress, after which a pilot gives up
 _FEW_NUMBERS, _MOST_REDRAWN = 4, 16.0  # a draw of more normal numbers may have up to so many drawn anew
 _WIDE_TIE = 0.6  # a level that would keep more of the population goes below the tie
 _SHORTFALL, _SHORTFALL_PER_LEVEL = 2.0, 1.25  # measured against binomial and Gaussian tails
+_LEVELS_PER_MOVE, _MOST_MOVES = 5, 5  # measured against the tail of a sum of 50 rectified Gaussians
 _HELD = 2**21  # normal numbers that are held at once
 _FAILS, _WORST = -np.inf, 1e6  # the scores of a failure, and of a draw that is not finite
 _PROBE = 7  # draws; a number that few other axes have
@@ -101,22 +103,29 @@ class Populations:
         nudged[:, chosen] = np.where(anew, fresh[:, chosen], normals[:, chosen])
         return nudged, chosen
 
-    def advance(self, groups: Indices, levels: Floats, steps: Floats, adapt: bool = False) -> Floats:
-        """Conditions these populations on a score of at most their level. Returns the steps, adapted if asked."""
+    def advance(self, groups: Indices, levels: Floats, steps: Floats, moves: int = 1, adapt: bool = False) -> Floats:
+        """Conditions these populations on a score of at most their level. Returns the steps, adapted if asked.
+
+        A chain keeps one draw in every `moves`.
+        """
         inside = self.scores[groups] <= levels[:, None]
         self.mass[groups] *= inside.mean(1)
         ranks = (self.rng.random((len(groups), CHAINS)) * inside.sum(1, keepdims=True)).astype(int)
         parents = np.take_along_axis(np.argsort(~inside, axis=1, kind="stable"), ranks, 1)
-        normals, scores = [self.normals[groups[:, None], parents]], [self.scores[groups[:, None], parents]]
-        for _ in range(CHAIN_LENGTH - 1):
-            nudged, redrawn_some = self._nudged(normals[-1], steps)
-            score = self._scored(groups, nudged)
-            accepted = score <= levels[:, None]
-            normals.append(np.where(accepted[..., None], nudged, normals[-1]))
-            scores.append(np.where(accepted, score, scores[-1]))
+        normals, scores = self.normals[groups[:, None], parents], self.scores[groups[:, None], parents]
+        kept_normals, kept_scores = [normals], [scores]
+        for move in range(1, (CHAIN_LENGTH - 1) * moves + 1):
+            nudged, redrawn_some = self._nudged(normals, steps)
+            nudged_scores = self._scored(groups, nudged)
+            accepted = nudged_scores <= levels[:, None]
+            normals = np.where(accepted[..., None], nudged, normals)
+            scores = np.where(accepted, nudged_scores, scores)
+            if move % moves == 0:
+                kept_normals.append(normals)
+                kept_scores.append(scores)
             if adapt:
                 steps = np.minimum(steps * np.exp(_ADAPTATION * (accepted[:, ~redrawn_some].mean(1) - _ACCEPTED)), 1)
-        self.normals[groups], self.scores[groups] = np.concatenate(normals, 1), np.concatenate(scores, 1)
+        self.normals[groups], self.scores[groups] = np.concatenate(kept_normals, 1), np.concatenate(kept_scores, 1)
         return steps
 
 
@@ -139,6 +148,11 @@ class Pilot:
     def ratio_at_most(self) -> float:
         """What the ratio may well be. Most runs fall short of the mean, and by more with each level."""
         return self.ratio * _SHORTFALL * _SHORTFALL_PER_LEVEL ** len(self.levels)
+
+    @property
+    def moves(self) -> int:
+        """For a test through its levels. A nudge must stay inside the level, so deeper ones are shorter."""
+        return min(1 + len(self.levels) // _LEVELS_PER_MOVE, _MOST_MOVES)
 
 
 def _next_levels(scores: Floats) -> Floats:
@@ -175,13 +189,13 @@ def pilots(goal: Goal, values: Values, rng: np.random.Generator) -> list[Pilot]:
 
 def runs(goal: Goal, values: Values, sampling: Sampling, rng: np.random.Generator) -> tuple[Floats, Values | None]:
     """The estimate of each independent run through a pilot's levels, and the first draw that failed."""
-    columns = normals_used(goal, values)
+    columns, moves = normals_used(goal, values), sampling.get("moves", 1)
     held = _HELD // (width_of(columns) + POPULATION)
     at_once, estimates, failure = max(1, min(held, portion(goal, values, sampling)) // POPULATION), np.zeros(0), None
     while (count := min(at_once, sampling["draws"] - len(estimates))) > 0:
         populations = Populations(goal, before_the_draw(goal, values, np.zeros(count, int)), columns, rng)
         for level, step in zip(sampling["levels"], sampling.get("steps", []), strict=True):
             if len(alive := np.flatnonzero(populations.mass)):
-                populations.advance(alive, np.full(len(alive), level), np.full(len(alive), step))
+                populations.advance(alive, np.full(len(alive), level), np.full(len(alive), step), moves)
         estimates, failure = np.append(estimates, populations.estimates), failure or populations.first_failure
     return estimates, failure

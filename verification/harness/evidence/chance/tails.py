@@ -17,6 +17,7 @@ from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.chance import estimates, sampling, splitting
 from lemmacheck.verification.harness.evidence.chance.groups import GROUPS
+from lemmacheck.verification.harness.evidence.chance.sampling import DEEPEST
 from lemmacheck.verification.harness.evidence.chance.splitting import KEPT, POPULATION, Pilot
 from lemmacheck.verification.harness.search.chance import any_candidates, before_the_draw, given, redrawn
 from lemmacheck.verification.harness.search.coverage import DELTA
@@ -27,13 +28,12 @@ from lemmacheck.verification.harness.witnesses.judge import Sampling
 from lemmacheck.verification.harness.witnesses.schema import MAX_PLANES
 
 # All of these affect power alone.
-_DEEPEST = 34.54  # log(1/delta) at delta = 1e-15
-_LOG_INV_DELTA = (0.1, 1, 4, 10, 20, _DEEPEST, _DEEPEST, _DEEPEST)
+_LOG_INV_DELTA = (0.1, 1, 4, 10, 20, DEEPEST, DEEPEST, DEEPEST)
 _SHALLOW = (0.1, 0.7, 2, 4)  # beyond the least log(1/delta) that met the hypotheses
 _COSTLY_DEPTH, _COSTLY_PILOTS = 40, 2  # a space gets so many pilots beyond it, unless it has no others
 _MOST_DECADES = 30  # of the number of independent groups
 # Of log(1/allowed). Each band gets its suspects. One begins at delta = 1e-15, and none is beyond the last: 1e-40.
-_BANDS = (3.5, 10, 22, _DEEPEST - 1e-6, _COSTLY_DEPTH, 65, 92)
+_BANDS = (3.5, 10, 22, DEEPEST - 1e-6, _COSTLY_DEPTH, 65, 92)
 _BAND_ORDER = (4, 1, 6, 3, 2, 0, 5)
 _CHOOSING_SHARE, _CANDIDATES, _DRAWS = 0.2, (12, 400), 24  # for choosing the suspects of one space
 _PLANES_SHARE = 0.4  # more, for importance sampling
@@ -42,8 +42,9 @@ _AT_EACH_DELTA = 3  # so many of its suspects are also tried at the other deltas
 _CHEAP, _DEEP_PILOTS = 12, 10  # the cost of a draw at which a share buys one pilot down to 1e-15, and how many to buy
 _OVERDRAFT = 3  # a space's first pilot may cost so many times its share
 _GLARING = 30  # a pilot with so many times the allowed probability is tested before any more are run
-_ON_A_DOUBT = 60_000  # the most that the first test may cost, if the pilot saw no excess
-_MOST_TESTS = 3
+_ON_A_DOUBT = 200_000  # the most that the first test may cost, if the pilot saw no excess
+_MOST_TESTS, _FEWEST_RUNS = 3, 3
+_SMALLEST_SHARES = 4  # for the smallest space, where a deep pilot costs least and a tail is least Gaussian
 _NEAR, _NEARBY = 0.3, (0.5, 1.5, 2.5, 4)  # a pilot with this ratio is repeated at these multiples of its log(1/delta)
 _FEW_LEVELS = 10  # a pilot with more is mostly noise
 
@@ -170,8 +171,9 @@ def _at_nearby_deltas(goal: Goal, found: Sequence[Pilot], budget: float, rng: np
 
 
 def _plan(goal: Goal, pilot: Pilot, seed: int = 0) -> Sampling:
-    first = sampling.plan(goal, pilot.values, seed, estimates.FIRST_RUNS)
-    return {**first, "levels": pilot.levels, "steps": pilot.steps}
+    """The more moves a run makes, the fewer runs come first."""
+    first = sampling.plan(goal, pilot.values, seed, max(estimates.FIRST_RUNS // pilot.moves, _FEWEST_RUNS))
+    return {**first, "levels": pilot.levels, "steps": pilot.steps, "moves": pilot.moves}
 
 
 def _is_doubtful(goal: Goal, pilot: Pilot) -> bool:
@@ -207,8 +209,11 @@ def examine(
         cost = sampling.cost_of_a_draw(goal, finding.tightest)
         found += _pilots(goal, _at_each_delta(finding.tightest, _LOG_INV_DELTA), cost, share, rng)
     cheap = [space for space in tall if space.cost <= _CHEAP * space.draws]
-    turns = [(spaces, _LOG_INV_DELTA, share), (tall, shallow, 2 * share), (cheap, _LOG_INV_DELTA, _DEEP_PILOTS * share)]
-    for space, depths, its_share in ((space, depths, each) for some, depths, each in turns for space in some):
+    turns = [(spaces[0], _LOG_INV_DELTA, _SMALLEST_SHARES * share)]
+    turns += [(space, _LOG_INV_DELTA, share) for space in spaces[1:]]
+    turns += [(space, shallow, 2 * share) for space in tall]
+    turns += [(space, _LOG_INV_DELTA, _DEEP_PILOTS * share) for space in cheap]
+    for space, depths, its_share in turns:
         test_those(lambda pilot: pilot.ratio > _GLARING)
         found += [] if finding.violation else _in_space(finding, space, depths, its_share, rng)
     found += [] if finding.violation else _at_nearby_deltas(goal, found, share, rng)
