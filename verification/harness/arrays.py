@@ -16,6 +16,12 @@ Rows: TypeAlias = Indices | slice  # some instances of a batch
 Values: TypeAlias = Mapping[str, Numbers]  # instances, as parameter -> array (batch, ...)
 
 
+def unit(vectors: Numbers) -> Numbers:
+    """Along the last axis. Zero vectors stay zero."""
+    size = np.sqrt((vectors * vectors).sum(-1, keepdims=True))
+    return vectors / np.where(size > 0, size, 1)
+
+
 def spectrum(decompose: Callable[[Numbers], Numbers], matrices: Numbers) -> Numbers:
     """Eigenvalues or singular values. They are NaN for a matrix that is not finite, on which LAPACK would raise."""
     if matrices.dtype == object:

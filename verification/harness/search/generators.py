@@ -114,8 +114,10 @@ class FromNormals:
         chances = np.asarray(pvals, float)
         shape, categories = _shape(size, n, chances[..., 0]), chances.shape[-1]
         if np.all(n == 1):
-            chosen = (self.random(shape)[..., None] >= chances.cumsum(-1) / chances.sum(-1, keepdims=True)).sum(-1)
-            return (np.minimum(chosen, categories - 1)[..., None] == np.arange(categories)).astype(int)
+            once = _without_repeats(chances)
+            ends = once.cumsum(-1)[..., :-1] / once.sum(-1, keepdims=True)
+            chosen = (self.random(shape)[..., None] >= ends).sum(-1)
+            return (chosen[..., None] == np.arange(categories)).astype(int)
         if categories > _MOST_CATEGORIES:
             return self._rng.multinomial(n, chances, shape)
         counts, left = [], np.broadcast_to(n, shape)
@@ -124,6 +126,11 @@ class FromNormals:
             counts.append(self.binomial(left, share, shape))
             left = left - counts[-1]
         return np.stack([*counts, left], axis=-1)
+
+
+def _without_repeats(chances: Floats) -> Floats:
+    """With length 1 along each leading axis over which it is only broadcast."""
+    return chances[tuple(slice(None if stride else 1) for stride in chances.strides[:-1])]
 
 
 def _options(a: ArrayLike) -> Numbers:

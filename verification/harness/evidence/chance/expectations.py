@@ -36,6 +36,8 @@ _AGREEING = (
     1.05  # the most that the ratio of the means may be by chance; an exactly tight claim is above 1 half the time
 )
 _FOR_A_SUSPECT = 200_000  # the most that one test may cost
+_FOR_A_REFUTATION = 5_000_000  # and one whose draws are enough for the excess that has been seen
+_GIVEN_UP = 50  # over the number of draws: about the share of a mean that its confidence bound gives up
 _MOST_NUMBERS = 2**24  # of the draws that one test keeps
 _SHORT_DIGITS = (1, 2, 4)
 
@@ -52,6 +54,8 @@ def _on_draws(goal: Goal, values: Values, seed: int) -> Ruling:
         draws *= sampling.GROWTH
         exceeds = errors < _UNEXPLAINED or (errors < _SUSPECT and ruling.quantile > _AGREEING)
         affordable = _FOR_A_SUSPECT if errors < -sampling.CLEAR else sampling.AFFORDABLE[False]
+        if exceeds and ruling.quantile > 1 + _GIVEN_UP / draws:
+            affordable = _FOR_A_REFUTATION
         if ruling.outcome != "satisfied" or errors > sampling.CLEAR or draws > most or draws * cost > affordable:
             break
     if ruling.outcome != "satisfied" or not exceeds:

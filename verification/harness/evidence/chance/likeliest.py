@@ -15,17 +15,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lemmacheck.verification.harness.arrays import Floats, Indices, Rows, Values
+from lemmacheck.verification.harness.arrays import Floats, Indices, Rows, Values, unit
 from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.draws import spread
-from lemmacheck.verification.harness.claims.genes import Genes, signed
+from lemmacheck.verification.harness.claims.genes import MAX_GENES, Genes, signed
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.chance import estimates
 from lemmacheck.verification.harness.evidence.chance.sampling import DEEPEST, SampledTrial, allowed, plan
-from lemmacheck.verification.harness.evidence.chance.splitting import normals_used, width_of
-from lemmacheck.verification.harness.search.chance import any_candidates, redrawn
+from lemmacheck.verification.harness.evidence.chance.splitting import normals_of, width_of
+from lemmacheck.verification.harness.search.chance import redrawn
 from lemmacheck.verification.harness.search.generators import FromNormals, Shape
 from lemmacheck.verification.harness.search.shapes import space_at
 from lemmacheck.verification.harness.search.trial import Outcome, Trial, in_any
@@ -43,8 +43,9 @@ _SHIFT_DIGITS = 4
 
 @lru_cache(maxsize=256)
 def _columns(goal: Goal, sizes: tuple[tuple[str, int], ...]) -> dict[Shape, slice]:
-    space, rng = space_at(goal, dict(sizes)), np.random.default_rng(0)
-    return normals_used(goal, any_candidates(goal, space, 1, rng, lambda scope: Trial(scope).outcome(goal)))
+    genes = Genes(np.random.default_rng(0).random((1, MAX_GENES)), {})
+    fixed = SampledTrial.chosen([goal], np.zeros(1, int), space_at(goal, dict(sizes)), genes, 0)
+    return normals_of(goal, fixed.__getitem__)
 
 
 def _points(columns: dict[Shape, slice]) -> int:
@@ -52,14 +53,10 @@ def _points(columns: dict[Shape, slice]) -> int:
     return 4 if width_of(columns) > 1 else 2
 
 
-def _unit(vectors: Floats) -> Floats:
-    return np.nan_to_num(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
-
-
 def _directions(genes: Genes, columns: dict[Shape, slice]) -> Floats:
     batch = len(genes.table)
     parts = [genes.spread(f"draw {call}", _DIRECTION, *shape).reshape(batch, -1) for call, *shape in columns]
-    return _unit(np.hstack([np.zeros((batch, 0)), *parts]))
+    return unit(np.hstack([np.zeros((batch, 0)), *parts]))
 
 
 class Surfaces(NamedTuple):
@@ -83,7 +80,7 @@ def _surfaces(genes: Genes, columns: dict[Shape, slice], beyond: Floats, rng: np
     on_planes = shifts[:, None] + noise - (directions @ noise.T)[..., None] * directions[:, None]
 
     radii = np.sqrt(2 * np.where(kinds == _INSIDE, gammaincinv(width / 2, beyond), gammainccinv(width / 2, beyond)))
-    points = np.where(is_plane[:, None, None], on_planes, radii[:, None, None] * _unit(noise))
+    points = np.where(is_plane[:, None, None], on_planes, radii[:, None, None] * unit(noise))
     return Surfaces(points, shifts, np.where(is_plane | (width == 0), 1, radii / np.sqrt(width)))
 
 

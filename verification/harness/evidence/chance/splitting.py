@@ -9,14 +9,15 @@ short of their mean, so the test's runs make more moves than the pilot.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from lemmacheck.bounds.formula import names
 from lemmacheck.verification.harness.arrays import Floats, Indices, Mask, Values
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.evidence.chance.sampling import allowed, portion
-from lemmacheck.verification.harness.search.chance import before_the_draw, given, redrawn
+from lemmacheck.verification.harness.search.chance import Fixed, before_the_draw, given, redrawn
 from lemmacheck.verification.harness.search.generators import FromNormals, Shape
 from lemmacheck.verification.harness.search.trial import UNSCORED, Trial
 from lemmacheck.verification.harness.witnesses.judge import Sampling
@@ -42,12 +43,17 @@ _FAILS, _WORST = -np.inf, 1e6  # the scores of a failure, and of a draw that is 
 _PROBE = 7  # draws; a number that few other axes have
 
 
-def normals_used(goal: Goal, values: Values) -> dict[Shape, slice]:
-    """Which columns of a table of normal numbers each random call of an instance takes."""
+def normals_of(goal: Goal, fixed: Fixed) -> dict[Shape, slice]:
+    """Which columns of a table of normal numbers each random call of one candidate takes."""
     columns: dict[Shape, slice] = {}
     source = FromNormals(np.random.default_rng(0), _PROBE, columns, None)
-    Trial(redrawn(*given(goal, before_the_draw(goal, values, slice(1))), _PROBE, source)).outcome(goal)
+    Trial(redrawn([goal], [0], fixed, _PROBE, source)).outcome(goal)
     return columns
+
+
+def normals_used(goal: Goal, values: Values) -> dict[Shape, slice]:
+    *_, fixed = given(goal, before_the_draw(goal, values, slice(1)))
+    return normals_of(goal, fixed)
 
 
 def width_of(columns: dict[Shape, slice]) -> int:
@@ -135,6 +141,7 @@ class Pilot:
 
     values: Values
     allowed: float
+    width: int  # how many normal numbers are behind a draw
     levels: list[float] = field(default_factory=list)
     steps: list[float] = field(default_factory=list)
     estimate: float = 0.0
@@ -151,8 +158,8 @@ class Pilot:
 
     @property
     def moves(self) -> int:
-        """For a test through its levels. A nudge must stay inside the level, so deeper ones are shorter."""
-        return min(1 + len(self.levels) // _LEVELS_PER_MOVE, _MOST_MOVES)
+        """For a test through its levels. A chain mixes slowly where those are deep and a draw has many numbers."""
+        return min(1 + min(len(self.levels), self.width) // _LEVELS_PER_MOVE, _MOST_MOVES)
 
 
 def _next_levels(scores: Floats) -> Floats:
@@ -163,11 +170,23 @@ def _next_levels(scores: Floats) -> Floats:
     return np.where((scores <= above[:, None]).mean(1) <= _WIDE_TIE, above, within_a_wide_tie)
 
 
+def _without_settled_hypotheses(goal: Goal) -> Goal:
+    """Those that no draw affects can take half the time of a small batch. What is solved for may rest on anything."""
+    drawn = {name for name, symbol in goal.measured.items() if not symbol.before_draw} | set(goal.solutions)
+    kept = (part for part in goal.given if drawn.intersection(names(goal.expand_comparison(part.comparison))))
+    return replace(goal, given=tuple(kept))
+
+
 def pilots(goal: Goal, values: Values, rng: np.random.Generator) -> list[Pilot]:
-    """One for each set of fixed parameters in the batch."""
-    populations = Populations(goal, values, normals_used(goal, values), rng)
+    """One for each set of fixed parameters in the batch. Those meet the hypotheses that no draw affects."""
+    lighter = _without_settled_hypotheses(goal)
+    columns = normals_used(lighter, values)
+    populations = Populations(lighter, values, columns, rng)
     budgets = allowed(goal, redrawn(*given(goal, values), 1, rng))
-    found = [Pilot(before_the_draw(goal, values, slice(k, k + 1)), float(each)) for k, each in enumerate(budgets)]
+    found = [
+        Pilot(before_the_draw(goal, values, slice(k, k + 1)), float(budget), width_of(columns))
+        for k, budget in enumerate(budgets)
+    ]
     steps, stalls = np.full(len(found), _FIRST_STEP), np.zeros(len(found), int)
     best, reached = np.full(len(found), np.inf), np.ones(len(found))
     for _ in range(MAX_LEVELS):
