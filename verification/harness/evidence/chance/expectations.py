@@ -4,42 +4,49 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
-from lemmacheck.verification.harness.arrays import Floats, Indices, Mask, Values
+from lemmacheck.verification.harness.arrays import Indices, Mask, Values
 from lemmacheck.verification.harness.claims.domain import Examples, Space
 from lemmacheck.verification.harness.claims.genes import Genes
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope, Supply
 from lemmacheck.verification.harness.evidence.certain import record_conclusions
-from lemmacheck.verification.harness.evidence.chance import means, sampling
+from lemmacheck.verification.harness.evidence.chance import means, sampling, stretching
 from lemmacheck.verification.harness.evidence.full_size import require_instances
 from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.verdict import conclude, kinds_and_width, tabulate_mutants
 from lemmacheck.verification.harness.result import Result
 from lemmacheck.verification.harness.search.chance import any_candidates, before_the_draw, draw_all, with_chance
+from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.shapes import shapes
 from lemmacheck.verification.harness.search.shrinking import rounded
 from lemmacheck.verification.harness.search.trial import Outcome, Trial
 from lemmacheck.verification.harness.search.variables import decoder
 from lemmacheck.verification.harness.witnesses.judge import Ruling
-from lemmacheck.verification.harness.witnesses.schema import MAX_DRAWS
+from lemmacheck.verification.harness.witnesses.schema import MAX_DRAWS, MAX_SAMPLED
 
 # These affect power alone. Standard errors are negative where the means fail.
-_SEARCH_SHARE, _SURVEY_SHARE = 0.6, 0.3  # of the budget
+_SEARCH_SHARE, _SURVEY_SHARE, _STRETCH_SHARE = 0.6, 0.3, 0.1  # of the budget
 _EXACT_OVERDRAFT = 3  # the search sums exactly if that takes at most so many times its draws
-_SECOND_LOOK, _FIRST_DRAWS, _MUTANT_DRAWS = 128, 512, 2048
+_FIRST_DRAWS, _MUTANT_DRAWS = 512, 2048
 _SUSPECT, _UNEXPLAINED = -3.5, -6.0  # standard errors: to be tested, and too many to pass
 _AGREEING = (
     1.05  # the most that the ratio of the means may be by chance; an exactly tight claim is above 1 half the time
 )
-_FOR_A_SUSPECT = 200_000  # the most that one test may cost
-_FOR_A_REFUTATION = 5_000_000  # and one whose draws are enough for the excess that has been seen
+_FOR_A_SUSPECT = 3_000_000  # the most that one test may cost
+_FOR_NO_REFUTATION = 200_000  # and one whose draws could only clear a doubt, since its excess is too small a share
 _GIVEN_UP = 50  # over the number of draws: about the share of a mean that its confidence bound gives up
 _MOST_NUMBERS = 2**24  # of the draws that one test keeps
 _SHORT_DIGITS = (1, 2, 4)
+
+
+def _worth(errors: float) -> float:
+    """What more draws may cost, after means that hold by so many standard errors."""
+    return _FOR_A_SUSPECT if errors < _SUSPECT else sampling.AFFORDABLE[errors < -sampling.CLEAR]
 
 
 def _on_draws(goal: Goal, values: Values, seed: int) -> Ruling:
@@ -48,14 +55,14 @@ def _on_draws(goal: Goal, values: Values, seed: int) -> Ruling:
     numbers = sum(
         entries[0, 0].size for entries in means.fresh(goal, values, sampling.plan(goal, values, seed, 1)).values()
     )
-    most = _MUTANT_DRAWS if goal.change else min(MAX_DRAWS, _MOST_NUMBERS // numbers)
+    in_a_witness = min(MAX_DRAWS, MAX_SAMPLED // sampling.entries_of_a_draw(goal, values))
+    most = _MUTANT_DRAWS if goal.change else min(in_a_witness, _MOST_NUMBERS // numbers)
     while True:
         ruling, errors = means.sampled_test(goal, values, sampling.plan(goal, values, seed + draws, draws))
         draws *= sampling.GROWTH
         exceeds = errors < _UNEXPLAINED or (errors < _SUSPECT and ruling.quantile > _AGREEING)
-        affordable = _FOR_A_SUSPECT if errors < -sampling.CLEAR else sampling.AFFORDABLE[False]
-        if exceeds and ruling.quantile > 1 + _GIVEN_UP / draws:
-            affordable = _FOR_A_REFUTATION
+        is_hopeless = exceeds and ruling.quantile < 1 + _GIVEN_UP / draws
+        affordable = _FOR_NO_REFUTATION if is_hopeless else _worth(errors)
         if ruling.outcome != "satisfied" or errors > sampling.CLEAR or draws > most or draws * cost > affordable:
             break
     if ruling.outcome != "satisfied" or not exceeds:
@@ -67,11 +74,6 @@ def _on_draws(goal: Goal, values: Values, seed: int) -> Ruling:
         "quantity inside E with min(..., c) or max(..., c) would let draws decide it",
         values=shown | {name: str(size) for name, size in goal.domain.sizes_of(values).items()},
     )
-
-
-def _second_look(goal: Goal, values: Values, seed: int) -> Floats:
-    """By how many standard errors each candidate holds."""
-    return means.standing(goal, values, means.fresh(goal, values, sampling.plan(goal, values, seed, _SECOND_LOOK)))[1]
 
 
 def decide(goal: Goal, values: Values, seed: int) -> Ruling:
@@ -119,12 +121,12 @@ class AveragedTrial(Trial):
 
     def _suspects(self, goal: Goal, rows: Indices) -> Mask:
         suspect = np.zeros(self.scope.size, bool)
-        affordable = self.draws.weights.size / (sampling.GROWTH * _SECOND_LOOK)
+        affordable = self.draws.weights.size / (sampling.GROWTH * means.SECOND_LOOK)
         rng = np.random.default_rng([self.seed, *rows])
         rows = rng.permutation(rows)[: 0 if goal.change else int(affordable + rng.random())]
         if len(rows):
             values = before_the_draw(goal, self.scope.parameters, rows)
-            suspect[rows] = _second_look(goal, values, self.seed) < _SUSPECT
+            suspect[rows] = means.second_look(goal, values, self.seed) < _SUSPECT
         return suspect
 
     def confirm(self, goal: Goal, row: int) -> tuple[Values, Ruling]:
@@ -150,16 +152,16 @@ def _candidates(goal: Goal, space: Space, count: int, rng: np.random.Generator) 
 
 def _most_suspect(goal: Goal, space: Space, budget: float, rng: np.random.Generator) -> Values | None:
     """The search follows the noise of its few draws, so each space also gets a look with many."""
-    count = int(budget * space.draws / (space.cost * _SECOND_LOOK))
+    count = int(budget * space.draws / (space.cost * means.SECOND_LOOK))
     if not count:
         return None
     values = _candidates(goal, space, count, rng)
-    errors = _second_look(goal, values, int(rng.integers(2**32)))
+    errors = means.second_look(goal, values, int(rng.integers(2**32)))
     return before_the_draw(goal, values, errors.argmin(0, keepdims=True)) if errors.min() < sampling.CLEAR else None
 
 
-def _retest(job: Job, finding: Finding, spaces: Sequence[Space], on: Examples | None) -> str:
-    """Fresh draws for the tightest parameters, for each space's most suspect, and for the checker's own instances."""
+def _retest(job: Job, search: Search, finding: Finding, spaces: Sequence[Space], on: Examples | None) -> str:
+    """Fresh draws for the tightest parameters, each space's most suspect, the checker's own, and stretched ones."""
     goal, rng = finding.goal, np.random.default_rng(job.seed)
     share = _SURVEY_SHARE * job.budget / (len(spaces) * len(job.goals))
 
@@ -169,6 +171,8 @@ def _retest(job: Job, finding: Finding, spaces: Sequence[Space], on: Examples | 
         for example in require_instances(on(job.seed, job.effort), "on=") if on else ():
             if example.suits(goal):
                 yield _read(goal, example.scope(goal, job.seed))
+        stretched = stretching.suspects(search, goal, _STRETCH_SHARE * job.budget, job.seed)
+        yield from takewhile(lambda _: not finding.doubt, stretched)
 
     rulings = []
     for values in suspects():
@@ -192,7 +196,7 @@ def check_expectation(job: Job, result: Result, on: Examples | None = None) -> N
     mutants = job.mutations(job.goals)
     search = job.explore(job.goals, mutants, AveragedTrial, _SEARCH_SHARE)
     findings = search.own_findings
-    remarks = [_retest(job, finding, spaces, on) for finding in findings if not search.refuted]
+    remarks = [_retest(job, search, finding, spaces, on) for finding in findings if not search.refuted]
     for finding in findings:
         sampling.excuse_chance(finding)
     conclude(result, findings)

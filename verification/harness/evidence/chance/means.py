@@ -25,7 +25,7 @@ from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.rewriting import ONE, ZERO, lookahead, terms
 from lemmacheck.verification.harness.claims.scope import Scope, Supply, without_last_steps
 from lemmacheck.verification.harness.evidence.chance.intervals import Interval, declared_range, enclose
-from lemmacheck.verification.harness.evidence.chance.sampling import LEVEL, portion
+from lemmacheck.verification.harness.evidence.chance.sampling import LEVEL, plan, portion
 from lemmacheck.verification.harness.search.chance import Fixed, before_the_draw, draw_all, given, redrawn, with_chance
 from lemmacheck.verification.harness.search.generators import EveryOutcome, NotEnumerable
 from lemmacheck.verification.harness.search.roundoff import roundoff
@@ -34,6 +34,7 @@ from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling, Samp
 
 EXACT, BOUNDED = "exact sum", "bounded means"  # the methods, as a witness names them
 MOST_OUTCOMES = 4096
+SECOND_LOOK = 128  # draws
 _OUTCOMES_IN_BALLS = {False: 1100, True: 40}  # by whether the goal is a mutant
 _CHANCE_ERROR = 1e-10  # a bound on the relative round-off of the probability of an outcome
 _AGREEMENT = 1e-6  # of floats with balls, on one draw
@@ -187,6 +188,11 @@ def standing(goal: Goal, values: Values, drawn: Mapping[Expression, Floats]) -> 
     least = np.fmin.reduce(scores.reshape(len(scores), -1), axis=1, initial=np.inf)
     least = np.where(whole.outcome(goal).violated, np.minimum(least + by_chance, -TOLERANCE), np.maximum(least, 0))
     return whole, np.where(whole.excess(goal) == 0, least, np.inf)
+
+
+def second_look(goal: Goal, values: Values, seed: int) -> Floats:
+    """By how many standard errors each candidate holds."""
+    return standing(goal, values, fresh(goal, values, plan(goal, values, seed, SECOND_LOOK)))[1]
 
 
 def _least_mean(draws: Floats, least: Floats, level: float) -> Floats:
