@@ -13,12 +13,15 @@ from lemmacheck.bounds.formula import Name, names, parse_expression
 from lemmacheck.bounds.paper import example_xor, lemma_27
 from lemmacheck.verification import Claim, Domain, Parameter, Size
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.evidence.chance import estimates, laws, means, sampling, splitting
+from lemmacheck.verification.harness.evidence.chance import estimates, laws, means, sampling, splitting, stretching
+from lemmacheck.verification.harness.evidence.chance.expectations import AveragedTrial
 from lemmacheck.verification.harness.evidence.chance.intervals import between, enclose
 from lemmacheck.verification.harness.evidence.job import replay
 from lemmacheck.verification.harness.search.chance import given, redrawn
+from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.generators import FromNormals
-from lemmacheck.verification.harness.witnesses.schema import as_witness
+from lemmacheck.verification.harness.search.shapes import shapes
+from lemmacheck.verification.harness.witnesses.schema import MAX_MOVES, as_witness, require_instance
 from lemmacheck.verification.models.checking import check, goal_of, read
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -26,6 +29,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 TOSSES = {"n": Size("number of tosses", index="i")}
 SIGN = Parameter("sign", axes=["n"], random=lambda rng, values: rng.choice([-1, 1], size=values.shape("s")))
 signs = Domain("signs", "random signs", sizes=TOSSES, parameters={"c": Parameter("weight", axes=["n"]), "s": SIGN})
+walk = Domain("walk", "a long walk", sizes={"n": replace(TOSSES["n"], most=2000)}, parameters={"s": SIGN})
 PRIZE = Parameter("prize", least=0, random=lambda rng, values: 1e12 * (rng.random(values.shape("x")) < 1e-9))
 lottery = Domain("lottery", "a prize whose mean of 1,000 no draw will show", parameters={"x": PRIZE})
 NORMAL = Parameter("standard normal number", random=lambda rng, values: rng.normal(size=values.shape("x")))
@@ -108,6 +112,21 @@ def test_splitting_is_unbiased_and_refutes_no_exact_tail(show, m, exact):
     ruling, runs = estimates.test(goal, values, plan)
     assert ruling.outcome == "satisfied"
     assert runs.mean() == pytest.approx(exact, rel=0.25)
+
+
+def test_more_moves_bring_a_run_of_splitting_near_a_far_tail():
+    active = np.arange(1, 51)  # given how many of 50 neurons are active, the output is Gaussian
+    exact = stats.binom.pmf(active, 50, 0.5) @ (2 * stats.norm.sf(5.5 * np.sqrt(50 / active)))
+    fields = {"over": "initialisations", "under": ["init=independent"], "probability": f"1 - {exact:.6e}"}
+    (goal,) = read(Claim("tail", show="abs(output_1) <= 5.5", **fields))
+    values = as_batch(PLAIN | {"m": 50, "sample.inputs": [[1]], "sample.labels": [1], "sample.counts": [1]})
+    (pilot,) = splitting.pilots(goal, values, np.random.default_rng(0))
+    plan = sampling.plan(goal, values, 1, 24) | {"levels": pilot.levels, "steps": pilot.steps}
+    _, hasty = estimates.test(goal, values, plan)
+    ruling, runs = estimates.test(goal, values, plan | {"moves": pilot.moves})
+    assert ruling.outcome == "satisfied"
+    assert np.median(hasty) < exact / 10 < np.median(runs)
+    assert exact / 3 < runs.mean() < 3 * exact
 
 
 @pytest.mark.parametrize("shift", [7, 8, 8.5])
@@ -211,6 +230,37 @@ def test_a_known_law_keeps_a_claims_integers_whole():
 def test_a_mean_is_not_refuted_by_draws_that_are_lost_in_round_off():
     claim = Claim("wide", show="E(risk_1) >= E(population_risk_1)/2", random=["sample"], under=["init=independent"])
     assert check(claim).verdict == "holds"
+
+
+def test_a_deep_networks_far_tail_is_refuted_and_its_witness_replays():
+    """By a mixture of chi-square tails, it fails 15,000 times too often at n = 1, m = 32 and delta = 1e-15."""
+    show = "feature_norm_layer2_1**2 <= 1/2 + sqrt(2.5*log(n/delta)/m)"
+    result = check(Claim("deep", show=show, given=["m == 32", "n == 1", "d == 1"], under=["depth=2"], **OVER_W1))
+    stored = as_witness(json.loads(json.dumps(result.witnesses[0])))
+    assert stored["sampling"]["moves"] > 1
+    goal = goal_of(stored)
+    assert replay(goal, stored).outcome == "violated"
+    with pytest.raises(ValueError, match="whole number 'moves'"):
+        as_witness(stored | {"sampling": stored["sampling"] | {"moves": 0}})
+    with pytest.raises(ValueError, match="number of moves"):
+        require_instance(stored | {"sampling": stored["sampling"] | {"moves": MAX_MOVES + 1}}, goal.domain)
+
+
+def test_a_small_excess_of_a_mean_gets_the_draws_that_it_needs():
+    """The mean is m d = 16,384, and a confidence bound from 2,048 draws gives up more than 2% of it."""
+    given = ["m == 128", "d == 128", "n == 1"]
+    result = check(Claim("wide", show="E(weight_norm_1**2) <= 0.98*m*d", given=given, random=["init"]), effort="quick")
+    assert result.verdict == "refuted"
+
+
+@pytest.mark.parametrize(("bound", "may_fail"), [("1e6 + 300", True), ("1e6 + 2*n", False)])
+def test_a_mean_is_followed_to_larger_sizes_while_its_room_falls(bound, may_fail):
+    """The mean of the square is n, and the ratio of the sides hardly shows it."""
+    (goal,) = read(Claim("walk", over=walk, show=f"E(1e6 + sum_i(s)**2) <= {bound}"))
+    search = Search([goal], [], [0], AveragedTrial)
+    search.run(shapes([goal]), 1000)
+    lengths = [values["n"].item() for values in stretching.suspects(search, goal, 30_000, 0)]
+    assert (max(lengths, default=0) > 300) == may_fail
 
 
 def test_a_mean_that_rests_on_rare_draws_is_not_refuted():

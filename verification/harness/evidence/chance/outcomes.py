@@ -27,12 +27,12 @@ _EXCESS = 1 + 1e-6  # the least that counts: far above the round-off of a probab
 
 
 def summable(goal: Goal, spaces: Sequence[Space]) -> list[Space]:
-    """Those with few possible draws, at the cost of going through them all."""
+    """Those with few possible draws, at the cost of going through them all. The plain search is exact if there is one."""
     found, genes = [], np.full((1, MAX_GENES), 0.5)
     for space in spaces:
         fixed = SampledTrial.chosen([goal], np.zeros(1, int), space, Genes(genes, {}), 0)
-        if draws := every_outcome([goal], fixed.owners, fixed.__getitem__, _SEARCHED_OUTCOMES):
-            count = draws.weights.size
+        draws = every_outcome([goal], fixed.owners, fixed.__getitem__, _SEARCHED_OUTCOMES)
+        if draws and (count := draws.weights.size) > 1:
             found.append(replace(space, cost=space.cost * count / space.draws, draws=count))
     return found
 
