@@ -41,6 +41,13 @@ def test_a_tiny_excess_is_refuted_with_the_closed_form_probability():
     assert replay(goal_of(witness, domains=[coins]), witness).outcome == "violated"
 
 
+def test_an_excess_at_one_sample_size_is_refuted():
+    """Three fair losses of 0 or 1 are 0.5 from their mean with chance 0.25. At delta = 0.24 the bound is 0.488."""
+    show = "abs(population_risk_star - risk_star) <= loss_sup_star*sqrt(log(1/delta)/(2*n))"
+    result = check(Claim("mine", show=show, given=["delta <= 0.25"], random=["sample"], probability="1 - delta"))
+    assert result.verdict == "refuted"
+
+
 def test_an_exactly_tight_probability_is_not_refuted():
     assert not_all_heads("1 - p**n").verdict != "refuted"
 

@@ -63,8 +63,7 @@ def _refuted_at_a_glance(job: Job, goal: Goal) -> Search | None:
 def _by_exact_sums(job: Job, beside: Search) -> None:
     """On the shapes with few possible draws. It keeps only a violation."""
     (finding,) = beside.own_findings
-    small = [] if finding.violation else distinct(shapes([finding.goal]), beside.sizes_read)
-    if spaces := outcomes.summable(finding.goal, small):
+    if not finding.violation and (spaces := outcomes.spaces_to_sum(finding.goal, beside.sizes_read)):
         job.run(search := job.search([finding.goal], [], outcomes.SummedTrial), spaces, _SUMMED_SHARE)
         finding.violation = search.own_findings[0].violation
 

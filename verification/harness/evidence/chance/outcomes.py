@@ -5,7 +5,7 @@ That shows a failure which is too rare for the search's few draws, however small
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,16 +18,18 @@ from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.chance.means import EXACT, MOST_OUTCOMES, Draws, every_outcome
 from lemmacheck.verification.harness.evidence.chance.sampling import ALLOWED, SampledTrial, allowed, plan
 from lemmacheck.verification.harness.search.chance import before_the_draw, given
+from lemmacheck.verification.harness.search.shapes import allowed_sizes, distinct, priced_space, shapes
 from lemmacheck.verification.harness.search.shrinking import DIGITS, rounded
 from lemmacheck.verification.harness.search.trial import Outcome, Trial, in_any
 from lemmacheck.verification.harness.witnesses.judge import Ruling, Sampling, judge
 
 _SEARCHED_OUTCOMES = 64  # a shape with more is left to sampling
+_SMALL_SIZES = range(2, 7)
 _EXCESS = 1 + 1e-6  # the least that counts: far above the round-off of a probability
 
 
-def summable(goal: Goal, spaces: Sequence[Space]) -> list[Space]:
-    """Those with few possible draws, at the cost of going through them all. The plain search is exact if there is one."""
+def _summable(goal: Goal, spaces: Iterable[Space]) -> list[Space]:
+    """Those with a few possible draws, at the cost of going through them all. With one, the plain search is exact."""
     found, genes = [], np.full((1, MAX_GENES), 0.5)
     for space in spaces:
         fixed = SampledTrial.chosen([goal], np.zeros(1, int), space, Genes(genes, {}), 0)
@@ -35,6 +37,20 @@ def summable(goal: Goal, spaces: Sequence[Space]) -> list[Space]:
         if draws and (count := draws.weights.size) > 1:
             found.append(replace(space, cost=space.cost * count / space.draws, draws=count))
     return found
+
+
+def spaces_to_sum(goal: Goal, along: Collection[str]) -> list[Space]:
+    """Of the first shapes, and of those beside the one with the fewest draws. `along` are the sizes that matter.
+
+    A discrete law may exceed its bound at one sample size alone, so each size that adds draws takes every small value.
+    """
+    first = _summable(goal, distinct(shapes([goal]), along))
+    if not first:
+        return []
+    fewest = min(first, key=lambda space: (space.draws, space.cost))
+    sizes = ({**fewest.sizes, name: size} for name in fewest.sizes if name in along for size in _SMALL_SIZES)
+    beside = _summable(goal, (priced_space([goal], allowed_sizes(goal, each)) for each in sizes))
+    return distinct([*first, *(space for space in beside if space.draws > fewest.draws)], along)
 
 
 def exact_test(goal: Goal, values: Values, sampling: Sampling) -> Ruling:

@@ -209,7 +209,7 @@ def examine(
         cost = sampling.cost_of_a_draw(goal, finding.tightest)
         found += _pilots(goal, _at_each_delta(finding.tightest, _LOG_INV_DELTA), cost, share, rng)
     cheap = [space for space in tall if space.cost <= _CHEAP * space.draws]
-    turns = [(spaces[0], _LOG_INV_DELTA, _SMALLEST_SHARES * share)]
+    turns: list[tuple[Space, Knots, float]] = [(spaces[0], _LOG_INV_DELTA, _SMALLEST_SHARES * share)]
     turns += [(space, _LOG_INV_DELTA, share) for space in spaces[1:]]
     turns += [(space, shallow, 2 * share) for space in tall]
     turns += [(space, _LOG_INV_DELTA, _DEEP_PILOTS * share) for space in cheap]
