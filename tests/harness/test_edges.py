@@ -13,6 +13,7 @@ from lemmacheck.verification import Domain, Parameter, quantity
 from lemmacheck.verification.harness.claims.like_terms import collected
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.job import replay
+from lemmacheck.verification.harness.search.scaling import handles
 from lemmacheck.verification.harness.search.slsqp import Polish
 from lemmacheck.verification.harness.witnesses.judge import judge
 from lemmacheck.verification.harness.witnesses.recognition import recognised
@@ -129,3 +130,39 @@ def test_a_witness_describes_its_piecewise_loss():
     values = instance(loss_kind=4, loss_scale=1, loss_shift=0, loss_steepness=1, **pieces)
     shown = judge(goal_for("L <= 0", over="losses"), values).values["l(a)"]
     assert shown.startswith("phi(a), where phi(0) = 1.25 and phi' joins (0, -1), (2, 0) by straight lines")
+
+
+def test_ties_by_underflow_do_not_hide_a_true_one():
+    """A step of 2/L takes a quadratic loss to the same value on its other side."""
+    claim = Claim("mine", given=["n == 1", "eta <= 2/L", "grad_norm > 0"], show="next(risk) < risk")
+    assert check(claim).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("given", "show"),
+    [([], "implies(risk < log(2)/n, error_rate <= 0)"), (["last(risk) < log(2)/n"], "last(error_rate) <= 0")],
+)
+def test_round_off_does_not_meet_a_strict_premise(given, show):
+    """An error costs at least log(2)/n, and exactly that on a dead input."""
+    assert check(Claim("mine", given=[logistic_loss, *given], show=show)).verdict == "holds"
+
+
+def test_an_equality_that_only_short_runs_met_gives_no_pass():
+    def verdict(*given):
+        claim = Claim("mine", given=[logistic_loss, "last(risk) == 0.6", *given], show="last(error_rate) <= 0.9")
+        return check(claim).verdict
+
+    assert (verdict(), verdict("T <= 3")) == ("inconclusive", "holds")
+
+
+@np.errstate(all="ignore")
+def test_each_bound_on_a_norm_finds_its_array_and_its_power():
+    goal = goal_for("sum_j(u) <= sum_i(c)", "sum_j(u**2) <= 3", "max_i(abs(c)) >= 5", "n <= 9", over="arrays")
+    assert [(handle.array, handle.power) for handle in handles(goal)] == [("u", 2), ("c", -1)]
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [("2*depth", "refuted"), ("2**(depth - 1)*sqrt(depth)", "holds")])
+def test_layers_are_scaled_onto_bounds_on_their_norms(bound, verdict):
+    given = [f"op_norm_layer{k} <= 2*sqrt(m)" for k in range(1, 5)]
+    claim = Claim("mine", over="pairs", under=["depth=4"], given=given, show=f"feature_norm <= {bound}")
+    assert check(claim).verdict == verdict

@@ -137,3 +137,20 @@ def test_an_axis_may_be_half_of_a_size():
         symbols={"total": quantity(lambda values: values["v"].sum(-1))},
     )
     assert check(Claim("mine", over=halves, show="total <= 50")).verdict == "refuted"
+
+
+def test_a_rise_is_seen_beneath_a_tiny_instance_that_is_tight():
+    """The sides are equal at d = 1, and the claim first fails near d = 800."""
+    result = over_vectors("sum_j(v) <= (1 + 4*log(d))*sqrt(sum_j(v**2))")
+    assert (result.verdict, result.rising) == ("inconclusive", ["d"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_structure_is_carried_up_a_ladder(seed):
+    """It needs over 100 orthogonal rows, and is less tight than one row until it has 70."""
+    claim = Claim("mine", over="pairs", show="weight_norm <= log(1 + m*d)*op_norm")
+    assert check(claim, seed=seed).verdict == "refuted"
+
+
+def test_ties_on_small_shapes_do_not_hide_a_violation_on_a_large_one():
+    assert over_vectors("max(sum_j(v), 100) < 100 + 1e-30").verdict == "refuted"

@@ -11,10 +11,10 @@ import numpy as np
 from lemmacheck.network import Activation, Distribution, Network, Sample, logistic
 from lemmacheck.network.arrays import Seed
 from lemmacheck.network.validation import positive, whole
+from lemmacheck.verification.harness.arrays import unit
 from lemmacheck.verification.harness.evidence.hidden.rates import Rate
 from lemmacheck.verification.models.dense.examples import OnAnyNetwork
 from lemmacheck.verification.models.shallow.examples import Example
-from lemmacheck.verification.models.shallow.floats import unit
 from lemmacheck.verification.models.shallow.gaussian import xor_field
 
 SUPPORT = 16  # points of the distribution

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lemmacheck.verification.harness import arrays
 from lemmacheck.verification.harness.arrays import Floats, Mask
 from lemmacheck.verification.harness.claims.confidence import LOG_INV_DELTA
 from lemmacheck.verification.harness.claims.domain import Space
@@ -22,7 +23,6 @@ from lemmacheck.verification.models.dense.counting import COUNTS, neurons
 from lemmacheck.verification.models.dense.layout import Layout, axes, twins, unit
 from lemmacheck.verification.models.dense.model import DenseFloats
 from lemmacheck.verification.models.setting import Setting, as_setting, setting_in
-from lemmacheck.verification.models.shallow import floats
 from lemmacheck.verification.models.shallow.points import PAIR_REACH, star_reach
 from lemmacheck.verification.models.shallow.spaces import LOG_INV_DELTA_KNOTS
 from lemmacheck.verification.models.shallow.state import model_in
@@ -112,7 +112,7 @@ def _layer(name: str, layout: Layout) -> Draw:
     def any_entries(genes: Genes, scope: Scope) -> Floats:
         along: Floats | float = 1.0
         if layer.columns == "d":
-            inputs = floats.unit(scope["sample.inputs"])
+            inputs = arrays.unit(scope["sample.inputs"])
             follows = genes.uniform(f"{key} follows", 1, 1) < _FOLLOW_SHARE
             along = np.where(follows, inputs[:, np.arange(room[0]) % inputs.shape[1]], inputs.sum(1, keepdims=True))
         lean = genes.spread(f"{key} lean", _LEAN, 1, 1)

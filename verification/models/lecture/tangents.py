@@ -12,7 +12,7 @@ from typing import cast
 import numpy as np
 
 from lemmacheck.bounds import Hypothesis, Term
-from lemmacheck.verification.harness.arrays import Numbers
+from lemmacheck.verification.harness.arrays import Numbers, unit
 from lemmacheck.verification.harness.claims.domain import Domain, Space
 from lemmacheck.verification.harness.claims.draws import nonzero, spread
 from lemmacheck.verification.harness.claims.genes import signed
@@ -23,7 +23,6 @@ from lemmacheck.verification.harness.claims.variant import Variant
 from lemmacheck.verification.harness.search.shapes import DRAWS
 from lemmacheck.verification.harness.witnesses.judge import numbers_read
 from lemmacheck.verification.models.lecture.tangent_balls import OVERSHOOT, BallAdversary
-from lemmacheck.verification.models.shallow.floats import unit
 from lemmacheck.verification.models.shallow.symbols import NEAR_A_KINK
 
 _COMPONENT, _RADIUS = signed(0, 1, 1), (1e-3, 0.1, 0.5, 1, 3, 10, 100)

@@ -9,7 +9,7 @@ import numpy as np
 
 from lemmacheck.network import descent
 from lemmacheck.network.layer import Layer
-from lemmacheck.verification.harness.arrays import Mask, Numbers
+from lemmacheck.verification.harness.arrays import Mask, Numbers, unit
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.basic.loss_floats import FloatLoss
 from lemmacheck.verification.models.setting import schedule_in, setting_in
@@ -21,12 +21,6 @@ _NEARLY_PARALLEL = (
 _PARALLEL = 1 - 2e-15  # the cosine of two equal directions, after round-off
 _SAME_DIRECTION = 1e-15  # the round-off of scaling a vector to length 1
 _COMPARED_AT_ONCE = 2**18  # entries, which bounds the memory
-
-
-def unit(vectors: Numbers) -> Numbers:
-    """Zero vectors stay zero."""
-    size = np.sqrt((vectors * vectors).sum(-1, keepdims=True))
-    return vectors / np.where(size > 0, size, 1)
 
 
 def _twice(rows: Numbers) -> Numbers:

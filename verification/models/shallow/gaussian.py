@@ -15,7 +15,7 @@ from lemmacheck.bounds.claim import Binomial
 from lemmacheck.bounds.formula import Call, Name, names
 from lemmacheck.bounds.printing import text
 from lemmacheck.network import Sample, noisy_xor, relu
-from lemmacheck.verification.harness.arrays import Floats, Values
+from lemmacheck.verification.harness.arrays import Floats, Values, unit
 from lemmacheck.verification.harness.claims.domain import Chance, Laws, Space
 from lemmacheck.verification.harness.claims.draws import nonzero, spread
 from lemmacheck.verification.harness.claims.genes import Genes, signed
@@ -28,7 +28,6 @@ from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.models.basic.loss_family import HUBER
 from lemmacheck.verification.models.setting import as_setting, setting_in
 from lemmacheck.verification.models.shallow import spaces
-from lemmacheck.verification.models.shallow.floats import unit
 from lemmacheck.verification.models.shallow.parameters import PARAMETERS, REACH
 from lemmacheck.verification.models.shallow.ranges import RANGES
 from lemmacheck.verification.models.shallow.tasks import helpful_direction, task

@@ -5,12 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from lemmacheck.network.layer import lengths
-from lemmacheck.verification.harness.arrays import Floats
+from lemmacheck.verification.harness.arrays import Floats, unit
 from lemmacheck.verification.harness.claims.genes import BELOW, Genes
 from lemmacheck.verification.harness.claims.parameters import Draw
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.setting import setting_in
-from lemmacheck.verification.models.shallow.floats import unit
 from lemmacheck.verification.models.shallow.state import model_in
 from lemmacheck.verification.models.shallow.tasks import COMPONENT, helpful_direction
 

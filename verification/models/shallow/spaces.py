@@ -9,14 +9,13 @@ import numpy as np
 
 from lemmacheck.bounds.formula import Name, parse_expression, substitute
 from lemmacheck.bounds.notation import C_R
-from lemmacheck.verification.harness.arrays import Floats, Mask
+from lemmacheck.verification.harness.arrays import Floats, Mask, unit
 from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.genes import BELOW, Genes, signed
 from lemmacheck.verification.harness.claims.parameters import Draw, Sizes
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.claims.variant import Variant
 from lemmacheck.verification.models.setting import as_setting
-from lemmacheck.verification.models.shallow.floats import unit
 from lemmacheck.verification.models.shallow.points import points
 from lemmacheck.verification.models.shallow.tasks import COMPONENT, task
 

@@ -6,14 +6,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from lemmacheck.verification.harness.arrays import Floats, Numbers
+from lemmacheck.verification.harness.arrays import Floats, Numbers, unit
 from lemmacheck.verification.harness.claims.draws import constant, nonzero, spread
 from lemmacheck.verification.harness.claims.genes import BELOW, WRITTEN_OUT, Genes, signed
 from lemmacheck.verification.harness.claims.parameters import Draw
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.basic.loss_family import SHIFT, loss_in
 from lemmacheck.verification.models.setting import Setting
-from lemmacheck.verification.models.shallow.floats import unit
 
 COMPONENT = signed(0, 0.1, 0.5, 1, 1)  # of a vector
 _ON_AXES_SHARE = {False: 0.15, True: 0.4}  # by whether there are many inputs, and an axis for each

@@ -33,7 +33,7 @@ from lemmacheck.verification.harness.witnesses.schema import MAX_DRAWS, MAX_SAMP
 _SEARCH_SHARE, _SURVEY_SHARE, _STRETCH_SHARE = 0.6, 0.3, 0.1  # of the budget
 _EXACT_OVERDRAFT = 3  # the search sums exactly if that takes at most so many times its draws
 _FIRST_DRAWS, _MUTANT_DRAWS = 512, 2048
-_SUSPECT, _UNEXPLAINED = -3.5, -6.0  # standard errors: to be tested, and too many to pass
+_LEANING, _SUSPECT, _UNEXPLAINED = -0.5, -3.5, -6.0  # standard errors: to draw on, to be tested, and too many to pass
 _AGREEING = (
     1.05  # the most that the ratio of the means may be by chance; an exactly tight claim is above 1 half the time
 )
@@ -46,7 +46,7 @@ _SHORT_DIGITS = (1, 2, 4)
 
 def _worth(errors: float) -> float:
     """What more draws may cost, after means that hold by so many standard errors."""
-    return _FOR_A_SUSPECT if errors < _SUSPECT else sampling.AFFORDABLE[errors < -sampling.CLEAR]
+    return _FOR_A_SUSPECT if errors < _SUSPECT else sampling.AFFORDABLE[errors < _LEANING]
 
 
 def _on_draws(goal: Goal, values: Values, seed: int) -> Ruling:

@@ -27,7 +27,8 @@ from lemmacheck.verification.harness.evidence.chance.sampling import DEEPEST, Sa
 from lemmacheck.verification.harness.evidence.chance.splitting import normals_of, width_of
 from lemmacheck.verification.harness.search.chance import redrawn
 from lemmacheck.verification.harness.search.generators import FromNormals, Shape
-from lemmacheck.verification.harness.search.shapes import space_at
+from lemmacheck.verification.harness.search.rungs import PATTERNED
+from lemmacheck.verification.harness.search.shapes import allowed_sizes, space_at
 from lemmacheck.verification.harness.search.trial import Outcome, Trial, in_any
 from lemmacheck.verification.harness.witnesses.judge import Ruling
 
@@ -105,7 +106,8 @@ class LikeliestTrial(SampledTrial):
 
     @classmethod
     def priced(cls, goal: Goal, space: Space) -> Space:
-        points = _points(_columns(goal, tuple(space.sizes.items())))
+        small = allowed_sizes(goal, {name: min(size, PATTERNED) for name, size in space.sizes.items()})
+        points = _points(_columns(goal, tuple(small.items())))  # counting a large shape's columns would mean drawing it
         share = points / space.draws
         return replace(space, cost=share * space.cost, run_cost=share * space.run_cost, draws=points)
 

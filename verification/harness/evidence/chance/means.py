@@ -166,6 +166,20 @@ def fresh(goal: Goal, values: Values, sampling: Sampling) -> dict[Expression, Fl
     return {node: np.concatenate(found, axis=1) for node, found in parts.items()}
 
 
+def _pooled(values: Floats) -> Floats:
+    """The average over the later steps and all indices. A bound on each entry holds for that too, with less noise."""
+    return values[:, values.shape[1] // 2 :].mean((1, 2, 3), keepdims=True)
+
+
+def _least_score(goal: Goal, differences: Floats, by_block: Floats, size: Floats) -> tuple[Floats, float]:
+    """Each candidate's least room in standard errors, and how far out the worst of so many entries is by chance."""
+    error = by_block.reshape(-1, _BLOCKS, *by_block.shape[1:]).std(1) / np.sqrt(_BLOCKS - 1)
+    scores = differences / (error + TOLERANCE * size)
+    scores = -abs(scores) if goal.bound.op == "==" else abs(scores) if goal.bound.op == "!=" else scores
+    least = np.fmin.reduce(scores.reshape(len(scores), -1), axis=1, initial=np.inf)
+    return least, float(np.sqrt(2 * np.log(max(scores[0].size, 1))))
+
+
 def standing(goal: Goal, values: Values, drawn: Mapping[Expression, Floats]) -> tuple[Trial, Floats]:
     """The candidates at their sample means, and by how many standard errors each holds there: negative if it fails."""
 
@@ -180,13 +194,13 @@ def standing(goal: Goal, values: Values, drawn: Mapping[Expression, Floats]) -> 
     whole = at_means(goal, values, lambda node: drawn[node].mean(1))
     rows = np.arange(whole.scope.size).repeat(_BLOCKS)
     blocks = difference(at_means(goal, before_the_draw(goal, values, rows), by_block))
-    error = blocks.reshape(-1, _BLOCKS, *blocks.shape[1:]).std(1) / np.sqrt(_BLOCKS - 1)
     size = sum(abs(side) for side in whole.scope.aligned(goal.conclusion, *goal.bound.sides))
-    scores = difference(whole) / (error + TOLERANCE * size)
-    scores = -abs(scores) if goal.bound.op == "==" else abs(scores) if goal.bound.op == "!=" else scores
-    by_chance = np.sqrt(2 * np.log(max(scores[0].size, 1)))  # the worst of many steps and indices is so far out
-    least = np.fmin.reduce(scores.reshape(len(scores), -1), axis=1, initial=np.inf)
-    least = np.where(whole.outcome(goal).violated, np.minimum(least + by_chance, -TOLERANCE), np.maximum(least, 0))
+    parts = [difference(whole), blocks, size * np.ones((1, 1, 1, 1))]
+    least, by_chance = _least_score(goal, *parts)
+    failing = least + by_chance
+    if parts[0][0].size > 1 and goal.excuse is None and goal.bound.op != "!=":
+        failing = np.minimum(failing, _least_score(goal, *map(_pooled, parts))[0])
+    least = np.where(whole.outcome(goal).violated, np.minimum(failing, -TOLERANCE), np.maximum(least, 0))
     return whole, np.where(whole.excess(goal) == 0, least, np.inf)
 
 
