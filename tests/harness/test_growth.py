@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 from lemmacheck.verification import Claim, Domain, Parameter, Size, check, quantity
 from lemmacheck.verification.harness.claims.genes import WRITTEN_OUT, Genes
+from lemmacheck.verification.harness.search.shapes import allowed_sizes
 from lemmacheck.verification.harness.search.trend import projected
+from lemmacheck.verification.models.checking import read
 
 vectors = Domain(
     "vectors",
@@ -154,3 +156,21 @@ def test_a_structure_is_carried_up_a_ladder(seed):
 
 def test_ties_on_small_shapes_do_not_hide_a_violation_on_a_large_one():
     assert over_vectors("max(sum_j(v), 100) < 100 + 1e-30").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "wanted", "nearest"),
+    [
+        (["T >= 10*d"], (2, 3), (2, 20)),
+        (["T >= 10*d"], (128, 1000), (100, 1000)),
+        (["d >= 5", "T == d**2"], (1, 1), (5, 25)),
+        (["T >= d"], (3, 7), (3, 7)),
+    ],
+)
+def test_a_hypothesis_between_sizes_moves_one_of_them(hypotheses, wanted, nearest):
+    (goal,) = read(Claim("mine", over=vectors, show="sum_j(v) <= T", given=hypotheses))
+    assert tuple(allowed_sizes(goal, dict(zip("dT", wanted, strict=True))).values()) == nearest
+
+
+def test_a_length_and_the_steps_grow_together():
+    assert over_vectors("min(sum_j(v), T/4) <= 100").verdict == "refuted"

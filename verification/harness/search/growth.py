@@ -11,10 +11,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.claims.parameters import STEPS
 from lemmacheck.verification.harness.search.driver import Aim, Search
 from lemmacheck.verification.harness.search.ladders import (
     Ladder,
+    above,
+    growing_sizes,
     ladders,
     named_shapes,
     shapes_between,
@@ -23,7 +24,7 @@ from lemmacheck.verification.harness.search.ladders import (
 from lemmacheck.verification.harness.search.leaders import Leaders
 from lemmacheck.verification.harness.search.rungs import LEAST_SHARE, PATTERNED, Rung, least_batch_cost, space_for
 from lemmacheck.verification.harness.search.shapes import allowed_sizes
-from lemmacheck.verification.harness.search.trend import Trend, is_rising
+from lemmacheck.verification.harness.search.trend import RISE, Trend, is_rising
 
 _BETWEEN_SHARE, _LADDERS_SHARE = 0.1, 0.8  # of the budget. The longest runs overdraw theirs
 _DEAREST_SHARE = 0.4  # a rung on which one small batch costs more of the budget is left out
@@ -51,7 +52,7 @@ class Growth:
         self.leaders.resize()
         self.leaders.follow_while_rising()
         for goal in self.search.goals:
-            self._run_longer(goal)
+            self._climb_from_the_best(goal)
             self.leaders.press(goal)
         for finding in self.search.own_findings if not self.search.refuted else ():
             finding.trends += [self._trend(ladder, finding.goal) for ladder in self.ladders if ladder.rungs]
@@ -85,20 +86,23 @@ class Growth:
             search.spend(rung, _RISING_BONUS * self.share)
         ladder.ended = reached and not rung.feasible
 
-    def _run_longer(self, goal: Goal) -> None:
-        """If a run of some other shape beats the longest ladder of steps, that shape is taken to longer runs too."""
-        over_time = [ladder for ladder in self.ladders if ladder.names == (STEPS,)]
-        longest = max(over_time, key=lambda ladder: len(ladder.plan), default=None)
-        best = max(self.leaders.rungs(), key=lambda rung: rung.ratio(goal), default=None)
-        if not (longest and best and is_rising([max([self.below[goal], *longest.worst(goal)]), best.ratio(goal)])):
-            return
-        home = next((ladder for ladder in over_time if best in ladder.rungs), None)
-        if home is None:
-            self.ladders.append(home := Ladder((STEPS,), []))
-        home.plan = [{**best.space.sizes, STEPS: step[STEPS]} for step in longest.plan]
-        for level in range(len(home.rungs), len(home.plan)):
-            if len(home.rungs) == level and not (home.ended or self.search.refuted):
-                self._climb(home)
+    def _climb_from_the_best(self, goal: Goal) -> None:
+        """A slip may need sizes in some relation. So a shape that beats the small ones grows in each, and in all."""
+        growing = tuple(growing_sizes(self.search))
+        for names in dict.fromkeys([*((name,) for name in growing), growing]):
+            best = max(self.leaders.rungs(), key=lambda rung: rung.ratio(goal), default=None)
+            if best and is_rising([self.below[goal], best.ratio(goal)]) and best.ratio(goal) < 1 - RISE:
+                self._climb_on(best, names, goal)
+
+    def _climb_on(self, start: Rung, names: tuple[str, ...], goal: Goal) -> None:
+        """On the shapes that are new, until the ratio falls."""
+        tried = [rung.space.sizes for rung in self.leaders.rungs()]
+        plan = [sizes for sizes in above(goal, start.space.sizes, names) if sizes not in tried]
+        self.ladders.append(ladder := Ladder(names, [start.space.sizes, *plan], [start]))
+        for level in range(1, len(ladder.plan)):
+            has_fallen = is_rising([ladder.rungs[-1].ratio(goal), ladder.worst(goal)[-1]])
+            if len(ladder.rungs) == level and not (has_fallen or self.search.refuted):
+                self._climb(ladder)
 
     def look_again(self, goal: Goal, rungs: Sequence[Rung]) -> None:
         """Each of the last rungs is searched from the ladder's worst instance, so that none is behind by bad luck."""

@@ -47,6 +47,14 @@ def _rungs(goal: Goal, name: str, tried: int) -> list[int]:
     return [size for size in sizes if size >= max(2 * tried, PATTERNED) or size == most > tried]
 
 
+def above(goal: Goal, start: Sizes, names: Sequence[str]) -> Iterator[Sizes]:
+    """The shapes of a ladder on which these sizes grow from this shape, each as far as it may."""
+    seen = [start]
+    while (step := allowed_sizes(goal, {**seen[-1], **{name: FACTOR * seen[-1][name] for name in names}})) not in seen:
+        seen.append(step)
+        yield step
+
+
 def growing_sizes(search: Search) -> list[str]:
     """The sizes that the claim depends on, and that its setting leaves open."""
     goal = search.goals[0]

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from lemmacheck.bounds.formula import names
+from lemmacheck.bounds.formula import Comparison, names
 from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.harness.claims.domain import Domain, Space
 from lemmacheck.verification.harness.claims.goal import Goal
@@ -62,9 +62,16 @@ def _first_shapes(domain: Domain) -> list[Sizes]:
     return [*short, *far, longest]
 
 
-def _nearest_allowed(goal: Goal, name: str, size: int) -> int:
-    sizes = _allowed(goal, name)
-    return int(sizes[abs(sizes - size).argmin()])
+def _on_sizes(goal: Goal, sizes: Collection[str]) -> list[Comparison]:
+    """The hypotheses that speak of some of these sizes, and of nothing else."""
+    return [part for part in goal.comparisons if names(part) and {*names(part)} <= {*sizes} - {*goal.free}]
+
+
+def _meeting(goal: Goal, hypotheses: Sequence[Comparison], sizes: Sizes, name: str, choices: Numbers) -> Numbers:
+    """Those choices for one size that meet the hypotheses, beside the other sizes."""
+    table = {other: np.full(len(choices), float(size)) for other, size in sizes.items()} | {name: choices * 1.0}
+    trial = Trial(Scope.of(replace(goal, domain=REALS, given=()), table))
+    return choices[sum(map(trial.excess_of, hypotheses), np.zeros(len(choices))) == 0]
 
 
 @lru_cache(maxsize=256)
@@ -72,15 +79,26 @@ def _allowed(goal: Goal, name: str) -> Numbers:
     """Under the hypotheses that speak of this size alone, such as T >= 200, and the limits of the symbols in use."""
     sizes = np.array(goal.domain.sizes[name].choices)
     sizes = sizes[sizes <= min((symbol.most.get(name, np.inf) for symbol in goal.measured.values()), default=np.inf)]
-    trial = Trial(Scope.of(replace(goal, domain=REALS, given=()), {name: sizes.astype(float)}))
-    allowed = np.ones(len(sizes), bool)
-    for comparison in (part for part in goal.comparisons if names(part) == [name] and name not in goal.free):
-        allowed &= trial.excess_of(comparison) == 0
-    return sizes[allowed] if allowed.any() else sizes
+    allowed = _meeting(goal, _on_sizes(goal, [name]), {}, name, sizes)
+    return allowed if len(allowed) else sizes
+
+
+def _nearest(choices: Numbers, size: int) -> int:
+    return int(choices[abs(choices - size).argmin()])
 
 
 def allowed_sizes(goal: Goal, sizes: Sizes) -> Sizes:
-    return {name: _nearest_allowed(goal, name, size) for name, size in sizes.items()}
+    """The nearest. For a hypothesis between sizes, such as n >= 10*d, one of them changes by the least factor."""
+    found = {name: _nearest(_allowed(goal, name), size) for name, size in sizes.items()}
+    between = [part for part in _on_sizes(goal, sizes) if len(names(part)) > 1]
+    for count, hypothesis in enumerate(between, 1):
+        so_far = between[:count]
+        meeting = {name: _meeting(goal, so_far, found, name, _allowed(goal, name)) for name in names(hypothesis)}
+        moves = {name: _nearest(choices, found[name]) for name, choices in meeting.items() if len(choices)}
+        if moves:
+            name = min(moves, key=lambda name: abs(math.log(moves[name] / found[name])))
+            found[name] = moves[name]
+    return found
 
 
 def priced_space(goals: Sequence[Goal], sizes: Sizes) -> Space:
