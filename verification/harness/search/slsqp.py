@@ -23,7 +23,8 @@ _NEAR_A_TIE, _PLAINLY_VIOLATED = 1e-5, -1e-3  # the conclusion's slack
 _MOST_ENTRIES = 12  # a hypothesis with more is one constraint, its worst entry
 _LEAST_UNIT = 1e-3  # an entry is measured against at least this share of the hypothesis's largest
 _FAR = 1e3  # stands for a value that is not finite
-_ASIDE, _TOUCHING, _PARTED = 1e-2, 1e-12, 1e-8  # a step along a coordinate, and the slack before and after it
+_ASIDE = (1e-2, -1e-2, 1e-3, -1e-3)  # long and short steps along a coordinate
+_TOUCHING, _PARTED, _GRADUAL = 1e-12, 1e-8, 0.5  # the slack before, after a long one, and a short one's share
 _FLAT = 1e-16  # SLSQP's tolerance: a violation may be no larger
 
 
@@ -80,13 +81,16 @@ def _objective(goal: Goal, divisor: Expression, start: Trial) -> Callable[[Trial
 def touches(goal: Goal, values: Values) -> bool:
     """Whether the sides agree to round-off here, and part on both sides of some number, inside the hypotheses.
 
-    No float need lie on such a tie. Sides that only approach each other in a limit part on one side at most.
+    No float need lie on such a tie. Sides that only approach each other in a limit part on one side at most,
+    and a jump of the instance itself does not part them gradually.
     """
     coordinates = Coordinates(goal, values)
-    steps = _ASIDE * np.eye(len(coordinates.slots))
-    trial = Trial(Scope.of(goal, coordinates.at(np.vstack([0 * steps[:1], steps, -steps]))))
+    axes = np.eye(len(coordinates.slots))
+    trial = Trial(Scope.of(goal, coordinates.at(np.vstack([0 * axes[:1], *(step * axes for step in _ASIDE)]))))
     slack = np.where(trial.excess(goal) == 0, trial.slack(goal), np.nan)
-    return bool(abs(slack[0]) < _TOUCHING and (slack[1:] > _PARTED).reshape(2, -1).all(0).any())
+    far, near = slack[1:].reshape(2, 2, -1)
+    parted = (far > _PARTED) & (near < _GRADUAL * far)
+    return bool(abs(slack[0]) < _TOUCHING and parted.all(0).any())
 
 
 class Polish:
