@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from lemmacheck.verification import Claim, Domain, Parameter, Size, check, quantity
 from lemmacheck.verification.harness.claims.genes import WRITTEN_OUT, Genes
 from lemmacheck.verification.harness.search.shapes import allowed_sizes
-from lemmacheck.verification.harness.search.trend import projected
+from lemmacheck.verification.harness.search.trend import Trend, projected
 from lemmacheck.verification.models.checking import read
 
 vectors = Domain(
@@ -174,3 +174,11 @@ def test_a_hypothesis_between_sizes_moves_one_of_them(hypotheses, wanted, neares
 
 def test_a_length_and_the_steps_grow_together():
     assert over_vectors("min(sum_j(v), T/4) <= 100").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("ratios", "below", "overtakes"),
+    [([0.012, 0.016, 0.022], 0.01, True), ([0.012, 0.016, 0.022], 0.5, False), ([0.3, 0.4, 0.55], 1, True)],
+)
+def test_a_rise_beneath_a_greater_ratio_counts_only_near_one(ratios, below, overtakes):
+    assert Trend(("d",), [14, 43, 128], ratios, ratios, True, below).overtakes == overtakes

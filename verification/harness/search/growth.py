@@ -23,12 +23,13 @@ from lemmacheck.verification.harness.search.ladders import (
 )
 from lemmacheck.verification.harness.search.leaders import Leaders
 from lemmacheck.verification.harness.search.rungs import LEAST_SHARE, PATTERNED, Rung, least_batch_cost, space_for
-from lemmacheck.verification.harness.search.shapes import allowed_sizes
+from lemmacheck.verification.harness.search.shapes import allowed_sizes, step_cost
 from lemmacheck.verification.harness.search.trend import RISE, Trend, is_rising
 
 _BETWEEN_SHARE, _LADDERS_SHARE = 0.1, 0.8  # of the budget. The longest runs overdraw theirs
 _DEAREST_SHARE = 0.4  # a rung on which one small batch costs more of the budget is left out
 _LARGEST_BATCH = 260_000  # and one on which it costs more than this always is: it would take a gigabyte
+_LARGEST_DRAWS = 80_000  # the same for its random instances, which take more memory for their cost
 _LAST_RUNGS, _SECOND_LOOK = 3, 2  # a trend rests on so many, and each may get so many times its share again
 _RISING_BONUS = 2  # times its share, for a rung on which the ratio has risen
 
@@ -78,7 +79,8 @@ class Growth:
         reached = any(finding.met for finding in search.own_findings)
         cost = least_batch_cost(space)
         is_wanted = cost <= _DEAREST_SHARE * self.budget or not reached or self._rising(ladder)
-        if not is_wanted or cost > _LARGEST_BATCH:
+        is_too_large = cost > _LARGEST_BATCH or (space.draws > 1 and cost - step_cost(space) > _LARGEST_DRAWS)
+        if not is_wanted or is_too_large:
             return
         ladder.rungs.append(rung := Rung(search, space, self.share, origin=ladder.rungs[-1] if ladder.rungs else None))
         search.spend(rung, self.share)
@@ -114,25 +116,25 @@ class Growth:
                 self.search.spend(rung, _SECOND_LOOK * self.share)
 
     def _trend(self, ladder: Ladder, goal: Goal) -> Trend:
-        """The ratios of a few draws are too noisy for a rise to count beneath that of the small instances."""
-        floor = -np.inf if self.search.kind.exact else self.below[goal]
-        if _trend_so_far(ladder, goal, floor).overtakes:
+        if self._trend_so_far(ladder, goal).overtakes:
             self.look_again(goal, ladder.rungs)
-        return _trend_so_far(ladder, goal, floor)
+        return self._trend_so_far(ladder, goal)
 
-
-def _trend_so_far(ladder: Ladder, goal: Goal, floor: float) -> Trend:
-    sizes = [max(rung.space.sizes[name] for name in ladder.names) for rung in ladder.rungs]
-    worst, top = [max(ratio, floor) for ratio in ladder.worst(goal)], ladder.rungs[-1]
-    at_limit = top.feasible and any(top.space.sizes[name] >= goal.domain.sizes[name].most for name in ladder.names)
-    at_limit &= not any(stops_midway(ladder, name) for name in ladder.names)
-    own: list[float] = []
-    if at_limit and is_rising(worst) and all(size >= PATTERNED for size in sizes[-_LAST_RUNGS:]):
-        before = slice(-_LAST_RUNGS, -1)
-        own = [float(top.tightest_at(goal, rung.space.sizes).tightness(goal)[0]) for rung in ladder.rungs[before]]
-        worst[before] = np.maximum(worst[before], own).tolist()
-        own.append(top.ratio(goal))
-    return Trend(ladder.names, sizes, worst, own, at_limit)
+    def _trend_so_far(self, ladder: Ladder, goal: Goal) -> Trend:
+        """The ratios of a few draws are too noisy for any rise to count beneath that of the small instances."""
+        sizes = [max(rung.space.sizes[name] for name in ladder.names) for rung in ladder.rungs]
+        worst, top, below = ladder.worst(goal), ladder.rungs[-1], self.below[goal]
+        if not self.search.kind.exact:
+            worst = [max(ratio, below) for ratio in worst]
+        at_limit = top.feasible and any(top.space.sizes[name] >= goal.domain.sizes[name].most for name in ladder.names)
+        at_limit &= not any(stops_midway(ladder, name) for name in ladder.names)
+        own: list[float] = []
+        if at_limit and is_rising(worst) and all(size >= PATTERNED for size in sizes[-_LAST_RUNGS:]):
+            before = slice(-_LAST_RUNGS, -1)
+            own = [float(top.tightest_at(goal, rung.space.sizes).tightness(goal)[0]) for rung in ladder.rungs[before]]
+            worst[before] = np.maximum(worst[before], own).tolist()
+            own.append(top.ratio(goal))
+        return Trend(ladder.names, sizes, worst, own, at_limit, below)
 
 
 class GrowthWhileRising(Growth):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 RISE = 0.02  # of the last ratio: a smaller gain from one size to the next is the search's own noise
+_FEW_RUNGS = 3  # a ratio is near 1 if its last growth would take it there in so many
 
 
 def is_rising(ratios: Sequence[float]) -> bool:
@@ -30,6 +31,7 @@ class Trend:
     worst: Sequence[float]  # the largest ratio found at that rung or below
     of_the_tightest: Sequence[float]  # the last rung's tightest instance, rebuilt at the last rungs; only if rising
     at_limit: bool  # whether the search ended there, and not the hypotheses
+    below: float  # the largest ratio of the small instances
 
     @property
     def rising(self) -> bool:
@@ -38,7 +40,13 @@ class Trend:
     @property
     def overtakes(self) -> bool:
         """Whether it heads past 1 by more than a projection errs. A sampled ratio may be above 1 with no trend."""
-        return self.rising and self.limit > max(1 + RISE / 2, self.worst[-1])
+        return self.rising and self._stands_out and self.limit > max(1 + RISE / 2, self.worst[-1])
+
+    @property
+    def _stands_out(self) -> bool:
+        """A rise far beneath the ratio of some small instance may be only the search's catching up."""
+        last, before = self.worst[-1], self.worst[-2]
+        return last > self.below or (before > 0 and last * (last / before) ** _FEW_RUNGS > 1)
 
     @property
     def limit(self) -> float:
