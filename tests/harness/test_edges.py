@@ -166,3 +166,8 @@ def test_layers_are_scaled_onto_bounds_on_their_norms(bound, verdict):
     given = [f"op_norm_layer{k} <= 2*sqrt(m)" for k in range(1, 5)]
     claim = Claim("mine", over="pairs", under=["depth=4"], given=given, show=f"feature_norm <= {bound}")
     assert check(claim).verdict == verdict
+
+
+def test_an_equality_that_chance_meets_needs_no_long_runs():
+    claim = Claim("mine", given=[logistic_loss, "last(error_rate) == 0"], show="last(risk) <= log(2)")
+    assert check(claim, effort="quick").verdict == "holds"

@@ -187,12 +187,13 @@ def _doubt_if_degenerate(finding: Finding, spaces: Sequence[Space], budget: floa
 def _doubt_if_runs_were_short(
     finding: Finding, spaces: Sequence[Space], budget: float, rng: np.random.Generator
 ) -> None:
-    """Only short runs are moved onto an equality that a run must measure."""
+    """Only short runs are moved onto an equality that a run must measure, and that chance does not meet."""
     goal, centred = finding.goal, _centred(finding.goal)
     if finding.doubt or STEPS not in finding.coverage or not open_equalities(centred) or is_quick(centred):
         return
     reached, wanted = finding.coverage[STEPS].most, allowed_sizes(goal, {STEPS: goal.domain.sizes[STEPS].most})[STEPS]
-    if reached < wanted:
+    trial = fresh(goal, spaces[len(spaces) // 2], rng)
+    if reached < wanted and not all((trial.excess_of(part) == 0).any() for part in open_equalities(centred)):
         reason = (
             f"the search met an equality about the run only on runs of up to {reached:,.0f} steps. "
             f"Bound {STEPS} by a hypothesis, or leave more room, as in 1.9 <= x <= 2 for x == 2"

@@ -50,8 +50,9 @@ def _scaled(scope: Scope, factors: Mapping[str, Floats]) -> Scope:
     def supply(name: str, _: Scope) -> Floats:
         if name not in factors:
             return scope[name]
-        parameter = scope.domain.parameters[name]
-        return np.clip((scope[name].T * factors[name]).T, parameter.least, parameter.most)
+        least, most = scope.domain.parameters[name].least, scope.domain.parameters[name].most
+        scaled = (scope[name].T * factors[name]).T
+        return scaled.clip(-np.inf if least is None else least, np.inf if most is None else most)
 
     return Scope(scope.goals, supply, scope.owners)
 
