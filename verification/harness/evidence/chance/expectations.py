@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 
 import numpy as np
 
-from lemmacheck.verification.harness.arrays import Indices, Mask, Values
+from lemmacheck.verification.harness.arrays import Floats, Indices, Mask, Rows, Values
 from lemmacheck.verification.harness.claims.domain import Examples, Space
 from lemmacheck.verification.harness.claims.genes import Genes
 from lemmacheck.verification.harness.claims.goal import Goal
@@ -32,6 +33,7 @@ from lemmacheck.verification.harness.witnesses.schema import MAX_DRAWS, MAX_SAMP
 # These affect power alone. Standard errors are negative where the means fail.
 _SEARCH_SHARE, _SURVEY_SHARE, _STRETCH_SHARE = 0.6, 0.3, 0.1  # of the budget
 _EXACT_OVERDRAFT = 3  # the search sums exactly if that takes at most so many times its draws
+_CONFIDENCE, _DISCOUNT = 0.975, 3  # pure noise of twice its confidence radius then counts for under a third
 _FIRST_DRAWS, _MUTANT_DRAWS = 512, 2048
 _LEANING, _SUSPECT, _UNEXPLAINED = -0.5, -3.5, -6.0  # standard errors: to draw on, to be tested, and too many to pass
 _AGREEING = (
@@ -89,6 +91,7 @@ class AveragedTrial(Trial):
         super().__init__(means.Averaging(goals, supply, owners, lambda node: self.draws.mean(node)))
         self.count_of_draws, self.seed = count, seed
         self._screened: dict[Goal, Outcome] = {}
+        self._most_ratio = defaultdict[Goal, Floats](partial(np.full, self.scope.size, np.inf))
 
     @classmethod
     def drawn(cls, goals: Sequence[Goal], owners: Indices, space: Space, genes: Genes, seed: int) -> Trial:
@@ -102,6 +105,27 @@ class AveragedTrial(Trial):
         draw_all(self.scope)
         return exact or means.sampled(*candidates, self.count_of_draws, self.seed)
 
+    @cached_property
+    def _left_out(self) -> Trial:
+        return Trial(self.draws.leaving_one_out())
+
+    def _discounted(self, goal: Goal) -> Floats:
+        """Otherwise the search would climb to wherever the noise is largest beside the bound."""
+        from scipy.special import stdtrit
+
+        def compute() -> Floats:
+            errors = self.draws.standard_error(self._left_out.ratios(goal))
+            by_chance = errors * stdtrit(self.count_of_draws - 1, _CONFIDENCE)
+            return (Trial.ratios(self, goal) - by_chance) / (1 + _DISCOUNT * by_chance)
+
+        return self.scope.remember(("discounted", goal), compute)
+
+    def ratios(self, goal: Goal, rows: Rows = slice(None)) -> Floats:
+        """Those of sampled means are discounted for their noise, and are no more than a second look has found."""
+        if self.draws.is_exact:
+            return super().ratios(goal, rows)
+        return np.minimum(self._discounted(goal), self._most_ratio[goal][:, None, None, None])[rows]
+
     def release(self) -> None:
         self.draws.scope.release()
         super().release()
@@ -110,7 +134,7 @@ class AveragedTrial(Trial):
         return before_the_draw(self.scope.goals[0], super().values(row))
 
     def outcome(self, goal: Goal) -> Outcome:
-        """Means of a few draws often fail by chance, so some that do get a second look, and the rest pass for now."""
+        """Means of a few draws often fail by chance, so the worst get a second look, and the rest pass for now."""
         passed, violated, broken = plain = super().outcome(goal)
         if self.draws.is_exact or not violated.any():
             return plain
@@ -120,13 +144,17 @@ class AveragedTrial(Trial):
         return self._screened[goal]
 
     def _suspects(self, goal: Goal, rows: Indices) -> Mask:
+        """One that fails even after its discount is looked at however small the batch is."""
         suspect = np.zeros(self.scope.size, bool)
-        affordable = self.draws.weights.size / (sampling.GROWTH * means.SECOND_LOOK)
+        if goal.change:
+            return suspect
         rng = np.random.default_rng([self.seed, *rows])
-        rows = rng.permutation(rows)[: 0 if goal.change else int(affordable + rng.random())]
+        affordable = int(self.draws.weights.size / (sampling.GROWTH * means.SECOND_LOOK) + rng.random())
+        ratios = self.tightness(goal, rows := rng.permutation(rows))
+        rows = rows[np.argsort(-ratios, kind="stable")[: max(affordable, int(ratios.max() > 1))]]
         if len(rows):
-            values = before_the_draw(goal, self.scope.parameters, rows)
-            suspect[rows] = means.second_look(goal, values, self.seed) < _SUSPECT
+            again, errors = means.second_look(goal, before_the_draw(goal, self.scope.parameters, rows), self.seed)
+            suspect[rows], self._most_ratio[goal][rows] = errors < _SUSPECT, again.tightness(goal)
         return suspect
 
     def confirm(self, goal: Goal, row: int) -> tuple[Values, Ruling]:
@@ -156,7 +184,7 @@ def _most_suspect(goal: Goal, space: Space, budget: float, rng: np.random.Genera
     if not count:
         return None
     values = _candidates(goal, space, count, rng)
-    errors = means.second_look(goal, values, int(rng.integers(2**32)))
+    _, errors = means.second_look(goal, values, int(rng.integers(2**32)))
     return before_the_draw(goal, values, errors.argmin(0, keepdims=True)) if errors.min() < sampling.CLEAR else None
 
 

@@ -81,6 +81,20 @@ class Draws(NamedTuple):
         size = sum(weighted(abs(self._by_candidate(self.scope.value(part)))) for part in parts)
         return np.where(abs(mean) < TOLERANCE * size, 0, mean)
 
+    def leaving_one_out(self) -> Scope:
+        """Each candidate once for each of its sampled draws, at the means of its other draws."""
+
+        def mean(node: Expression) -> Floats:
+            values = self.of(node)
+            others = (values.sum(1, keepdims=True) - values) / (values.shape[1] - 1)
+            return others.reshape(-1, *values.shape[2:])
+
+        return Averaging(self.scope.goals, lambda name, _: self.scope[name], self.scope.owners, mean)
+
+    def standard_error(self, left_out: Floats) -> Floats:
+        """The jackknife's, for something that was computed on `leaving_one_out`."""
+        return np.asarray(self._by_candidate(left_out).std(1) * np.sqrt(self.weights.shape[1] - 1))
+
 
 def sampled(goals: Sequence[Goal], owners: ArrayLike, fixed: Fixed, draws: int, seed: int | Sequence[int]) -> Draws:
     return Draws(redrawn(goals, owners, fixed, draws, seed), np.full((np.size(owners), draws), 1 / draws), False)
@@ -204,9 +218,9 @@ def standing(goal: Goal, values: Values, drawn: Mapping[Expression, Floats]) -> 
     return whole, np.where(whole.excess(goal) == 0, least, np.inf)
 
 
-def second_look(goal: Goal, values: Values, seed: int) -> Floats:
-    """By how many standard errors each candidate holds."""
-    return standing(goal, values, fresh(goal, values, plan(goal, values, seed, SECOND_LOOK)))[1]
+def second_look(goal: Goal, values: Values, seed: int) -> tuple[Trial, Floats]:
+    """Their `standing` on more draws than the search makes."""
+    return standing(goal, values, fresh(goal, values, plan(goal, values, seed, SECOND_LOOK)))
 
 
 def _least_mean(draws: Floats, least: Floats, level: float) -> Floats:

@@ -39,7 +39,7 @@ def _stretched(goal: Goal, values: Values, size: str, budget: float, seed: int) 
     room, length = np.full(len(values[size]), np.inf), int(values[size][0])
     while affordable := int(budget / (SECOND_LOOK * cost_of_a_draw(goal, values))):
         values, earlier = before_the_draw(goal, values, slice(affordable)), room[:affordable]
-        room = second_look(goal, values, seed)
+        _, room = second_look(goal, values, seed)
         if np.isfinite(earlier).all() and room.min() < CLEAR:
             yield before_the_draw(goal, values, room.argmin(0, keepdims=True))
         falling = np.flatnonzero((earlier > CLEAR) & (room < _FALLING * earlier) & (room > -CLEAR))
