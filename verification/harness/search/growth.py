@@ -17,16 +17,25 @@ from lemmacheck.verification.harness.search.ladders import (
     above,
     growing_sizes,
     ladders,
+    middling_shapes,
     named_shapes,
     shapes_between,
     stops_midway,
 )
 from lemmacheck.verification.harness.search.leaders import Leaders
-from lemmacheck.verification.harness.search.rungs import LEAST_SHARE, PATTERNED, Rung, least_batch_cost, space_for
+from lemmacheck.verification.harness.search.rungs import (
+    LEAST_SHARE,
+    PATTERNED,
+    FreshRung,
+    Rung,
+    least_batch_cost,
+    space_for,
+)
 from lemmacheck.verification.harness.search.shapes import allowed_sizes, step_cost
 from lemmacheck.verification.harness.search.trend import RISE, Trend, is_rising
 
 _BETWEEN_SHARE, _LADDERS_SHARE = 0.1, 0.8  # of the budget. The longest runs overdraw theirs
+_FRESH_SHARE, _LEAST_FRESH = 1.25, 300  # for a fresh start, which is left out where it buys fewer instances
 _DEAREST_SHARE = 0.4  # a rung on which one small batch costs more of the budget is left out
 _LARGEST_BATCH = 260_000  # and one on which it costs more than this always is: it would take a gigabyte
 _LARGEST_DRAWS = 80_000  # the same for its random instances, which take more memory for their cost
@@ -50,6 +59,7 @@ class Growth:
             for ladder in self.ladders:
                 if len(ladder.rungs) == level < len(ladder.plan) and not (ladder.ended or self.search.refuted):
                     self._climb(ladder)
+        self._start_afresh()
         self.leaders.resize()
         self.leaders.follow_while_rising()
         for goal in self.search.goals:
@@ -67,6 +77,16 @@ class Growth:
                 tried.append(sizes)
                 share = max(budget / (PATTERNED + 1), LEAST_SHARE)
                 self.others.append(rung := Rung(search, space_for(search, sizes), share))
+                search.spend(rung, share)
+
+    def _start_afresh(self) -> None:
+        """On wide batches, which take far less time for their cost than a ladder's narrow ones."""
+        search = self.search
+        shapes = [allowed_sizes(search.goals[0], sizes) for sizes in middling_shapes(search)]
+        for sizes in shapes:
+            space, share = space_for(search, sizes), _FRESH_SHARE * self.budget / len(shapes)
+            if least_batch_cost(space, _LEAST_FRESH) <= share and not search.refuted:
+                self.others.append(rung := FreshRung(search, space, share))
                 search.spend(rung, share)
 
     def _rising(self, ladder: Ladder) -> bool:
@@ -100,7 +120,7 @@ class Growth:
         """On the shapes that are new, until the ratio falls."""
         tried = [rung.space.sizes for rung in self.leaders.rungs()]
         plan = [sizes for sizes in above(goal, start.space.sizes, names) if sizes not in tried]
-        self.ladders.append(ladder := Ladder(names, [start.space.sizes, *plan], [start]))
+        self.ladders.append(ladder := Ladder(names, [start.space.sizes, *plan], [start], is_branch=True))
         for level in range(1, len(ladder.plan)):
             has_fallen = is_rising([ladder.rungs[-1].ratio(goal), ladder.worst(goal)[-1]])
             if len(ladder.rungs) == level and not (has_fallen or self.search.refuted):

@@ -18,6 +18,7 @@ from lemmacheck.verification.harness.search.trial import UNSCORED
 
 FACTOR = 3  # from one rung of a ladder to the next
 _BESIDE_LARGE = 48  # steps of the one run on which everything is large
+_MIDDLING, _FEW = 32, 3  # a power of two suits orthogonal sign patterns, and three dimensions hold a cone
 _NEIGHBOUR_FACTORS = (0.5, 1.3, 2, 3)
 
 
@@ -29,6 +30,7 @@ class Ladder:
     plan: list[Sizes]
     rungs: list[Rung] = field(default_factory=list)
     ended: bool = False  # by the hypotheses
+    is_branch: bool = False  # its first rung is the best shape so far, which may be large already
 
     def worst(self, goal: Goal) -> list[float]:
         """The largest ratio up to each rung. A greater one on some tiny instance must not hide its rise."""
@@ -94,6 +96,14 @@ def shapes_between(search: Search) -> Iterator[Sizes]:
     orders = {name: 1 + search.rng.permutation(PATTERNED + 1) for name in growing_sizes(search)}
     for index in range(PATTERNED + 1 if orders else 0):
         yield {**start, **{name: int(order[index]) for name, order in orders.items()}}
+
+
+def middling_shapes(search: Search) -> Iterator[Sizes]:
+    """Large enough for most structures to tell, and cheap enough to try thousands: in all sizes, and in all but one."""
+    start, lengths = _richest(search), [name for name in growing_sizes(search) if name != STEPS]
+    middling = {**start, **dict.fromkeys(lengths, _MIDDLING)}
+    yield from [middling] if lengths else []
+    yield from ({**middling, name: _FEW} for name in lengths if len(lengths) > 1)
 
 
 def ladders(search: Search) -> Iterator[Ladder]:

@@ -39,6 +39,8 @@ class Rung(SpaceSearch):
         self.feasible = False
         if isinstance(origin, Rung) and origin.columns == self.columns:
             self.islands.admitted = origin.islands.admitted
+        if not is_a_sign(goal := self.aims[0].goal):
+            self.aims[0] = Aim(goal, None)
         self._inherit(origin)
 
     def _inherit(self, origin: SpaceSearch | None) -> None:
@@ -46,8 +48,6 @@ class Rung(SpaceSearch):
 
         What grows with the size is often not yet the best of all, which a tiny instance may be.
         """
-        if not is_a_sign(goal := self.aims[0].goal):
-            self.aims[0] = Aim(goal, None)
         near = origin.records if origin else {}
         if others := [aim for aim in near if aim != self.aims[0] and aim.goal in self.search.goals]:
             self.aims[1] = self.search.pick(others)
@@ -122,6 +122,13 @@ class Rung(SpaceSearch):
                     if factor != _SHRUNK_BY[0]:
                         break
         return found
+
+
+class FreshRung(Rung):
+    """It inherits nothing, since the best small instances lead to a peak of their own."""
+
+    def _inherit(self, origin: SpaceSearch | None) -> None:
+        pass
 
 
 def space_for(search: Search, sizes: Sizes) -> Space:

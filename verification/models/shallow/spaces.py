@@ -38,8 +38,9 @@ _NEARLY_ALL = 0.999999  # leaves row 0 a neuron at any width, in spite of round-
 
 _ROW_LEAN, _ROW_SIZE = (-3, 0, 0, 0, 3, 3), (1e-3, 0.1, 1, 1, 1, 10, 1e3)  # towards the inputs, and its length
 _FOLLOW = (-30, 0, 0, 0, 0, 0, 5, 30)  # of row j towards input j, so that each input can have neurons of its own
-_NO_KINKS_SHARE = 0.12  # of the networks
+_NO_KINKS_SHARE, _PLAIN_SHARE = 0.12, 0.25  # of the networks
 _KINKED_SHARE, _BULK_KINKED_SHARE = 0.6, 0.2
+_OWN_KINKS_SHARE, _FEW = 0.15, 4  # of the networks with more than a few rows and inputs: row j is at input j's kink
 _OFFSET, _OF_BAND_SHARE = signed(0, _JUST_OFF, _JUST_OFF, 1e-2, 0.3, 1, 10, 1e3), 0.25
 _EITHER = 0.5
 
@@ -64,9 +65,13 @@ def _band(genes: Genes, scope: Scope) -> Floats:
 def _network(pairs: int, n: int, d: int, widest: float) -> dict[str, Draw]:
     """Row 0 holds the neurons that the others leave. Any row may sit at a set distance from one input's kink."""
 
+    def is_plain(genes: Genes) -> Mask:
+        """Many rows that count alike, and follow one layout alone. Independent genes would seldom allow that."""
+        return genes.uniform("plain", 1) < _PLAIN_SHARE if pairs > _FEW else np.zeros((1, 1), bool)
+
     def width(genes: Genes, scope: Scope) -> Floats:
         knots = (2 * pairs, 2 * pairs, *(knot for knot in _WIDTH if 2 * pairs < knot <= widest), widest, widest)
-        return 2 * np.round(genes.spread("m", knots) / 2)
+        return 2 * np.where(is_plain(genes)[:, 0], pairs, np.round(genes.spread("m", knots) / 2))
 
     def counts(genes: Genes, scope: Scope) -> Floats:
         m, others = scope["m"][:, None], pairs - 1
@@ -74,19 +79,24 @@ def _network(pairs: int, n: int, d: int, widest: float) -> dict[str, Draw]:
         of_width = genes.spread("share", _OF_WIDTH, others) * m
         neurons = np.where(genes.uniform("count kind", others) < _EITHER, of_budget, of_width)
         most = _NEARLY_ALL * m / max(others, 1) - 2
-        return np.maximum(np.floor(np.minimum(neurons, most) / 2), 1)
+        return np.where(is_plain(genes), 1, np.maximum(np.floor(np.minimum(neurons, most) / 2), 1))
 
     def rows(genes: Genes, scope: Scope) -> Floats:
         lean = genes.spread("lean", _ROW_LEAN, pairs, 1) * unit(scope["sample.inputs"]).sum(1, keepdims=True)
         size = genes.spread("size", _ROW_SIZE, pairs, 1)
         own_input = genes.spread("follow", _FOLLOW, 1, 1) * unit(scope["sample.inputs"])[:, np.arange(pairs) % n]
-        return size * (genes.spread("rows", COMPONENT, pairs, d) + lean + own_input)
+        laid_out = genes.spread("rows", COMPONENT, pairs, d)
+        return np.where(is_plain(genes)[..., None], laid_out, size * (laid_out + lean + own_input))
 
     def normals(genes: Genes, scope: Scope) -> Floats:
         share = np.where(np.arange(pairs) > 0, _KINKED_SHARE, _BULK_KINKED_SHARE)[:, None]
-        share = np.where(genes.uniform("no kinks", 1, 1) < _NO_KINKS_SHARE, 0, share)
+        share = np.where(genes.uniform("no kinks", 1, 1) < _NO_KINKS_SHARE, 0, share) * ~is_plain(genes)[..., None]
         kinked = (genes.uniform("kinked", pairs, 1) < share) | _dead(genes)[:, None, None]
-        return kinked * np.take_along_axis(scope["sample.inputs"], genes.choice("kink", range(n), pairs, 1), axis=1)
+        inputs = scope["sample.inputs"]
+        chosen = kinked * np.take_along_axis(inputs, genes.choice("kink", range(n), pairs, 1), axis=1)
+        if min(pairs, n) <= _FEW:
+            return chosen
+        return np.where(genes.uniform("own kinks", 1, 1) < _OWN_KINKS_SHARE, inputs[:, np.arange(pairs) % n], chosen)
 
     def offsets(genes: Genes, scope: Scope) -> Floats:
         offset = genes.spread("offsets", _OFFSET, pairs)

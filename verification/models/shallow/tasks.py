@@ -18,6 +18,7 @@ COMPONENT = signed(0, 0.1, 0.5, 1, 1)  # of a vector
 _ON_AXES_SHARE = {False: 0.15, True: 0.4}  # by whether there are many inputs, and an axis for each
 _POLYGON_SHARE, _HALF_TURNS = 0.1, (0.01, 0.5, 1, 1, 2, 2)  # many inputs may lie evenly on an arc
 _SPREAD_SHARE, _REPULSIONS, _FIRST_STRIDE = 0.1, 100, 0.3  # or be pushed apart, in so many ever shorter steps
+_COMMON = (0, 0, 0, 0, 0, 0.3, 1, 10)  # a part that many inputs share, beside their own of length 1
 _COPIES = (-1, 0, 0, 0, 1)  # an input is the opposite of the one before, its own, or the same
 _APART_SHARE = 0.3  # of the samples, in which no input is such a copy
 _BLUR = (0, 0, 1e-4, 0.03, 0.7)  # how far such a copy strays
@@ -59,6 +60,8 @@ def _inputs(genes: Genes, name: str, n: int, d: int, previous: Floats | None = N
         polygon = np.stack([np.cos(angles), np.sin(angles)], -1) @ np.eye(2, d)
         own = np.where(genes.uniform(f"{name} polygon", 1, 1) < _POLYGON_SHARE, polygon, own)
         own = np.where(genes.uniform(f"{name} spread", 1, 1) < _SPREAD_SHARE, _spread_lines(n, d), own)
+        common = unit(np.ones(d)) if n <= d else np.eye(d)[-1]  # as far from the axes and the arc as there is room
+        own = unit(own) + genes.spread(f"{name} common", _COMMON, 1, 1) * common
     copy = genes.choice(f"{name} copy", _COPIES, n, 1)
     if n > 2:
         apart = genes.uniform(f"{name} apart", 1, 1) < _APART_SHARE

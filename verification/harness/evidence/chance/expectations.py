@@ -33,7 +33,7 @@ from lemmacheck.verification.harness.witnesses.schema import MAX_DRAWS, MAX_SAMP
 # These affect power alone. Standard errors are negative where the means fail.
 _SEARCH_SHARE, _SURVEY_SHARE, _STRETCH_SHARE = 0.6, 0.3, 0.1  # of the budget
 _EXACT_OVERDRAFT = 3  # the search sums exactly if that takes at most so many times its draws
-_CONFIDENCE, _DISCOUNT = 0.975, 3  # pure noise of twice its confidence radius then counts for under a third
+_CONFIDENCE, _VAGUE = 0.975, 0.5  # a ratio counts as its lower confidence bound, and at this radius as half of that
 _FIRST_DRAWS, _MUTANT_DRAWS = 512, 2048
 _LEANING, _SUSPECT, _UNEXPLAINED = -0.5, -3.5, -6.0  # standard errors: to draw on, to be tested, and too many to pass
 _AGREEING = (
@@ -116,7 +116,7 @@ class AveragedTrial(Trial):
         def compute() -> Floats:
             errors = self.draws.standard_error(self._left_out.ratios(goal))
             by_chance = errors * stdtrit(self.count_of_draws - 1, _CONFIDENCE)
-            return (Trial.ratios(self, goal) - by_chance) / (1 + _DISCOUNT * by_chance)
+            return (Trial.ratios(self, goal) - by_chance) / (1 + (by_chance / _VAGUE) ** 2)
 
         return self.scope.remember(("discounted", goal), compute)
 

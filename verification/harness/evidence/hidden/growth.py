@@ -37,8 +37,10 @@ class RateGrowth(Growth):
     """A ratio that rises is the only sign of a false rate."""
 
     def curves(self, goal: Goal, constant: int) -> Iterator[Curve]:
+        """A short branch gives none: it starts where a ratio has risen, and could not show it to level off."""
         for ladder in self.ladders:
-            if rungs := [rung for rung in ladder.rungs if rung.ratio(goal) > 0]:
+            rungs = [rung for rung in ladder.rungs if rung.ratio(goal) > 0]
+            if len(rungs) >= (FITTED if ladder.is_branch else 1):
                 curve = self._curve(goal, ladder, rungs, constant)
                 if curve.rising and goal is self.search.goals[0] and not self.search.refuted:
                     self.look_again(goal, rungs)
