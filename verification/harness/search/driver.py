@@ -6,7 +6,7 @@ with `make measure`; they affect power, and never a verdict's truth.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from itertools import cycle
 from typing import NamedTuple, TypeVar
@@ -26,7 +26,7 @@ Option = TypeVar("Option")
 
 # The budget goes in turn to every space alike, to the spaces that lead, and to climbing from the records.
 _SURVEY_SHARE, _LEADERS_SHARE, _TIGHTNESS_SHARE, _OTHER_AIMS_SHARE = 0.3, 0.37, 0.25, 0.08
-_LEADER_ROUNDS = 12
+_LEADER_ROUNDS, _MOST_TRIES = 12, 3
 _LEADER_CHANCE = 0.7  # that a round goes to a space that holds a record, and not to any
 _ALREADY_TIGHT = 1e-3  # a tightness this near to 1 is not climbed from
 _MUTANT_CHANCE_IN_SURVEY, _MUTANT_CHANCE = 0.25, 0.5  # that a new island aims at a mutant
@@ -221,6 +221,12 @@ class Search:
         alone.goals, alone.mutants, alone.own_findings = goals, [], [self.findings[goal] for goal in goals]
         alone.records = {aim: record for aim, record in self.records.items() if aim.goal in goals}
         return alone
+
+    def tries(self) -> Iterator[int]:
+        """For a stage that depends on luck: one, and more while the claim is near its bound."""
+        for count in range(_MOST_TRIES):
+            if not self.refuted and (not count or any(finding.is_near for finding in self.own_findings)):
+                yield count
 
     def _open_mutants(self) -> list[Sequence[Goal]]:
         if self.refuted:

@@ -62,8 +62,10 @@ def search_edges(search: Search, spaces: Sequence[Space], budget: float) -> None
                 grow(again, _GROWTH_SHARE * budget)
         if handles(first):
             priced = [ScaledTrial.priced(first, space) for space in spaces]
-            again = _search_again(search, ScaledTrial, priced, _SCALED_SHARE * budget)
-            grow(again, _GROWTH_SHARE * budget, GrowthWhileRising)
+            for repeated in search.tries():
+                again = _search_again(search, ScaledTrial, priced, _SCALED_SHARE * budget)
+                if not repeated:
+                    grow(again, _GROWTH_SHARE * budget, GrowthWhileRising)
         if any(finding.tightness > 1 - AT_AN_OPTIMUM for finding in findings):
             walk_near_misses(search, _WALK_SHARE * budget)
         for finding in findings:

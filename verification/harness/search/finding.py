@@ -13,7 +13,7 @@ from lemmacheck.verification.harness.arrays import Floats, Indices, Values
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.search.close_calls import CloseCalls, difficulty
 from lemmacheck.verification.harness.search.coverage import Span, joined, spans
-from lemmacheck.verification.harness.search.trend import Trend
+from lemmacheck.verification.harness.search.trend import Trend, is_near
 from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling, judge
 
@@ -96,6 +96,10 @@ class Finding:
     def is_thin(self) -> bool:
         """Whether hardly any instance has met the hypotheses."""
         return self.met.total() < _THIN * self.evaluations
+
+    @property
+    def is_near(self) -> bool:
+        return not self.violation and is_near(self.tightness)
 
     def _may_confirm(self, reason: str) -> bool:
         """Whether it has not yet given up on such suspects, as it does once many have come to nothing."""

@@ -32,7 +32,7 @@ from lemmacheck.verification.harness.search.rungs import (
     space_for,
 )
 from lemmacheck.verification.harness.search.shapes import allowed_sizes, step_cost
-from lemmacheck.verification.harness.search.trend import RISE, Trend, is_rising
+from lemmacheck.verification.harness.search.trend import MET, Trend, is_rising
 
 _BETWEEN_SHARE, _LADDERS_SHARE = 0.1, 0.8  # of the budget. The longest runs overdraw theirs
 _FRESH_SHARE, _LEAST_FRESH = 1.25, 300  # for a fresh start, which is left out where it buys fewer instances
@@ -59,7 +59,8 @@ class Growth:
             for ladder in self.ladders:
                 if len(ladder.rungs) == level < len(ladder.plan) and not (ladder.ended or self.search.refuted):
                     self._climb(ladder)
-        self._start_afresh()
+        for _ in self.search.tries():
+            self._start_afresh()
         self.leaders.resize()
         self.leaders.follow_while_rising()
         for goal in self.search.goals:
@@ -113,7 +114,7 @@ class Growth:
         growing = tuple(growing_sizes(self.search))
         for names in dict.fromkeys([*((name,) for name in growing), growing]):
             best = max(self.leaders.rungs(), key=lambda rung: rung.ratio(goal), default=None)
-            if best and is_rising([self.below[goal], best.ratio(goal)]) and best.ratio(goal) < 1 - RISE:
+            if best and is_rising([self.below[goal], best.ratio(goal)]) and best.ratio(goal) < MET:
                 self._climb_on(best, names, goal)
 
     def _climb_on(self, start: Rung, names: tuple[str, ...], goal: Goal) -> None:

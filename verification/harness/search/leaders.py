@@ -14,12 +14,12 @@ from lemmacheck.verification.harness.search.ladders import (
 )
 from lemmacheck.verification.harness.search.resizing import best_sizes
 from lemmacheck.verification.harness.search.rungs import LEAST_SHARE, Rung, least_batch_cost, space_for
-from lemmacheck.verification.harness.search.trend import RISE, is_rising
+from lemmacheck.verification.harness.search.trend import NEAR, is_near, is_rising
 
 _LEADERS_SHARE, _TURNS = 0.6, 16  # for the shapes that did best and their neighbours, in so many turns
 _NEIGHBOUR_CHANCE, _NEIGHBOURS_TRIED = 0.5, 8  # that a turn goes to a new shape, and how many are drawn for it
 _FURTHER_ROUNDS, _LONG_TURNS = 2, 4  # for as long as the last round raised a ratio
-_NEAR, _FEW_GENERATIONS, _PRESSINGS = 0.7, 8, 4  # a run with this ratio after so few gets up to so many more turns
+_FEW_GENERATIONS, _PRESSINGS = 8, 4  # a run that is near its bound after so few gets up to so many more turns
 _RESIZING_SHARE = 0.04  # for finding the best shape for one instance
 _LEAST_BATCHES = 10  # a new shape on which a turn does not buy so many small batches gets none
 _OVERDRAFT = 1.5  # times a turn: the most that one batch may cost on a shape that holds a record
@@ -71,10 +71,10 @@ class Leaders:
         """A long run gets few generations. If one has come near the bound, the cheapest such gets more."""
         long_runs = [rung for rung in self.rungs() if rung.generations < _FEW_GENERATIONS and rung.space.run_cost]
         best = max((rung.ratio(goal) for rung in long_runs), default=0)
-        if not (_NEAR < best < 1 - RISE and is_rising([self.below[goal], best])):
+        if not (is_near(best) and is_rising([self.below[goal], best])):
             return
-        near = (rung for rung in long_runs if rung.ratio(goal) >= _NEAR * best and rung.ratio(goal) > self.below[goal])
-        rung = min(near, key=lambda rung: (rung.ratio(goal) < _NEAR, rung.batch_cost))
+        near = (rung for rung in long_runs if rung.ratio(goal) >= NEAR * best and rung.ratio(goal) > self.below[goal])
+        rung = min(near, key=lambda rung: (rung.ratio(goal) < NEAR, rung.batch_cost))
         for _ in range(_PRESSINGS):
             before = rung.ratio(goal)
             self.search.spend(rung, self.budget / 2)

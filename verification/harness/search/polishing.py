@@ -23,6 +23,7 @@ from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.round_numbers import on_bounds
 from lemmacheck.verification.harness.search.shapes import BATCH_COST, priced_space, step_cost
 from lemmacheck.verification.harness.search.slsqp import MOST_NUMBERS, Polish, touches
+from lemmacheck.verification.harness.search.trend import NEAR
 from lemmacheck.verification.harness.search.trial import Trial, divisors
 from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling, judge
 from lemmacheck.verification.harness.witnesses.recognition import with_recognised
@@ -37,7 +38,6 @@ _MOST_BATCHES, _LEAST_BATCHES = 80, 8  # of one polish
 _DRAWN = 100  # the instances from which a fresh start is chosen
 _TAMING = 0.2  # the power that takes the numbers of a start towards 1
 AT_AN_OPTIMUM = 1e-6  # how well SLSQP locates the point of a tie
-_NEAR = 0.7  # the tightness from which a record is polished
 
 Start = tuple[Values, str]  # an instance, and its kind
 
@@ -59,7 +59,7 @@ def records(search: Search, goal: Goal) -> Iterator[Start]:
     aims = [Aim(goal, divisor) for divisor in dict.fromkeys(reversed(divisors(goal)))]
     for _, home, genes in (search.records[aim] for aim in aims if aim in search.records):
         trial = home.trial([goal], np.zeros(1, int), genes[None], home.space)
-        if trial.outcome(goal).passed[0] and trial.tightness(goal)[0] > _NEAR:
+        if trial.outcome(goal).passed[0] and trial.tightness(goal)[0] > NEAR:
             yield trial.values(0), home.space.kind
 
 

@@ -79,7 +79,7 @@ class Rung(SpaceSearch):
         search = self.search
         for finding in (finding for finding in search.own_findings if not finding.violation):
             goal, outcome = finding.goal, trial.outcome(finding.goal)
-            finding.record(trial, self.space.kind, large=True)
+            finding.record(trial, self.space.kind, large=max(self.space.sizes.values()) > WRITTEN_OUT)
             self.feasible |= bool((trial.excess(goal) == 0).any())
             if outcome.passed.any():
                 trial.mind_roundoff(goal)

@@ -7,11 +7,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 RISE = 0.02  # of the last ratio: a smaller gain from one size to the next is the search's own noise
+NEAR, MET = 0.7, 0.995  # the ratios from which a bound is worth more search, and from which it is met
 _FEW_RUNGS = 3  # a ratio is near 1 if its last growth would take it there in so many
 
 
 def is_rising(ratios: Sequence[float]) -> bool:
     return len(ratios) >= 2 and ratios[-1] > 0 and ratios[-1] - ratios[-2] > RISE * ratios[-1]
+
+
+def is_near(ratio: float) -> bool:
+    """Whether it is what a search finds that has just missed a slip. A bound that is met exactly is seldom one."""
+    return NEAR < ratio < MET
 
 
 def projected(ratios: Sequence[float]) -> float:

@@ -37,6 +37,7 @@ _OF_AN_EVEN_SHARE = (1e-12, 1e-6, 1e-3, 0.1, 1, 1)  # of the neurons, for one ro
 _MIRRORED_SHARE, _CONSTANT_SHARE, _LAZY_SHARE, _MODERATE = 0.4, 0.15, 0.3, (0.1, 1, 1, 30)
 _SHARED_SHARE, _TO_THE_BEND_SHARE = 0.4, 0.25
 _PLAIN, _PLAIN_SHARE = {"on": (1, 1, 1, -1), "off": (-1, 0, 1)}, 0.15
+_FROM_ZERO_SHARE, _PLAIN_SIZE = 0.4, (0.3, 1, 1, 3)  # of the plain ones, and the size of each layer there
 _ROW_SIZE, _EVEN_SHARE = (0, 0, 1e-9, 1e-2, 1, 1, 1, 1, 30), 0.5  # a row of zeros is on every kink
 _LEAN = (-30, -1, 0, 0, 0, 1, 3, 30)  # all rows against the inputs, which kills a layer, or along them
 _FOLLOW_SHARE = 0.3  # of the first layers in which row j leans towards input j alone
@@ -61,6 +62,16 @@ def _is_plain(genes: Genes) -> Mask:
     """Orthonormal inputs, and in every layer one number on the diagonal and another off it. Independent genes would
     hardly ever give all layers a pattern at once."""
     return _unless_lazy(genes, 1, genes.uniform("plain", 1, 1)) < _PLAIN_SHARE
+
+
+def _plain(genes: Genes, key: str, room: tuple[int, ...]) -> Floats:
+    on, off = (genes.choice(f"{key} {part}", values, 1, 1) for part, values in _PLAIN.items())
+    return np.where((np.arange(room[0])[:, None] - np.arange(room[1])) % min(room) == 0, on, off)
+
+
+def _starts_at_zero(genes: Genes) -> Mask:
+    """The pattern of a plain network is then in the way from W1 to another point, where no twins tie its rows."""
+    return _is_plain(genes) & (genes.uniform("from zero", 1, 1) < _FROM_ZERO_SHARE)
 
 
 def _unless_lazy(genes: Genes, lazy: Floats | float, otherwise: Floats) -> Floats:
@@ -122,9 +133,7 @@ def _layer(name: str, layout: Layout) -> Draw:
         if layer.columns == "m":
             size = size * _row_sizes(genes, f"{key} columns", room[1]).mT
         entries = entries * _unless_lazy(genes, genes.spread(f"{key} moderate", _MODERATE, 1, 1), size)
-        on, off = (genes.choice(f"{key} {part}", values, 1, 1) for part, values in _PLAIN.items())
-        diagonal = (np.arange(room[0])[:, None] - np.arange(room[1])) % min(room) == 0
-        return np.where(_is_plain(genes), np.where(diagonal, on, off), entries)
+        return np.where(_is_plain(genes), _plain(genes, key, room) * ~_starts_at_zero(genes), entries)
 
     draw = as_declared(key, Parameter(among=layer.among), room) if layer.among else any_entries
     has_mirror = not (twins(layout.setting) or layout.m % 2) and "m" in (layer.rows, layer.columns)
@@ -192,7 +201,9 @@ def _direction(point: str, name: str, layout: Layout) -> Draw:
             rows, columns = layout.shapes[layer]
             key, room = f"{point}.{layer}", _room(layer, layout)
             own = (_row_sizes(genes, key, room[0]) * genes.spread(key, COMPONENT, *room))[:, :rows, :columns]
-            found[layer] = helpful * slope + genes.spread(f"{key} share", _OWN_SHARE, 1, 1) * own
+            mixed = helpful * slope + genes.spread(f"{key} share", _OWN_SHARE, 1, 1) * own
+            plain = _plain(genes, key, room)[:, :rows, :columns] * genes.spread(f"{key} size", _PLAIN_SIZE, 1, 1)
+            found[layer] = np.where(_starts_at_zero(genes), plain, mixed)
         return found
 
     def draw(genes: Genes, scope: Scope) -> Floats:
