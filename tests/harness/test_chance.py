@@ -13,7 +13,7 @@ from lemmacheck.bounds.formula import Name, names, parse_expression
 from lemmacheck.bounds.paper import example_xor, lemma_27
 from lemmacheck.verification import Claim, Domain, Parameter, Size
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.evidence.chance import estimates, laws, means, sampling, splitting, stretching
+from lemmacheck.verification.harness.evidence.chance import estimates, laws, means, sampling, splitting, suspects
 from lemmacheck.verification.harness.evidence.chance.expectations import AveragedTrial
 from lemmacheck.verification.harness.evidence.chance.intervals import between, enclose
 from lemmacheck.verification.harness.evidence.job import replay
@@ -259,7 +259,7 @@ def test_a_mean_is_followed_to_larger_sizes_while_its_room_falls(bound, may_fail
     (goal,) = read(Claim("walk", over=walk, show=f"E(1e6 + sum_i(s)**2) <= {bound}"))
     search = Search([goal], [], [0], AveragedTrial)
     search.run(shapes([goal]), 1000)
-    lengths = [values["n"].item() for values in stretching.suspects(search, goal, 30_000, 0)]
+    lengths = [values["n"].item() for values in suspects.stretched(search, goal, 30_000, 0)]
     assert (max(lengths, default=0) > 300) == may_fail
 
 

@@ -90,6 +90,7 @@ class SpaceSearch:
         self.generations = 0
         self.arrivals: dict[int, Floats] = {}  # island -> the children that it gets in place of its own
         self.records: dict[Aim, Record] = {}  # on this space alone
+        search.visited.append(self)
 
     @property
     def batch_cost(self) -> float:
@@ -207,6 +208,7 @@ class Search:
         self.records: dict[Aim, Record] = {}
         self.near_misses: dict[Goal, Record] = {}  # what refuted each stronger conclusion, in the order of finding
         self.homes: list[SpaceSearch] = []  # the small spaces that suit the hypotheses
+        self.visited: list[SpaceSearch] = []  # every space so far, of any size
         self.sizes_read: set[str] = set()
         self._divisors: dict[Goal, list[Expression]] = {}
         self._mutant_chance = _MUTANT_CHANCE_IN_SURVEY

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
-from itertools import takewhile
+from itertools import chain, takewhile
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from lemmacheck.verification.harness.claims.genes import Genes
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope, Supply
 from lemmacheck.verification.harness.evidence.certain import record_conclusions
-from lemmacheck.verification.harness.evidence.chance import means, sampling, stretching
+from lemmacheck.verification.harness.evidence.chance import means, sampling, suspects
 from lemmacheck.verification.harness.evidence.full_size import require_instances
 from lemmacheck.verification.harness.evidence.job import Job
 from lemmacheck.verification.harness.evidence.verdict import conclude, kinds_and_width, tabulate_mutants
@@ -31,7 +31,7 @@ from lemmacheck.verification.harness.witnesses.judge import Ruling
 from lemmacheck.verification.harness.witnesses.schema import MAX_DRAWS, MAX_SAMPLED
 
 # These affect power alone. Standard errors are negative where the means fail.
-_SEARCH_SHARE, _SURVEY_SHARE, _STRETCH_SHARE = 0.6, 0.3, 0.1  # of the budget
+_SEARCH_SHARE, _SURVEY_SHARE, _FINAL_SHARE, _STRETCH_SHARE = 0.6, 0.3, 0.4, 0.1  # of the budget
 _EXACT_OVERDRAFT = 3  # the search sums exactly if that takes at most so many times its draws
 _CONFIDENCE, _VAGUE = 0.975, 0.5  # a ratio counts as its lower confidence bound, and at this radius as half of that
 _FIRST_DRAWS, _MUTANT_DRAWS = 512, 2048
@@ -178,32 +178,34 @@ def _candidates(goal: Goal, space: Space, count: int, rng: np.random.Generator) 
     return any_candidates(goal, space, count, rng, lambda scope: _read(goal, scope))
 
 
-def _most_suspect(goal: Goal, space: Space, budget: float, rng: np.random.Generator) -> Values | None:
+def _surveyed(goal: Goal, space: Space, budget: float, rng: np.random.Generator) -> Values | None:
     """The search follows the noise of its few draws, so each space also gets a look with many."""
     count = int(budget * space.draws / (space.cost * means.SECOND_LOOK))
     if not count:
         return None
-    values = _candidates(goal, space, count, rng)
-    _, errors = means.second_look(goal, values, int(rng.integers(2**32)))
-    return before_the_draw(goal, values, errors.argmin(0, keepdims=True)) if errors.min() < sampling.CLEAR else None
+    room, values = suspects.most_suspect(goal, _candidates(goal, space, count, rng), int(rng.integers(2**32)))
+    return values if room < sampling.CLEAR else None
 
 
 def _retest(job: Job, search: Search, finding: Finding, spaces: Sequence[Space], on: Examples | None) -> str:
-    """Fresh draws for the tightest parameters, each space's most suspect, the checker's own, and stretched ones."""
+    """Fresh draws for the tightest parameters, each space's most suspect, the checker's own, and larger ones."""
     goal, rng = finding.goal, np.random.default_rng(job.seed)
     share = _SURVEY_SHARE * job.budget / (len(spaces) * len(job.goals))
 
-    def suspects() -> Iterator[Values | None]:
+    def picked() -> Iterator[Values | None]:
         yield finding.tightest
-        yield from (_most_suspect(goal, space, share, rng) for space in spaces)
+        yield from (_surveyed(goal, space, share, rng) for space in spaces)
         for example in require_instances(on(job.seed, job.effort), "on=") if on else ():
             if example.suits(goal):
                 yield _read(goal, example.scope(goal, job.seed))
-        stretched = stretching.suspects(search, goal, _STRETCH_SHARE * job.budget, job.seed)
-        yield from takewhile(lambda _: not finding.doubt, stretched)
+        dear = chain(
+            suspects.finalists(search, goal, _FINAL_SHARE * job.budget, job.seed),
+            suspects.stretched(search, goal, _STRETCH_SHARE * job.budget, job.seed),
+        )
+        yield from takewhile(lambda _: not finding.doubt, dear)
 
     rulings = []
-    for values in suspects():
+    for values in picked():
         if finding.violation:
             break
         if values is not None:
