@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lemmacheck.verification import Claim, Domain, Parameter, Size, check, quantity
+from lemmacheck.verification import Claim, Domain, Parameter, Size, check, measured, quantity
 from lemmacheck.verification.harness.claims.genes import WRITTEN_OUT, Genes
+from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.shapes import allowed_sizes
 from lemmacheck.verification.harness.search.trend import Trend, projected
 from lemmacheck.verification.models.checking import read
@@ -182,3 +183,25 @@ def test_a_length_and_the_steps_grow_together():
 )
 def test_a_rise_beneath_a_greater_ratio_counts_only_near_one(ratios, below, overtakes):
     assert Trend(("d",), [14, 43, 128], ratios, ratios, True, below).overtakes == overtakes
+
+
+@measured
+def rectified_gain(state):
+    """The squared operator norm of the hidden outputs, over that of the pre-activations."""
+
+    def squared_norm(table):
+        return np.linalg.eigvalsh((state.counts[..., None] * table).mT @ table)[..., -1]
+
+    return squared_norm(state.preactivations * state.activations) / (squared_norm(state.preactivations) + 1e-30)
+
+
+def test_a_structure_that_no_small_instance_leads_to_is_found():
+    """The ReLU of a Hadamard matrix of order n has a gain of about n/4."""
+    assert check(Claim("mine", over="pairs", show="rectified_gain <= 6")).verdict == "refuted"
+
+
+@pytest.mark.parametrize(("tightness", "tries"), [(0.3, 1), (0.9, 3), (1.0, 1)])
+def test_only_a_claim_near_its_bound_is_tried_again(tightness, tries):
+    search = Search(read(Claim("mine", over=vectors, show="sum_j(v) <= d")), [], [0])
+    search.own_findings[0].tightness = tightness
+    assert len(list(search.tries())) == tries

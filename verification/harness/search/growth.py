@@ -165,6 +165,9 @@ class GrowthWhileRising(Growth):
         if not ladder.rungs or self._rising(ladder):
             super()._climb(ladder)
 
+    def _start_afresh(self) -> None:
+        pass
+
 
 def grow(search: Search, budget: float, how: type[Growth] = Growth) -> None:
     """After `search.run`. It adds to the trends of the claim's own findings."""

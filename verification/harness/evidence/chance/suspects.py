@@ -43,7 +43,7 @@ def _best_of_each_island(home: SpaceSearch) -> list[Floats]:
 def finalists(search: Search, goal: Goal, budget: float, seed: int) -> Iterator[Values]:
     """The shapes with the largest ratios, of any size, send their best to a second look. The most suspect go on."""
     records = [home.records[aim] for home in search.visited if (aim := Aim(goal, None)) in home.records]
-    looked_at = []
+    looked_at: list[tuple[float, Values]] = []
     for _, home, genes in sorted(records, key=lambda record: record.score)[:_SHAPES]:
         each = SECOND_LOOK * home.space.cost / home.space.draws
         if entrants := [genes, *_best_of_each_island(home)][: min(_ENTRANTS, int(budget / each))]:
