@@ -36,7 +36,7 @@ def best_ratio(show, spread):
 
 
 def test_the_jackknife_gives_a_plain_mean_its_usual_standard_error():
-    goal, *drawn = candidates("E(mean_i(g)) <= 1", 0.5)
+    goal, *drawn = candidates("E(max_i(g)) <= 1", 0.5)
     draws = means.sampled(*drawn, DRAWS, 0)
     found = draws.standard_error(Trial(draws.leaving_one_out()).ratios(goal))
     usual = 0.5 * draws.scope["z"].reshape(CANDIDATES, DRAWS).std(1, ddof=1) / np.sqrt(DRAWS)
@@ -45,7 +45,7 @@ def test_the_jackknife_gives_a_plain_mean_its_usual_standard_error():
 
 @pytest.mark.parametrize("spread", [1, 10, 1000])
 def test_the_luckiest_of_much_noise_ranks_below_a_steady_mean_near_its_bound(spread):
-    assert best_ratio("E(mean_i(g)) <= 1", spread) < best_ratio("E(0.8 + mean_i(g)) <= 1", 0.01)
+    assert best_ratio("E(max_i(g)) <= 1", spread) < best_ratio("E(0.8 + max_i(g)) <= 1", 0.01)
 
 
 @pytest.mark.parametrize("seed", range(3))

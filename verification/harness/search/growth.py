@@ -31,7 +31,7 @@ from lemmacheck.verification.harness.search.rungs import (
     least_batch_cost,
     space_for,
 )
-from lemmacheck.verification.harness.search.shapes import allowed_sizes, step_cost
+from lemmacheck.verification.harness.search.shapes import allowed_sizes, is_cut_short, step_cost
 from lemmacheck.verification.harness.search.trend import MET, Trend, is_rising
 
 _BETWEEN_SHARE, _LADDERS_SHARE = 0.1, 0.8  # of the budget. The longest runs overdraw theirs
@@ -147,7 +147,7 @@ class Growth:
         worst, top, below = ladder.worst(goal), ladder.rungs[-1], self.below[goal]
         if not self.search.kind.exact:
             worst = [max(ratio, below) for ratio in worst]
-        at_limit = top.feasible and any(top.space.sizes[name] >= goal.domain.sizes[name].most for name in ladder.names)
+        at_limit = top.feasible and any(is_cut_short(goal, name, top.space.sizes[name]) for name in ladder.names)
         at_limit &= not any(stops_midway(ladder, name) for name in ladder.names)
         own: list[float] = []
         if at_limit and is_rising(worst) and all(size >= PATTERNED for size in sizes[-_LAST_RUNGS:]):

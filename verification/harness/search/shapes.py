@@ -74,11 +74,22 @@ def _meeting(goal: Goal, hypotheses: Sequence[Comparison], sizes: Sizes, name: s
     return choices[sum(map(trial.excess_of, hypotheses), np.zeros(len(choices))) == 0]
 
 
+def _most(goal: Goal, name: str) -> float:
+    """The limit of a size in the domain, and in the symbols in use."""
+    return min([goal.domain.sizes[name].most, *(symbol.most.get(name, np.inf) for symbol in goal.measured.values())])
+
+
+def is_cut_short(goal: Goal, name: str, size: int) -> bool:
+    """Whether the search ends at this value of a size, though the hypotheses on it alone admit a larger one."""
+    larger = size + np.arange(1, size + 1)
+    return size >= _most(goal, name) and len(_meeting(goal, _on_sizes(goal, [name]), {}, name, larger)) > 0
+
+
 @lru_cache(maxsize=256)
 def _allowed(goal: Goal, name: str) -> Numbers:
     """Under the hypotheses that speak of this size alone, such as T >= 200, and the limits of the symbols in use."""
     sizes = np.array(goal.domain.sizes[name].choices)
-    sizes = sizes[sizes <= min((symbol.most.get(name, np.inf) for symbol in goal.measured.values()), default=np.inf)]
+    sizes = sizes[sizes <= _most(goal, name)]
     allowed = _meeting(goal, _on_sizes(goal, [name]), {}, name, sizes)
     return allowed if len(allowed) else sizes
 

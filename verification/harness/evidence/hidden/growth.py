@@ -13,7 +13,7 @@ from lemmacheck.verification.harness.evidence.hidden.trends import FITTED, LEVEL
 from lemmacheck.verification.harness.search.growth import Growth
 from lemmacheck.verification.harness.search.ladders import Ladder
 from lemmacheck.verification.harness.search.rungs import Rung
-from lemmacheck.verification.harness.search.shapes import allowed_sizes
+from lemmacheck.verification.harness.search.shapes import allowed_sizes, is_cut_short
 from lemmacheck.verification.harness.search.trend import is_rising
 
 _STEEP = 1.2  # after such a gain over the last two rungs, a last rung that gains less may only have been searched less
@@ -85,10 +85,4 @@ def _finer(goal: Goal, top: Rung, ladder: Ladder, x: Floats) -> tuple[Floats, Fl
 
 def _is_open(goal: Goal, ladder: Ladder) -> bool:
     """Whether it is the search that ends the ladder. A ratio may well rise up to a size that a hypothesis sets."""
-
-    def limit(name: str) -> float:
-        return min(
-            [goal.domain.sizes[name].most, *(symbol.most.get(name, np.inf) for symbol in goal.measured.values())]
-        )
-
-    return any(ladder.plan[-1][name] >= limit(name) for name in ladder.names)
+    return any(is_cut_short(goal, name, ladder.plan[-1][name]) for name in ladder.names)
