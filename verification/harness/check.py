@@ -24,6 +24,7 @@ from lemmacheck.verification.harness.evidence.hidden.constants import check_hidd
 from lemmacheck.verification.harness.evidence.hidden.families import Family, check_family
 from lemmacheck.verification.harness.evidence.hidden.rates import Rates
 from lemmacheck.verification.harness.evidence.job import EFFORTS, Job
+from lemmacheck.verification.harness.evidence.offsets import beyond_offsets
 from lemmacheck.verification.harness.evidence.proofs import check_proof
 from lemmacheck.verification.harness.evidence.tautologies import require_no_tautology
 from lemmacheck.verification.harness.evidence.verdict import state_coverage, withhold_refutation
@@ -86,19 +87,21 @@ def _run(
         core, *events = (replace(job, reading=half, witnesses=()) for half in job.reading.halves)
         require_implied(job.goals, core.goals, [event.goals for event in events])
         join_halves(result, [_run(core, on), *(_run(event, None) for event in events)])
-    elif claim.probability:
+    elif claim.law:
         check_probability(job, result, on)
+    elif claim.probability:
+        result = beyond_offsets(check_probability, job, result, on)
     elif claim.proof and not domain.is_random:
         check_proof(job, result, on, lambda cited: _run(cited, None))
     elif domain.is_algebra:
         check_algebra(job, result, certificate, on)
     elif domain.is_random and any(expectations(goal.conclusion) for goal in job.goals):
-        check_expectation(job, result, on)
+        result = beyond_offsets(check_expectation, job, result, on)
     elif domain.is_random:
         certain = f" For any instance, use over={domain.within!r}." if domain.within else ""
         raise ValueError(f"A claim over {domain.name} needs probability='1 - delta', or E(...).{certain}")
     else:
-        check_certain(job, result, on)
+        result = beyond_offsets(check_certain, job, result, on)
     if result.verdict == "refuted" and domain.open and "e" not in (*claim.free, *claim.where):
         given, show = job.goals[0].comparisons, [goal.conclusion for goal in job.goals]
         require_one_reading(given, show, lambda: _with_euler(job, on, rates, family).verdict)

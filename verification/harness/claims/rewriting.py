@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
-from lemmacheck.bounds.formula import Call, Comparison, Expression, Number
+from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number
 from lemmacheck.verification.harness.arrays import Numbers
 from lemmacheck.verification.harness.balls.ball import Ball
 from lemmacheck.verification.harness.claims.confidence import without_underflow
@@ -60,17 +60,31 @@ def signed_gap(relation: str, difference: Gap) -> Gap:
 @lru_cache(maxsize=2**14)
 def terms(comparison: Comparison) -> tuple[Expression, ...]:
     """The summands of both sides, with products multiplied out while they stay few."""
-    return tuple(shared(term) for side in (comparison.left, comparison.right) for term in _summands(side))
+    return tuple(shared(term.node) for side in (comparison.left, comparison.right) for term in summands(side, {}))
 
 
-def _summands(node: Expression) -> Iterator[Expression]:
+class Summand(NamedTuple):
+    node: Expression
+    is_added: bool
+
+
+def summands(node: Expression, where: Mapping[str, Expression], is_added: bool = True) -> Iterator[Summand]:
+    """With products multiplied out while they stay few, and with the definitions written out that are sums."""
     match node:
-        case Call("+" | "-" | "neg", args):
-            for arg in args:
-                yield from _summands(arg)
+        case Call("+" | "-" as op, (first, second)):
+            yield from summands(first, where, is_added)
+            yield from summands(second, where, is_added == (op == "+"))
+        case Call("neg", (inner,)):
+            yield from summands(inner, where, not is_added)
         case Call("*" | "/" as op, (first, second)):
-            seconds = list(_summands(second)) if op == "*" else [second]
-            products = [Call(op, (a, b)) for a in _summands(first) for b in seconds]
-            yield from products if len(products) <= MAX_TERMS else [node]
+            seconds = list(summands(second, where)) if op == "*" else [Summand(second, True)]
+            products = [
+                Summand(Call(op, (a.node, b.node)), a.is_added == b.is_added)
+                for a in summands(first, where, is_added)
+                for b in seconds
+            ]
+            yield from products if len(products) <= MAX_TERMS else [Summand(node, is_added)]
+        case Name(name) if name in where and len(inner_terms := list(summands(where[name], where, is_added))) > 1:
+            yield from inner_terms
         case _:
-            yield node
+            yield Summand(node, is_added)

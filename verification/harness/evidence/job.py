@@ -56,6 +56,7 @@ class Job:
     prover_seconds: float = SECONDS
     share: float = 1.0  # of the budget, where the search is not the main evidence
     is_proved: bool = False  # for every size, so that small instances are enough of a second opinion
+    has_mutants: bool = True
 
     @property
     def claim(self) -> Claim:
@@ -71,7 +72,7 @@ class Job:
 
     def mutations(self, goals: Sequence[Goal]) -> list[Mutation]:
         """A proof step gets a few that keep its hypotheses, except at deep effort."""
-        every = mutations(goals)
+        every = mutations(goals) if self.has_mutants else []
         if self.effort == "deep" or not self.claim.part_of:
             return every
         kept = [entry for entry in every if not entry.dropped]

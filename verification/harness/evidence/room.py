@@ -6,16 +6,15 @@ A tightness of 1 speaks of the whole bound, and a hypothesis that cannot be drop
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
 
 from lemmacheck.bounds.formula import Call, Comparison, Expression, Name, Number
 from lemmacheck.bounds.printing import text
 from lemmacheck.verification.harness.claims.goal import Condition
 from lemmacheck.verification.harness.claims.premises import bound_of
-from lemmacheck.verification.harness.claims.rewriting import MAX_TERMS, ZERO
+from lemmacheck.verification.harness.claims.rewriting import ZERO, Summand, summands
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.describe import row_of
 from lemmacheck.verification.harness.evidence.job import Job
@@ -29,33 +28,6 @@ LOOSENED_BY = Fraction(1, 4)  # a hypothesis binds if the claim is refuted with 
 _TERMS_SHARE, _HYPOTHESIS_SHARE = 0.08, 0.04  # of the search's budget
 
 
-class Summand(NamedTuple):
-    node: Expression
-    is_added: bool
-
-
-def _summands(node: Expression, where: Mapping[str, Expression], is_added: bool = True) -> Iterator[Summand]:
-    """With products multiplied out while they stay few, and with the definitions written out that are sums."""
-    match node:
-        case Call("+" | "-" as op, (first, second)):
-            yield from _summands(first, where, is_added)
-            yield from _summands(second, where, is_added == (op == "+"))
-        case Call("neg", (inner,)):
-            yield from _summands(inner, where, not is_added)
-        case Call("*" | "/" as op, (first, second)):
-            seconds = list(_summands(second, where)) if op == "*" else [Summand(second, True)]
-            products = [
-                Summand(Call(op, (a.node, b.node)), a.is_added == b.is_added)
-                for a in _summands(first, where, is_added)
-                for b in seconds
-            ]
-            yield from products if len(products) <= MAX_TERMS else [Summand(node, is_added)]
-        case Name(name) if name in where and len(inner_terms := list(_summands(where[name], where, is_added))) > 1:
-            yield from inner_terms
-        case _:
-            yield Summand(node, is_added)
-
-
 def _terms_of_a_tight_bound(finding: Finding) -> list[Summand]:
     """Those of its error term, or of each side that has several. One that `is_added` makes the claim weaker."""
     goal, bound = finding.goal, bound_of(finding.goal.show)
@@ -64,7 +36,7 @@ def _terms_of_a_tight_bound(finding: Finding) -> list[Summand]:
     sides = [(goal.error, True)] if goal.error else zip(bound.sides, (False, True), strict=True)
     found = []
     for side, is_added in sides:
-        as_written, written_out = (list(_summands(side, where, is_added)) for where in ({}, goal.where))
+        as_written, written_out = (list(summands(side, where, is_added)) for where in ({}, goal.where))
         terms = as_written if len(as_written) > 1 else written_out
         found += [term for term in terms if len(terms) > 1 and term.node != ZERO]
     return found

@@ -22,6 +22,7 @@ from lemmacheck.verification.harness.claims.rewriting import ZERO
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.search.contrapositive import ContrapositiveTrial
 from lemmacheck.verification.harness.search.driver import Search
+from lemmacheck.verification.harness.search.far_out import FarTrial, is_far_out
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.growth import GrowthWhileRising, grow
 from lemmacheck.verification.harness.search.near_misses import walk_near_misses
@@ -40,6 +41,7 @@ from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling
 
 _PROJECTED_SHARE, _ROUND_SHARE, _COLLECTED_SHARE, _BALLS_SHARE = 0.4, 0.15, 0.15, 0.12
 _SCALED_SHARE, _WALK_SHARE, _CONTRAPOSITIVE_SHARE, _CONTRAPOSITIVE_GROWTH = 0.4, 0.3, 0.3, 1.5
+_FAR_SHARE = 0.5
 _GROWTH_SHARE = 0.4  # for large instances on thin hypotheses
 _LEAST_PROJECTED = 50_000  # the budget at any effort: with less, the few instances inside are nearly all alike
 _NARROW = 0.01  # a bound on an absolute value that chance would hardly meet
@@ -60,6 +62,8 @@ def search_edges(search: Search, spaces: Sequence[Space], budget: float) -> None
             again = _search_again(search, ProjectedTrial, projected_spaces(first, spaces), enough)
             if is_quick(first) and any(finding.met for finding in findings):
                 grow(again, _GROWTH_SHARE * budget)
+        if any(map(is_far_out, findings)):
+            _search_again(search, FarTrial, spaces, _FAR_SHARE * budget)
         if handles(first):
             priced = [ScaledTrial.priced(first, space) for space in spaces]
             for repeated in search.tries():

@@ -17,7 +17,6 @@ from lemmacheck.verification.harness.search.trend import Trend, is_near
 from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling, judge
 
-_PLAIN = 1e-4  # floats that are wrong by this share of the terms, time and again, leave a claim inconclusive
 # What one goal may spend on suspects that come to nothing, by why floats flagged them. A mutant gets a third.
 CONFIRMATIONS = {"violation": 12, "near tie": 12, "tie": 6, "not finite": 4}
 _THIN = 0.01  # of the instances
@@ -116,7 +115,7 @@ class Finding:
             return {}
         rows = rows[np.argsort(trial.slack(goal)[rows], kind="stable")]
         clear = trial.clearly_violated(goal)[rows] if goal.bound.op in STRICT else np.ones(len(rows), bool)
-        plain = trial.slack(goal)[rows] < -_PLAIN
+        plain = trial.plainly_violated(goal)[rows]
         kinds = {"violation": clear & plain, "near tie": clear & ~plain, "tie": ~clear}
         return {reason: rows[which] for reason, which in kinds.items() if which.any() and self._may_confirm(reason)}
 

@@ -112,7 +112,7 @@ class Growth:
     def _climb_from_the_best(self, goal: Goal) -> None:
         """A slip may need sizes in some relation. So a shape that beats the small ones grows in each, and in all."""
         growing = tuple(growing_sizes(self.search))
-        for names in dict.fromkeys([*((name,) for name in growing), growing]):
+        for names in dict.fromkeys([*((name,) for name in growing), growing]) if growing else ():
             best = max(self.leaders.rungs(), key=lambda rung: rung.ratio(goal), default=None)
             if best and is_rising([self.below[goal], best.ratio(goal)]) and best.ratio(goal) < MET:
                 self._climb_on(best, names, goal)
@@ -141,6 +141,15 @@ class Growth:
             self.look_again(goal, ladder.rungs)
         return self._trend_so_far(ladder, goal)
 
+    def _is_as_tight_at_half(self, ladder: Ladder, goal: Goal) -> bool:
+        """Then the rungs below were behind only since their sizes do not divide evenly, as an odd n does not by 2."""
+        top = ladder.rungs[-1]
+        if not self.search.kind.exact or top.ratio(goal) < ladder.worst(goal)[-1]:
+            return False
+        half = allowed_sizes(goal, {**top.space.sizes, **{name: top.space.sizes[name] // 2 for name in ladder.names}})
+        is_smaller = all(PATTERNED <= half[name] < top.space.sizes[name] for name in ladder.names)
+        return is_smaller and bool(np.isclose(top.tightest_at(goal, half).tightness(goal)[0], top.ratio(goal)))
+
     def _trend_so_far(self, ladder: Ladder, goal: Goal) -> Trend:
         """The ratios of a few draws are too noisy for any rise to count beneath that of the small instances."""
         sizes = [max(rung.space.sizes[name] for name in ladder.names) for rung in ladder.rungs]
@@ -149,6 +158,8 @@ class Growth:
             worst = [max(ratio, below) for ratio in worst]
         at_limit = top.feasible and any(is_cut_short(goal, name, top.space.sizes[name]) for name in ladder.names)
         at_limit &= not any(stops_midway(ladder, name) for name in ladder.names)
+        if at_limit and is_rising(worst) and self._is_as_tight_at_half(ladder, goal):
+            worst[-2] = worst[-1]
         own: list[float] = []
         if at_limit and is_rising(worst) and all(size >= PATTERNED for size in sizes[-_LAST_RUNGS:]):
             before = slice(-_LAST_RUNGS, -1)

@@ -85,11 +85,12 @@ def _broyden(residuals: Callable[[Floats], Floats], first: Floats, unknowns: int
     point = np.zeros((len(first), unknowns))
     best, least, current = point, abs(first).max(1), first
     jacobian = np.stack([(residuals(point + _PROBE * unit) - first) / _PROBE for unit in np.eye(unknowns)], axis=-1)
+    ridge = _RIDGE * first.shape[1] * np.eye(unknowns)  # so that a sum over many residuals does not round it away
     for _ in range(_ITERATIONS if jacobian.any() else 0):
         jacobian = np.nan_to_num(jacobian, posinf=0, neginf=0)
         size = abs(jacobian).max((1, 2), keepdims=True) + _TINY
         scaled = jacobian / size
-        step = -np.linalg.solve(scaled.mT @ scaled + _RIDGE * np.eye(unknowns), scaled.mT @ current[..., None]) / size
+        step = -np.linalg.solve(scaled.mT @ scaled + ridge, scaled.mT @ current[..., None]) / size
         step = np.nan_to_num(step[..., 0], posinf=0, neginf=0)
         step /= np.maximum(abs(step).max(1, keepdims=True) / _LONGEST_STEP, 1)
         point, before = point + step, current

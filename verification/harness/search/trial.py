@@ -36,6 +36,7 @@ _BOUNDARY = 1e-13  # the same for a hypothesis, which may be met with equality
 _RESOLVED = 1e-7  # an error term below this share of the terms is mostly round-off, and gives no ratio
 _ROUNDOFF_MARGIN = 1e4  # a ratio is reported only where its round-off is this many times below the bound
 _MODERATE = 1e45  # the seventh power of a larger number overflows
+_PLAIN = 1e-4  # floats that are wrong by this share of the terms, time and again, leave a claim inconclusive
 _TINY = 1e-300
 _MANY_STEPS, _CLOSER = 100, 0.8  # these affect power alone
 
@@ -152,6 +153,8 @@ class Trial:
         allowance = _BOUNDARY if self.lenient or is_excuse or part.op == "==" else 0
         margin = 0 if self.lenient or is_excuse else _BOUNDARY
         met = (gap > margin * size if part.op in STRICT else gap >= -allowance * size) & (size < np.inf)
+        if is_excuse:
+            met = met | (gap == np.inf)
         if part.op == "==" and ZERO in part.sides and not met.all():  # the other side may cancel inside
             met = met | (gap > SMALLEST - self._within(whole, part, roundoff(self.scope, part)))
         if met.all():
@@ -216,6 +219,16 @@ class Trial:
         bound = goal.bound
         allowance = roundoff(self.scope, bound, self.distrustful) + TOLERANCE * self.scope.magnitude(bound)
         return in_any(self._unless_excused(goal, self.scope.gap(bound) + allowance, 0) < 0)
+
+    def plainly_violated(self, goal: Goal) -> Mask:
+        """By a visible share of the terms, and with no measurement so huge, nor any excuse so near, as to explain that."""
+        plain = self.slack(goal) < -_PLAIN
+        if not self.exact:
+            return plain
+        if goal.excuse:
+            far = self._misses(goal.excuse, goal.conclusion, is_excuse=True) > _PLAIN
+            plain = plain & in_any(far & (self._within(goal.conclusion, goal.bound, self.scope.gap(goal.bound)) < 0))
+        return plain & self.moderate(goal) if goal.measured else plain
 
     def gap_over_roundoff(self, goal: Goal) -> Floats:
         """The least gap, in units of the round-off that it may carry. Between -1 and 1, floats do not know its sign."""

@@ -183,7 +183,7 @@ BETWEEN_POINTS = {
     ),
     "gap_after": Quantity(
         r"\|@ - \eta \nabla F_S(@) - &\|_2",
-        "their distance after one gradient step",
+        "their distance after the first alone takes a gradient step",
         _gap_after,
         cancelled=cancelling.in_moves,
     ),
