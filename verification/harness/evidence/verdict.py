@@ -53,7 +53,8 @@ def _premise_never_met(finding: Finding) -> bool:
 
 def _in_one_shape(finding: Finding) -> bool:
     """Whether the hypotheses, which leave some size open, were met at one value of every size alone."""
-    spans = [span for name, span in finding.coverage.items() if name in finding.goal.domain.sizes]
+    chosen = [name for name, size in finding.goal.domain.sizes.items() if size.least < size.most and not size.follows]
+    spans = [span for name, span in finding.coverage.items() if name in chosen]
     return bool(finding.trends and spans) and all(span.least == span.most for span in spans)
 
 
