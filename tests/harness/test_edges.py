@@ -171,3 +171,22 @@ def test_layers_are_scaled_onto_bounds_on_their_norms(bound, verdict):
 def test_an_equality_that_chance_meets_needs_no_long_runs():
     claim = Claim("mine", given=[logistic_loss, "last(error_rate) == 0"], show="last(risk) <= log(2)")
     assert check(claim, effort="quick").verdict == "holds"
+
+
+def test_a_real_variable_is_followed_beyond_its_usual_range():
+    show = "implies(2**(k-1) <= T and T <= 2**k, k <= 300)"
+    claim = Claim("mine", over="scalars", show=show, given=["k >= 1", "T >= 1"], integers=["k", "T"])
+    assert check(claim).verdict == "refuted"
+
+
+def test_round_off_at_huge_whole_numbers_leaves_a_true_claim_standing():
+    show = "implies(2**(k-1) - 1 < T and T <= 2**k - 1, 2**k <= 2*T and k <= 1 + log(T + 1)/log(2))"
+    claim = Claim("mine", over="scalars", show=show, given=["k >= 1", "T >= 1"], integers=["k", "T"])
+    assert check(claim).status == "PASS"
+
+
+def test_instances_are_moved_onto_hundreds_of_equalities_at_once():
+    spread = "sqrt(max_j(sum_i(f**2))) + sqrt(max_i(sum_j(f**2)))"
+    show = f"sum_j(sum_i(u*f*c)) <= 2*({spread})*sqrt(sum_j(u**2)*sum_i(c**2))"
+    claim = Claim("mine", over="arrays", show=show, given=["sum_i(f) == 0", "sum_j(f) == 0"])
+    assert check(claim).coverage["n"][1] >= 18

@@ -205,3 +205,7 @@ def test_only_a_claim_near_its_bound_is_tried_again(tightness, tries):
     search = Search(read(Claim("mine", over=vectors, show="sum_j(v) <= d")), [], [0])
     search.own_findings[0].tightness = tightness
     assert len(list(search.tries())) == tries
+
+
+def test_a_ratio_that_lags_only_at_odd_sizes_is_not_rising():
+    assert check(Claim("mine", show="kernel_norm >= n/(4*d)")).verdict == "holds"
