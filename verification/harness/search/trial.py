@@ -221,7 +221,7 @@ class Trial:
         return in_any(self._unless_excused(goal, self.scope.gap(bound) + allowance, 0) < 0)
 
     def plainly_violated(self, goal: Goal) -> Mask:
-        """By a visible share of the terms, and with no measurement so huge, nor any excuse so near, as to explain that."""
+        """By a visible share of the terms, which no huge measurement and no near excuse explains."""
         plain = self.slack(goal) < -_PLAIN
         if not self.exact:
             return plain
