@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from lemmacheck.verification.harness.claims.draws import spread
 from lemmacheck.verification.harness.claims.genes import Knots
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.scope import Scope
-from lemmacheck.verification.harness.evidence.chance import estimates, sampling, splitting
+from lemmacheck.verification.harness.evidence.chance import estimates, sampling, splitting, thresholds
 from lemmacheck.verification.harness.evidence.chance.groups import GROUPS
 from lemmacheck.verification.harness.evidence.chance.sampling import DEEPEST
 from lemmacheck.verification.harness.evidence.chance.splitting import KEPT, POPULATION, Pilot
@@ -45,6 +46,7 @@ _GLARING = 30  # a pilot with so many times the allowed probability is tested be
 _ON_A_DOUBT = 200_000  # the most that the first test may cost, if the pilot saw no excess
 _MOST_TESTS, _FEWEST_RUNS = 3, 3
 _SMALLEST_SHARES = 4  # for the smallest space, where a deep pilot costs least and a tail is least Gaussian
+_TALL_SHARES, _GROWN_SHARES = 2, 3  # a space that has grown to meet a threshold gets up to so many times its own
 _NEAR, _NEARBY = 0.3, (0.5, 1.5, 2.5, 4)  # a pilot with this ratio is repeated at these multiples of its log(1/delta)
 _FEW_LEVELS = 10  # a pilot with more is mostly noise
 
@@ -112,7 +114,7 @@ def _suspects(goal: Goal, space: Space, depths: Knots, budget: float, rng: np.ra
 
     count = int(np.clip(budget * space.draws / (_DRAWS * space.cost), *_CANDIDATES))
     deep = replace(space, draw={**space.draw, LOG_INV_DELTA: spread(LOG_INV_DELTA, depths)})
-    values = any_candidates(goal, deep, count, rng, measure)
+    values = thresholds.within_thresholds(goal, any_candidates(goal, deep, count, rng, measure), min(depths))
     if GROUPS in values:  # half of them get a power of ten, since a lost union bound shows at the widest
         powers = 10.0 ** rng.integers(_MOST_DECADES, size=count, endpoint=True)
         values = {**values, GROUPS: np.where(np.arange(count) % 2, powers, values[GROUPS])}
@@ -181,14 +183,27 @@ def _is_doubtful(goal: Goal, pilot: Pilot) -> bool:
     return pilot.ratio > 1 or (pilot.ratio_at_most > 1 and is_cheap)
 
 
+class Turn(NamedTuple):
+    space: Space
+    depths: Knots
+    at_thresholds: float  # the depth that its shape is grown to admit
+    shares: float  # of the budget
+
+
+def _turns(spaces: Sequence[Space], tall: Sequence[Space], shallow: Knots) -> Iterator[Turn]:
+    """The `tall` spaces get the largest deltas that the claim allows, where tests are cheap and sharp: a lost union
+    bound shows at any delta. The cheap ones get every delta too."""
+    for space, depth in zip(spaces, np.geomspace(DEEPEST, shallow[-1], len(spaces)), strict=True):
+        yield Turn(space, _LOG_INV_DELTA, depth, _SMALLEST_SHARES if space is spaces[0] else 1)
+    yield from (Turn(space, shallow, shallow[0], _TALL_SHARES) for space in tall)
+    cheap = [space for space in tall if space.cost <= _CHEAP * space.draws]
+    yield from (Turn(space, _LOG_INV_DELTA, DEEPEST, _DEEP_PILOTS) for space in cheap)
+
+
 def examine(
     finding: Finding, spaces: Sequence[Space], tall: Sequence[Space], budget: float, rng: np.random.Generator
 ) -> list[Pilot]:
-    """Tries the search's tightest parameters at each delta, and suspects from each space. Gives what it measured.
-
-    The `tall` spaces get the largest deltas that the claim allows, where tests are cheap and sharp: a lost union bound
-    shows at any delta. The cheap ones get every delta too.
-    """
+    """Tries the search's tightest parameters at each delta, and suspects from each space. Gives what it measured."""
     goal, share, found, tested = finding.goal, budget / (len(spaces) + len(tall) + 1), list[Pilot](), list[Pilot]()
     shallowest = -np.log(finding.coverage[DELTA].most) if DELTA in finding.coverage else 0
     shallow = [shallowest + depth for depth in _SHALLOW]
@@ -208,14 +223,12 @@ def examine(
     if finding.tightest is not None:
         cost = sampling.cost_of_a_draw(goal, finding.tightest)
         found += _pilots(goal, _at_each_delta(finding.tightest, _LOG_INV_DELTA), cost, share, rng)
-    cheap = [space for space in tall if space.cost <= _CHEAP * space.draws]
-    turns: list[tuple[Space, Knots, float]] = [(spaces[0], _LOG_INV_DELTA, _SMALLEST_SHARES * share)]
-    turns += [(space, _LOG_INV_DELTA, share) for space in spaces[1:]]
-    turns += [(space, shallow, 2 * share) for space in tall]
-    turns += [(space, _LOG_INV_DELTA, _DEEP_PILOTS * share) for space in cheap]
-    for space, depths, its_share in turns:
+    for turn in _turns(spaces, tall, shallow):
         test_those(lambda pilot: pilot.ratio > _GLARING)
-        found += [] if finding.violation else _in_space(finding, space, depths, its_share, rng)
+        if not finding.violation:
+            space = thresholds.admitting(goal, turn.space, turn.at_thresholds)
+            shares = turn.shares * min(space.cost / turn.space.cost, _GROWN_SHARES)
+            found += _in_space(finding, space, turn.depths, shares * share, rng)
     found += [] if finding.violation else _at_nearby_deltas(goal, found, share, rng)
     test_those(lambda pilot: _is_doubtful(goal, pilot))
     return found
