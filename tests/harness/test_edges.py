@@ -185,8 +185,8 @@ def test_round_off_at_huge_whole_numbers_leaves_a_true_claim_standing():
     assert check(claim).status == "PASS"
 
 
-def test_instances_are_moved_onto_hundreds_of_equalities_at_once():
+def test_a_large_table_whose_rows_and_columns_cancel_refutes_a_claim():
     spread = "sqrt(max_j(sum_i(f**2))) + sqrt(max_i(sum_j(f**2)))"
     show = f"sum_j(sum_i(u*f*c)) <= 2*({spread})*sqrt(sum_j(u**2)*sum_i(c**2))"
     claim = Claim("mine", over="arrays", show=show, given=["sum_i(f) == 0", "sum_j(f) == 0"])
-    assert check(claim).coverage["n"][1] >= 18
+    assert check(claim).verdict == "refuted"

@@ -26,8 +26,9 @@ _COPYING = (
     ("diagonal", 1),
     ("diagonal", 2),  # copies of a small instance on orthogonal coordinates
 )
-# Those with two values, which are mostly opposite: every pattern of them, orthogonal patterns, coin tosses, and a step.
-_TWO_VALUED = ("binary", "hadamard", "coins", "triangular")
+# Those with two values, which are mostly opposite: every pattern of them, orthogonal patterns, coin tosses, a step,
+# and a chessboard, whose rows and columns all cancel though it has rank one.
+_TWO_VALUED = ("binary", "hadamard", "coins", "triangular", "chessboard")
 _OPPOSITE_SHARE = 0.6
 _COPIED = len(_COPYING) + len(_TWO_VALUED)
 _RAMP, _POWER_LAW, _SCATTERED = range(_COPIED, _COPIED + 3)
@@ -58,6 +59,7 @@ def _sources(rows: int, columns: int) -> Indices:
         "hadamard": np.bitwise_count(i & k if columns > 1 else i),
         "coins": _scatter(rows, columns).reshape(rows, columns) < 1 / 2,
         "triangular": k > i if columns > 1 else i >= rows / 2,
+        "chessboard": i + k,
     }
     found += [np.where(seconds[kind] % 2, core_rows * core_columns + 1, 0).ravel() for kind in _TWO_VALUED]
     return np.array(found)
