@@ -190,3 +190,14 @@ def test_a_large_table_whose_rows_and_columns_cancel_refutes_a_claim():
     show = f"sum_j(sum_i(u*f*c)) <= 2*({spread})*sqrt(sum_j(u**2)*sum_i(c**2))"
     claim = Claim("mine", over="arrays", show=show, given=["sum_i(f) == 0", "sum_j(f) == 0"])
     assert check(claim).verdict == "refuted"
+
+
+def test_more_equalities_than_unknowns_are_not_given_to_slsqp(monkeypatch):
+    (goal,) = read(
+        Claim("mine", over="arrays", show="sum_j(u) <= 9", given=["u*c == f", "u + c == f", "sum_i(c) <= 9"])
+    )
+    values = {"u": np.full((1, 4), 1.5), "c": np.full((1, 4), 2.5), "f": np.ones((1, 4, 4))}
+    monkeypatch.setattr("scipy.optimize.minimize", lambda *args, **options: pytest.fail("32 equalities, 24 unknowns"))
+    polish = Polish(goal, values, goal.scale, 10)
+    polish.run()
+    assert polish.best is None

@@ -209,3 +209,10 @@ def test_only_a_claim_near_its_bound_is_tried_again(tightness, tries):
 
 def test_a_ratio_that_lags_only_at_odd_sizes_is_not_rising():
     assert check(Claim("mine", show="kernel_norm >= n/(4*d)")).verdict == "holds"
+
+
+def test_a_slip_that_shows_only_on_shapes_too_dear_to_search_is_refuted():
+    """The error of a ReLU network's tangent falls as m^(-1/6), and meets this bound near m = 4,000."""
+    show, hypotheses = "eps_0 <= 4*R**2*sqrt(log(2*n/delta)/m)", ["R >= 1", "delta <= 0.1"]
+    claim = Claim("mine", over="tangents", show=show, given=hypotheses, probability="1 - delta")
+    assert check(claim).verdict == "refuted"

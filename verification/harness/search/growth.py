@@ -10,9 +10,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lemmacheck.verification.harness.claims.domain import Space
 from lemmacheck.verification.harness.claims.goal import Goal
-from lemmacheck.verification.harness.search.driver import Aim, Search
+from lemmacheck.verification.harness.claims.parameters import STEPS
+from lemmacheck.verification.harness.search.driver import Aim, Record, Search
 from lemmacheck.verification.harness.search.ladders import (
+    FACTOR,
     Ladder,
     above,
     growing_sizes,
@@ -28,11 +31,13 @@ from lemmacheck.verification.harness.search.rungs import (
     PATTERNED,
     FreshRung,
     Rung,
+    Scout,
     least_batch_cost,
     space_for,
 )
 from lemmacheck.verification.harness.search.shapes import allowed_sizes, is_cut_short, step_cost
 from lemmacheck.verification.harness.search.trend import MET, Trend, is_rising
+from lemmacheck.verification.harness.search.trial import INFEASIBLE
 
 _BETWEEN_SHARE, _LADDERS_SHARE = 0.1, 0.8  # of the budget. The longest runs overdraw theirs
 _FRESH_SHARE, _LEAST_FRESH = 1.25, 300  # for a fresh start, which is left out where it buys fewer instances
@@ -41,6 +46,10 @@ _LARGEST_BATCH = 260_000  # and one on which it costs more than this always is: 
 _LARGEST_DRAWS = 80_000  # the same for its random instances, which take more memory for their cost
 _LAST_RUNGS, _SECOND_LOOK = 3, 2  # a trend rests on so many, and each may get so many times its share again
 _RISING_BONUS = 2  # times its share, for a rung on which the ratio has risen
+
+
+def _is_too_large(space: Space, cost: float) -> bool:
+    return cost > _LARGEST_BATCH or (space.draws > 1 and cost - step_cost(space) > _LARGEST_DRAWS)
 
 
 class Growth:
@@ -66,6 +75,7 @@ class Growth:
         for goal in self.search.goals:
             self._climb_from_the_best(goal)
             self.leaders.press(goal)
+            self._scout(goal)
         for finding in self.search.own_findings if not self.search.refuted else ():
             finding.trends += [self._trend(ladder, finding.goal) for ladder in self.ladders if ladder.rungs]
 
@@ -100,8 +110,7 @@ class Growth:
         reached = any(finding.met for finding in search.own_findings)
         cost = least_batch_cost(space)
         is_wanted = cost <= _DEAREST_SHARE * self.budget or not reached or self._rising(ladder)
-        is_too_large = cost > _LARGEST_BATCH or (space.draws > 1 and cost - step_cost(space) > _LARGEST_DRAWS)
-        if not is_wanted or is_too_large:
+        if not is_wanted or _is_too_large(space, cost):
             return
         ladder.rungs.append(rung := Rung(search, space, self.share, origin=ladder.rungs[-1] if ladder.rungs else None))
         search.spend(rung, self.share)
@@ -126,6 +135,29 @@ class Growth:
             has_fallen = is_rising([ladder.rungs[-1].ratio(goal), ladder.worst(goal)[-1]])
             if len(ladder.rungs) == level and not (has_fallen or self.search.refuted):
                 self._climb(ladder)
+
+    def _scout(self, goal: Goal) -> None:
+        """Where cost has ended every ladder of a size early, two of the furthest instances go on alone."""
+        aim, homes = Aim(goal, None), [*self.search.homes, *self.leaders.rungs()]
+        records = [home.records[aim] for home in homes if aim in home.records and home.records[aim].score < INFEASIBLE]
+        for name in (name for name in growing_sizes(self.search) if name != STEPS and records):
+            furthest = max(record.home.space.sizes[name] for record in records)
+            if allowed_sizes(goal, {name: FACTOR * furthest})[name] > furthest:
+                far = [record for record in records if FACTOR * record.home.space.sizes[name] >= furthest]
+                tightest = min(far, key=lambda record: record.score)
+                cheapest = min(far, key=lambda record: record.home.space.cost)
+                for record in [tightest] if tightest is cheapest else [tightest, cheapest]:
+                    self._scout_along(name, goal, record)
+
+    def _scout_along(self, name: str, goal: Goal, record: Record) -> None:
+        search, start = self.search, record.home.space.sizes
+        self.ladders.append(ladder := Ladder((name,), [start, *above(goal, start, [name])], is_branch=True))
+        for space in (space_for(search, sizes) for sizes in ladder.plan):
+            cost = least_batch_cost(space, 1)
+            if search.refuted or cost > _DEAREST_SHARE * self.budget or _is_too_large(space, cost):
+                return
+            ladder.rungs.append(scout := Scout(search, space, goal, record))
+            scout.step()
 
     def look_again(self, goal: Goal, rungs: Sequence[Rung]) -> None:
         """Each of the last rungs is searched from the ladder's worst instance, so that none is behind by bad luck."""
@@ -177,6 +209,9 @@ class GrowthWhileRising(Growth):
             super()._climb(ladder)
 
     def _start_afresh(self) -> None:
+        pass
+
+    def _scout(self, goal: Goal) -> None:
         pass
 
 

@@ -31,10 +31,8 @@ class Rung(SpaceSearch):
 
     def __init__(self, search: Search, space: Space, budget: float, origin: SpaceSearch | None = None) -> None:
         """`origin` is the shape that it grows out of, such as the rung before it on a ladder."""
-        batch = max(min(_DEAREST_BATCH, budget / _GENERATIONS), step_cost(space)) / space.cost
-        children = int(np.clip(batch / _ISLANDS, _LEAST_CHILDREN, _MOST_CHILDREN))
         smallest = priced_space(search.goals, {name: min(size, PATTERNED) for name, size in space.sizes.items()})
-        super().__init__(search, space, (_ISLANDS, children), probe_space=smallest)
+        super().__init__(search, space, self._layout(space, budget), probe_space=smallest)
         self.ratios: dict[Goal, float] = {}  # the largest
         self.feasible = False
         if isinstance(origin, Rung) and origin.columns == self.columns:
@@ -42,6 +40,10 @@ class Rung(SpaceSearch):
         if not is_a_sign(goal := self.aims[0].goal):
             self.aims[0] = Aim(goal, None)
         self._inherit(origin)
+
+    def _layout(self, space: Space, budget: float) -> tuple[int, int]:
+        batch = max(min(_DEAREST_BATCH, budget / _GENERATIONS), step_cost(space)) / space.cost
+        return _ISLANDS, int(np.clip(batch / _ISLANDS, _LEAST_CHILDREN, _MOST_CHILDREN))
 
     def _inherit(self, origin: SpaceSearch | None) -> None:
         """Two islands start from the origin's best, one from the best of any shape, and the last from nothing.
@@ -129,6 +131,17 @@ class FreshRung(Rung):
 
     def _inherit(self, origin: SpaceSearch | None) -> None:
         pass
+
+
+class Scout(Rung):
+    """One inherited instance alone, on a shape that is too dear for a search."""
+
+    def __init__(self, search: Search, space: Space, goal: Goal, record: Record) -> None:
+        super().__init__(search, space, 0)
+        self.settle(0, Aim(goal, None), record)
+
+    def _layout(self, space: Space, budget: float) -> tuple[int, int]:
+        return 1, 1
 
 
 def space_for(search: Search, sizes: Sizes) -> Space:

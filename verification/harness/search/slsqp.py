@@ -37,7 +37,7 @@ class Measured(NamedTuple):
 
 
 class Finished(Exception):
-    """The evaluations are spent, or a violation has been found."""
+    """The evaluations are spent, a violation has been found, or there are more equalities than unknowns."""
 
 
 def _flat(values: Floats, count: int) -> Floats:
@@ -126,6 +126,8 @@ class Polish:
             """Without the entries that no coordinate moves, which would leave SLSQP's subproblem no solution."""
             first = part(self._at(self._point))
             moved = (first != first[0]).any(0)
+            if kind == "eq" and moved.sum() > len(self._point):
+                raise Finished  # SLSQP cannot solve that, and corrupts the heap on it: scipy/scipy#25665
             values, slopes = self._with_slopes(lambda measured: part(measured)[:, moved] - room)
             return [{"type": kind, "fun": values, "jac": slopes}] * bool(moved.any())
 

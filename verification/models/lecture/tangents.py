@@ -67,7 +67,7 @@ class FloatAdversary:
 def _space(sizes: Sizes, setting: Variant) -> Space:
     n, d = sizes["n"], sizes["d"]
     draw: dict[str, Draw] = {"sample.inputs": lambda genes, scope: nonzero(genes.spread("inputs", _COMPONENT, n, d))}
-    cost_of_a_draw = 2 + sizes["m"] * n / 15  # fitted to timings of batches
+    cost_of_a_draw = 2 + sizes["m"] * (n / 15 + d / 400)  # fitted to timings of batches
     return Space(sizes, draw, "gaussian", cost=DRAWS * cost_of_a_draw, draws=DRAWS)
 
 
