@@ -6,6 +6,7 @@ the budget below affect only how much is found.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -180,7 +181,7 @@ class Growth:
             return False
         half = allowed_sizes(goal, {**top.space.sizes, **{name: top.space.sizes[name] // 2 for name in ladder.names}})
         is_smaller = all(PATTERNED <= half[name] < top.space.sizes[name] for name in ladder.names)
-        return is_smaller and bool(np.isclose(top.tightest_at(goal, half).tightness(goal)[0], top.ratio(goal)))
+        return is_smaller and math.isclose(top.tightest_at(goal, half).tightness(goal)[0], top.ratio(goal))
 
     def _trend_so_far(self, ladder: Ladder, goal: Goal) -> Trend:
         """The ratios of a few draws are too noisy for any rise to count beneath that of the small instances."""

@@ -18,6 +18,7 @@ from lemmacheck.verification.harness.evidence.chance import groups, outcomes, sa
 from lemmacheck.verification.harness.evidence.chance.likeliest import LikeliestTrial
 from lemmacheck.verification.harness.evidence.chance.sampling import SampledTrial
 from lemmacheck.verification.harness.evidence.chance.splitting import Pilot
+from lemmacheck.verification.harness.evidence.chance.thresholds import thresholds_of
 from lemmacheck.verification.harness.evidence.describe import measure_hypotheses
 from lemmacheck.verification.harness.evidence.full_size import require_instances
 from lemmacheck.verification.harness.evidence.job import BUDGET, EFFORTS, Job
@@ -122,6 +123,8 @@ def _in_the_tails(job: Job, search: Search, share: float, most_spaces: int = _SP
     small = sorted(distinct(shapes([goal]), along), key=lambda space: space.cost / space.draws)
     spaces = [small[place] for place in np.unique(np.linspace(0, len(small) - 1, most_spaces).round().astype(int))]
     tall = tall_shapes(goal, small[0].sizes, {name: int(finding.coverage.get(name, _ANY).most) for name in along})
+    if thresholds_of(goal):  # which may have kept the search from sizes that a larger shape admits
+        tall = distinct([*tall, *tall_shapes(goal, small[0].sizes, dict.fromkeys(along, MOST_ENTRIES))], along)
     rng = np.random.default_rng([job.seed, 1])
     return tails.examine(finding, spaces, tall, share * job.budget * np.sqrt(EFFORTS[job.effort].searches), rng)
 

@@ -186,18 +186,26 @@ def _is_doubtful(goal: Goal, pilot: Pilot) -> bool:
 class Turn(NamedTuple):
     space: Space
     depths: Knots
-    at_thresholds: float  # the depth that its shape is grown to admit
     shares: float  # of the budget
 
 
-def _turns(spaces: Sequence[Space], tall: Sequence[Space], shallow: Knots) -> Iterator[Turn]:
+def _turns(goal: Goal, spaces: Sequence[Space], tall: Sequence[Space], shallow: Knots) -> Iterator[Turn]:
     """The `tall` spaces get the largest deltas that the claim allows, where tests are cheap and sharp: a lost union
     bound shows at any delta. The cheap ones get every delta too."""
+
+    def on_thresholds(turn: Turn, depth: float) -> Turn:
+        grown = thresholds.admitting(goal, turn.space, depth)
+        return Turn(grown, turn.depths, turn.shares * min(grown.cost / turn.space.cost, _GROWN_SHARES))
+
     for space, depth in zip(spaces, np.geomspace(DEEPEST, shallow[-1], len(spaces)), strict=True):
-        yield Turn(space, _LOG_INV_DELTA, depth, _SMALLEST_SHARES if space is spaces[0] else 1)
-    yield from (Turn(space, shallow, shallow[0], _TALL_SHARES) for space in tall)
-    cheap = [space for space in tall if space.cost <= _CHEAP * space.draws]
-    yield from (Turn(space, _LOG_INV_DELTA, DEEPEST, _DEEP_PILOTS) for space in cheap)
+        yield on_thresholds(Turn(space, _LOG_INV_DELTA, _SMALLEST_SHARES if space is spaces[0] else 1), depth)
+    yield from (on_thresholds(Turn(space, shallow, _TALL_SHARES), shallow[0]) for space in tall)
+    deep = (thresholds.admitting(goal, space, DEEPEST) for space in tall if _is_cheap(space))
+    yield from (Turn(space, _LOG_INV_DELTA, _DEEP_PILOTS) for space in deep if _is_cheap(space))
+
+
+def _is_cheap(space: Space) -> bool:
+    return space.cost <= _CHEAP * space.draws
 
 
 def examine(
@@ -223,12 +231,11 @@ def examine(
     if finding.tightest is not None:
         cost = sampling.cost_of_a_draw(goal, finding.tightest)
         found += _pilots(goal, _at_each_delta(finding.tightest, _LOG_INV_DELTA), cost, share, rng)
-    for turn in _turns(spaces, tall, shallow):
+    for space, depths, shares in _turns(goal, spaces, tall, shallow):
         test_those(lambda pilot: pilot.ratio > _GLARING)
-        if not finding.violation:
-            space = thresholds.admitting(goal, turn.space, turn.at_thresholds)
-            shares = turn.shares * min(space.cost / turn.space.cost, _GROWN_SHARES)
-            found += _in_space(finding, space, turn.depths, shares * share, rng)
+        if finding.violation:
+            return found
+        found += _in_space(finding, space, depths, shares * share, rng)
     found += [] if finding.violation else _at_nearby_deltas(goal, found, share, rng)
     test_those(lambda pilot: _is_doubtful(goal, pilot))
     return found

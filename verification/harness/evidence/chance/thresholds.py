@@ -26,7 +26,7 @@ _DEAREST_DRAW = 1000  # in tiny instances: no tail is measured on a shape that c
 _HALVINGS = 12
 
 
-def _thresholds(goal: Goal) -> list[Comparison]:
+def thresholds_of(goal: Goal) -> list[Comparison]:
     """The hypotheses that name a size and something else, and that no draw affects."""
     drawn = {name for name, symbol in goal.measured.items() if not symbol.before_draw}
     sizes = set(goal.domain.sizes)
@@ -36,7 +36,7 @@ def _thresholds(goal: Goal) -> list[Comparison]:
 
 def _are_met(goal: Goal, scope: Scope) -> Mask:
     trial = Trial(scope)
-    return np.all([trial.excess_of(part) == 0 for part in _thresholds(goal)], axis=0)
+    return np.all([trial.excess_of(part) == 0 for part in thresholds_of(goal)], axis=0)
 
 
 def _at_depth(goal: Goal, values: Values, depth: Floats) -> Scope:
@@ -51,7 +51,7 @@ def _admits(goal: Goal, space: Space, depth: float) -> bool:
 
 def admitting(goal: Goal, space: Space, depth: float) -> Space:
     """With one size grown until the thresholds are met at this log(1/delta). As it was, if no size does that."""
-    tied = [name for name in space.sizes if any(name in names(part) for part in _thresholds(goal))]
+    tied = [name for name in space.sizes if any(name in names(part) for part in thresholds_of(goal))]
     for name in tied:
         grown, wanted = space, float(space.sizes[name])
         while wanted <= _GROWTH * goal.domain.sizes[name].most and grown.cost <= _DEAREST_DRAW * grown.draws:
@@ -64,7 +64,7 @@ def admitting(goal: Goal, space: Space, depth: float) -> Space:
 
 def within_thresholds(goal: Goal, values: Values, shallowest: float) -> Values:
     """A candidate whose delta is too small for its sizes gets the least delta that they allow."""
-    if LOG_INV_DELTA not in values or not _thresholds(goal):
+    if LOG_INV_DELTA not in values or not thresholds_of(goal):
         return values
     drawn = values[LOG_INV_DELTA].astype(float)
     low, high = np.minimum(drawn, shallowest), drawn
