@@ -68,13 +68,20 @@ class Leaders:
             self._follow_leaders(_LONG_TURNS)
 
     def press(self, goal: Goal) -> None:
-        """A long run gets few generations. If one has come near the bound, the cheapest such gets more."""
+        """A long run gets few generations. If one has come near the bound, the cheapest such gets more.
+
+        If it then still lags behind dearer ones, its run is too short, and the cheapest of those gets more too.
+        """
         long_runs = [rung for rung in self.rungs() if rung.generations < _FEW_GENERATIONS and rung.space.run_cost]
         best = max((rung.ratio(goal) for rung in long_runs), default=0)
         if not (is_near(best) and is_rising([self.below[goal], best])):
             return
-        near = (rung for rung in long_runs if rung.ratio(goal) >= NEAR * best and rung.ratio(goal) > self.below[goal])
-        rung = min(near, key=lambda rung: (rung.ratio(goal) < NEAR, rung.batch_cost))
+        near = [rung for rung in long_runs if rung.ratio(goal) >= NEAR * best and rung.ratio(goal) > self.below[goal]]
+        self._press(cheapest := min(near, key=lambda rung: (rung.ratio(goal) < NEAR, rung.batch_cost)), goal)
+        if ahead := [rung for rung in near if is_rising([cheapest.ratio(goal), rung.ratio(goal)])]:
+            self._press(min(ahead, key=lambda rung: rung.batch_cost), goal)
+
+    def _press(self, rung: Rung, goal: Goal) -> None:
         for _ in range(_PRESSINGS):
             before = rung.ratio(goal)
             self.search.spend(rung, self.budget / 2)
