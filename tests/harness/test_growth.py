@@ -155,6 +155,19 @@ def test_a_structure_is_carried_up_a_ladder(seed):
     assert check(claim, seed=seed).verdict == "refuted"
 
 
+@pytest.mark.parametrize(
+    ("show", "under"),
+    [
+        ("n*mean_i(feature_norm_1**2) <= 4*d*gram_norm_1", []),
+        ("n*mean_i(feature_norm_1**2) <= 4*d*gram_norm_1", ["depth=2"]),
+        ("implies(min_i(sum_j(active_1)) >= 1, 10*d*max_j(mean_i(active_1)) >= 1)", []),
+    ],
+)
+def test_each_of_many_inputs_can_have_neurons_of_its_own(show, under):
+    """Each claim needs far more inputs than dimensions, and a Gram matrix that is nearly diagonal."""
+    assert check(Claim("mine", over="pairs", show=show, under=under)).verdict == "refuted"
+
+
 def test_ties_on_small_shapes_do_not_hide_a_violation_on_a_large_one():
     assert over_vectors("max(sum_j(v), 100) < 100 + 1e-30").verdict == "refuted"
 

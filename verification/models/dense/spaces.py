@@ -26,7 +26,7 @@ from lemmacheck.verification.models.setting import Setting, as_setting, setting_
 from lemmacheck.verification.models.shallow.points import PAIR_REACH, star_reach
 from lemmacheck.verification.models.shallow.spaces import LOG_INV_DELTA_KNOTS
 from lemmacheck.verification.models.shallow.state import model_in
-from lemmacheck.verification.models.shallow.tasks import COMPONENT, task
+from lemmacheck.verification.models.shallow.tasks import COMPONENT, is_sparse, sparse_rows, task
 
 POINTS = ("star", "first", "prime")
 
@@ -128,6 +128,9 @@ def _layer(name: str, layout: Layout) -> Draw:
             along = np.where(follows, inputs[:, np.arange(room[0]) % inputs.shape[1]], inputs.sum(1, keepdims=True))
         lean = genes.spread(f"{key} lean", _LEAN, 1, 1)
         entries = (genes.spread(key, COMPONENT, *room) + lean * along) / (1 + abs(lean))
+        if layer.columns == "d":
+            n, d = scope["sample.inputs"].shape[1:]
+            entries = np.where(is_sparse(genes, n, d), sparse_rows(room[0], n, d), entries)
         shrunk = scope["m"][:, None, None] ** -genes.choice(f"{key} power", _POWER_OF_M, 1, 1)
         size = genes.spread(f"{key} size", _LAYER_SIZE, 1, 1) * shrunk * _row_sizes(genes, key, room[0])
         if layer.columns == "m":

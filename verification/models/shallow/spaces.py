@@ -17,7 +17,7 @@ from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.claims.variant import Variant
 from lemmacheck.verification.models.setting import as_setting
 from lemmacheck.verification.models.shallow.points import points
-from lemmacheck.verification.models.shallow.tasks import COMPONENT, task
+from lemmacheck.verification.models.shallow.tasks import COMPONENT, is_sparse, sparse_rows, task
 
 WIDEST = 1e40
 _WIDEST_UNDER_DECAY = 1e8  # twins then move far and cancel, so that a wider output would be mostly round-off
@@ -67,7 +67,9 @@ def _network(pairs: int, n: int, d: int, widest: float) -> dict[str, Draw]:
 
     def is_plain(genes: Genes) -> Mask:
         """Many rows that count alike, and follow one layout alone. Independent genes would seldom allow that."""
-        return genes.uniform("plain", 1) < _PLAIN_SHARE if pairs > _FEW else np.zeros((1, 1), bool)
+        if pairs <= _FEW:
+            return np.zeros((1, 1), bool)
+        return (genes.uniform("plain", 1) < _PLAIN_SHARE) | is_sparse(genes, n, d)[:, 0]
 
     def width(genes: Genes, scope: Scope) -> Floats:
         knots = (2 * pairs, 2 * pairs, *(knot for knot in _WIDTH if 2 * pairs < knot <= widest), widest, widest)
@@ -86,6 +88,7 @@ def _network(pairs: int, n: int, d: int, widest: float) -> dict[str, Draw]:
         size = genes.spread("size", _ROW_SIZE, pairs, 1)
         own_input = genes.spread("follow", _FOLLOW, 1, 1) * unit(scope["sample.inputs"])[:, np.arange(pairs) % n]
         laid_out = genes.spread("rows", COMPONENT, pairs, d)
+        laid_out = np.where(is_sparse(genes, n, d), sparse_rows(pairs, n, d), laid_out)
         return np.where(is_plain(genes)[..., None], laid_out, size * (laid_out + lean + own_input))
 
     def normals(genes: Genes, scope: Scope) -> Floats:

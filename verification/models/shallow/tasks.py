@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from lemmacheck.verification.harness.arrays import Floats, Numbers, unit
+from lemmacheck.verification.harness.arrays import Floats, Mask, Numbers, unit
 from lemmacheck.verification.harness.claims.draws import constant, nonzero, spread
 from lemmacheck.verification.harness.claims.genes import BELOW, WRITTEN_OUT, Genes, signed
 from lemmacheck.verification.harness.claims.parameters import Draw
@@ -18,6 +18,8 @@ COMPONENT = signed(0, 0.1, 0.5, 1, 1)  # of a vector
 _ON_AXES_SHARE = {False: 0.15, True: 0.4}  # by whether there are many inputs, and an axis for each
 _POLYGON_SHARE, _HALF_TURNS = 0.1, (0.01, 0.5, 1, 1, 2, 2)  # many inputs may lie evenly on an arc
 _SPREAD_SHARE, _REPULSIONS, _FIRST_STRIDE = 0.1, 100, 0.3  # or be pushed apart, in so many ever shorter steps
+_CONE_SHARE, _WHOLE_TURN = 0.04, 2  # or lie evenly around the last axis
+_SPARSE_SHARE = 0.025  # the part of that share in which each input has neurons of its own
 _COMMON = (0, 0, 0, 0, 0, 0.3, 1, 10)  # a part that many inputs share, beside their own of length 1
 _COPIES = (-1, 0, 0, 0, 1)  # an input is the opposite of the one before, its own, or the same
 _APART_SHARE = 0.3  # of the samples, in which no input is such a copy
@@ -48,16 +50,35 @@ def _spread_lines(n: int, d: int) -> Floats:
     return vectors
 
 
+def _arc(half_turns: Floats | float, n: int, d: int) -> Floats:
+    angles = np.arange(n) / n * np.pi * half_turns
+    return np.stack([np.cos(angles), np.sin(angles)], -1) @ np.eye(2, d)
+
+
+def _on_a_cone(genes: Genes, n: int, d: int, share: float = _CONE_SHARE) -> Mask:
+    return genes.uniform("cone", 1, 1) < share if n > WRITTEN_OUT and d > 2 else np.zeros((1, 1, 1), bool)
+
+
+def is_sparse(genes: Genes, n: int, d: int) -> Mask:
+    """Marks the networks that have `sparse_rows`: (batch, 1, 1)."""
+    return _on_a_cone(genes, n, d, _SPARSE_SHARE)
+
+
+def sparse_rows(rows: int, n: int, d: int) -> Floats:
+    """Where the inputs lie on a cone, row j is active on input j alone."""
+    between_neighbours = np.cos(np.pi / n)
+    return _arc(_WHOLE_TURN, n, d)[np.arange(rows) % n] - between_neighbours * np.eye(d)[-1]
+
+
 def _inputs(genes: Genes, name: str, n: int, d: int, previous: Floats | None = None) -> Floats:
-    """Generic, along the axes, on an arc or spread apart, or equal, opposite or close to the input before."""
+    """Generic, along the axes, on an arc or a cone, spread apart, or equal, opposite or close to the input before."""
     own = nonzero(genes.spread(name, COMPONENT, n, d))
     on_axes = np.zeros((1, 1, 1), bool)
     if previous is None:
         on_axes = genes.uniform(f"{name} axes", 1, 1) < _ON_AXES_SHARE[WRITTEN_OUT < n <= d]
     own = np.where(on_axes, np.eye(d)[np.arange(n) % d], own)
     if n > WRITTEN_OUT and d > 1:
-        angles = np.arange(n) / n * np.pi * genes.spread(f"{name} half turns", _HALF_TURNS, 1)
-        polygon = np.stack([np.cos(angles), np.sin(angles)], -1) @ np.eye(2, d)
+        polygon = _arc(genes.spread(f"{name} half turns", _HALF_TURNS, 1), n, d)
         own = np.where(genes.uniform(f"{name} polygon", 1, 1) < _POLYGON_SHARE, polygon, own)
         own = np.where(genes.uniform(f"{name} spread", 1, 1) < _SPREAD_SHARE, _spread_lines(n, d), own)
         common = unit(np.ones(d)) if n <= d else np.eye(d)[-1]  # as far from the axes and the arc as there is room
@@ -71,6 +92,8 @@ def _inputs(genes: Genes, name: str, n: int, d: int, previous: Floats | None = N
         if previous is not None:
             own[:, i] = np.where(copy[:, i], copy[:, i] * previous + blur[:, i] * own[:, i], own[:, i])
         previous = own[:, i]
+    if (cone := _on_a_cone(genes, n, d)).any():
+        own = np.where(cone, _arc(_WHOLE_TURN, n, d) + np.eye(d)[-1], own)
     return nonzero(own)
 
 
