@@ -51,7 +51,10 @@ def scope_with(goal: Goal, values: Mapping[str, Value]) -> tuple[Goal, Scope]:
     known = goal.domain.symbols
     measures: dict[str, Callable[..., Floats]] = {name: reading(values[name]) for name in values.keys() & known}
     measures["ell"] = lambda _, margin: logistic.value(margin)
-    symbols = {name: replace(known[name], measure=measure, cancelled=None) for name, measure in measures.items()}
+    symbols = {
+        name: replace(known[name], measure=measure, cancelled=None, inherited=None)
+        for name, measure in measures.items()
+    }
     goal = replace(goal, domain=replace(goal.domain, symbols={**known, **symbols}), given=())
     instance = {name: np.array([float(value)]) for name, value in values.items() if not callable(value)}
     return goal, Scope.of(goal, instance)

@@ -35,6 +35,7 @@ class Symbol:
     arguments: int = 0
     reduces: str = ""
     cancelled: Callable[[Scope], Numbers] | None = None  # the size of the terms that may cancel inside it
+    inherited: Callable[[Scope], Numbers] | None = None  # its relative error from earlier steps, at worst, in UNITs
     increasing: bool = False  # in its argument, so that a constant there has a stronger direction
     passes_on_error: bool = False  # a relative error in its value is at most the absolute error of its argument
     cost: float = 1.0  # how many times dearer it makes an instance

@@ -35,7 +35,7 @@ _INHERIT_CHANCE = 0.4  # that it starts from the record, or failing that from th
 _MOST_FORGOTTEN = 1 / 3  # of a record's genes, by one of its heirs
 _MUTANTS_EVERY = 6  # generations, after which every open mutant is tried on the batch
 _NEAR_QUANTILE, _NEAR_EXCESS = 0.01, 0.3  # a space is promising if this share of it comes this near the hypotheses
-_CLEARED_BEFORE_DISTRUST = 2  # suspects that came to nothing, after which a user's quantity is taken to cancel inside
+_CLEARED_BEFORE_DISTRUST = 2  # suspects that came to nothing, after which it takes the worst view of round-off
 
 
 class Aim(NamedTuple):

@@ -19,7 +19,10 @@ _MOST_GROWTH = 1e100  # keeps the error of (1 - 1/n)**n at n = 1e16 from overflo
 
 
 def roundoff(scope: Scope, comparison: Comparison, distrustful: bool = False) -> Numbers:
-    """On the indices of the comparison's gap. When `distrustful`, a user's quantity may also cancel inside."""
+    """On the indices of the comparison's gap.
+
+    When `distrustful`, a user's quantity may also cancel inside, and a run may have gone astray at an earlier step.
+    """
     total = UNIT * (_scale(scope, comparison.left, distrustful) + _scale(scope, comparison.right, distrustful))
     steps = scope.gap(comparison).shape[1]
     return np.nan_to_num(total[:, :steps], nan=0, posinf=0) + SMALLEST
@@ -31,6 +34,8 @@ def _scale(scope: Scope, node: Expression, distrustful: bool) -> Numbers:
     if isinstance(node, Number):
         return value
     symbol = scope.domain.symbols.get(node.name if isinstance(node, Name) else node.op)
+    if symbol and (inherited := symbol.inherited) and distrustful:
+        value = value * (1 + scope.remember(inherited, lambda: inherited(scope)))
     if symbol and (cancelled := symbol.cancelled) and (distrustful or not symbol.custom):
         value = value + scope.remember(cancelled, lambda: cancelled(scope))
     if isinstance(node, Name):

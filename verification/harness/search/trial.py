@@ -74,7 +74,7 @@ def _rows(values: Floats, rows: Rows) -> Floats:
 class Trial:
     """Arrays here have one entry per candidate."""
 
-    distrustful = False  # of users' quantities, which may cancel inside: set once suspects have come to nothing
+    distrustful = False  # takes the worst view of round-off: set once suspects have come to nothing
     exact = True  # a candidate's outcome does not depend on a random draw
 
     def __init__(self, scope: Scope, lenient: bool = True) -> None:

@@ -26,6 +26,11 @@ _PAIR = ("first", "prime")
 _LATEX = {"t": "W_t", "initial": "W_1", "star": "W^*", "first": "W", "prime": "W'"}
 
 
+def _in_first_outputs(scope: Scope) -> Numbers:
+    """The error of a margin is a relative error of its slope, and so of the step. Exact twins have none."""
+    return on_axes(cancelling.in_outputs(model_in(scope).initial), "")
+
+
 def symbol_at(quantity: Quantity, point: str, other: str = "") -> Symbol:
     """A quantity at each iterate ("t") or at a named point, and for one between two points, against `other`."""
 
@@ -44,6 +49,7 @@ def symbol_at(quantity: Quantity, point: str, other: str = "") -> Symbol:
         partial(measure, quantity),
         ("t" if point == "t" else "") + quantity.per,
         cancelled=partial(measure, Quantity("", "", cancelled)) if cancelled else None,
+        inherited=_in_first_outputs if point == "t" else None,
         cost=quantity.cost,
         custom=quantity.custom,
     )
