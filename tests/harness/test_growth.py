@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lemmacheck.bounds.notation import logistic_loss
 from lemmacheck.verification import Claim, Domain, Parameter, Size, check, measured, quantity
 from lemmacheck.verification.harness.claims.genes import WRITTEN_OUT, Genes
 from lemmacheck.verification.harness.search.driver import Search
@@ -184,6 +185,29 @@ def test_ties_on_small_shapes_do_not_hide_a_violation_on_a_large_one():
 def test_a_hypothesis_between_sizes_moves_one_of_them(hypotheses, wanted, nearest):
     (goal,) = read(Claim("mine", over=vectors, show="sum_j(v) <= T", given=hypotheses))
     assert tuple(allowed_sizes(goal, dict(zip("dT", wanted, strict=True))).values()) == nearest
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "least"),
+    [
+        (["eta <= 1", "eta*T >= 200"], 200),
+        ([logistic_loss, "eta <= 1/(2*L)", "eta*T >= 200"], 100),
+        (["eta == 0.5", "200 <= eta*T <= 300"], 400),
+        (["0 < eps <= 0.01", "T >= 3/eps"], 300),
+        (["eta*T >= 200"], 1),
+        (["eta <= 1/(2*L)", "eta*T >= 200"], 1),  # a flat loss allows any step size
+        (["eta <= 1", "eta*T*d >= 100"], 1),  # and a large d any T
+        (["eta <= 1", "abs(eta*T - 0.5) <= 1e-9"], 1),  # which no random candidate meets
+    ],
+)
+def test_runs_are_as_long_as_the_bounds_on_other_numbers_force(hypotheses, least):
+    (goal,) = read(Claim("mine", show="last(risk) <= eps", given=hypotheses, free={"eps": "0.01"}))
+    assert least <= allowed_sizes(goal, {"T": 1})["T"] <= 1.02 * least
+
+
+@pytest.mark.parametrize(("show", "eta"), [("T > 200", 1), ("T > 400", 0.5), ("T >= 210", 1)])
+def test_the_shortest_runs_that_can_meet_the_hypotheses_are_tried(show, eta):
+    assert check(Claim("mine", show=show, given=[f"eta <= {eta}", "eta*T >= 200"])).verdict == "refuted"
 
 
 def test_a_length_and_the_steps_grow_together():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.parameters import MOST_ENTRIES, STEPS, Sizes, axis_length
 from lemmacheck.verification.harness.claims.reals import REALS
 from lemmacheck.verification.harness.claims.scope import Scope
+from lemmacheck.verification.harness.search.least_steps import FAR_SHORT, StepProbe
 from lemmacheck.verification.harness.search.trial import Trial
 
 # Where the search starts in any domain: the first size, each other size, and the steps. Sizes count from their least
@@ -94,6 +95,13 @@ def _allowed(goal: Goal, name: str) -> Numbers:
     return allowed if len(allowed) else sizes
 
 
+@lru_cache(maxsize=256)
+def _least_steps(goal: Goal) -> int:
+    first = _first_shapes(goal.domain)
+    richest = max(first, key=lambda sizes: min(sizes.values()))
+    return StepProbe(goal, partial(space_at, goal), first[0], richest).least(_allowed(goal, STEPS).tolist())
+
+
 def _nearest(choices: Numbers, size: int) -> int:
     return int(choices[abs(choices - size).argmin()])
 
@@ -101,6 +109,8 @@ def _nearest(choices: Numbers, size: int) -> int:
 def allowed_sizes(goal: Goal, sizes: Sizes) -> Sizes:
     """The nearest. For a hypothesis between sizes, such as n >= 10*d, one of them changes by the least factor."""
     found = {name: _nearest(_allowed(goal, name), size) for name, size in sizes.items()}
+    if STEPS in found and found[STEPS] <= FAR_SHORT * _least_steps(goal):
+        found[STEPS] = _least_steps(goal)
     between = [part for part in _on_sizes(goal, sizes) if len(names(part)) > 1]
     for count, hypothesis in enumerate(between, 1):
         so_far = between[:count]
@@ -147,6 +157,8 @@ def distinct(spaces: Iterable[Space], along: Collection[str]) -> list[Space]:
 def shapes(goals: Sequence[Goal]) -> list[Space]:
     """The small spaces at which the search starts, moved to sizes that the hypotheses admit."""
     first = _first_shapes(goals[0].domain)
+    if STEPS in first[0] and (steps := _least_steps(goals[0])):
+        first.insert(1, {**first[0], STEPS: steps - 1})  # which may meet them, but only exactly on their bounds
     spaces = [priced_space(goals, allowed_sizes(goals[0], sizes)) for sizes in first]
     sees_the_run = any(name == STEPS or "t" in symbol.per for goal in goals for name, symbol in goal.measured.items())
     return distinct(spaces, [name for name in first[0] if name != STEPS or sees_the_run or goals[0].domain.custom])
