@@ -27,7 +27,7 @@ WIDTH = 0.0095
 _STILL_TO_GO, _DIVERGING = 2.5, 0.05
 _NEAR_THE_LARGEST = 1 / 4  # of the largest size that the search tries
 _EXTREME = math.log(1e20)  # the logarithm of a number that is near the end of the search's range
-_WITHIN_BOUNDS = Strength(0.1)
+_WITHIN_BOUNDS = Strength(0.5, grows=True)
 _MOST_UNCLEAR, _WIDER = 0.5, 1.4  # the widest bracket that draws are asked to show, and the steps towards it
 
 

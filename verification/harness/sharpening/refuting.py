@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
-from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -50,10 +49,8 @@ class Refuter(ABC):
         return True
 
     def within(self, condition: Condition) -> Refuter:
-        """For the claim with one more hypothesis. It has no witness yet, and shares any search."""
-        other = copy(self)
-        other.variants, other.witnesses = replace(self.variants, also_given=(condition,)), {}
-        return other
+        """For the claim with one more hypothesis. It starts afresh, since the best instances so far may all miss that."""
+        return type(self)(replace(self.variants, also_given=(condition,)), self.seed)
 
     def goals(self, value: float) -> Sequence[Goal]:
         return self.variants.reading(value).goals
