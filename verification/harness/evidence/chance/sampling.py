@@ -133,9 +133,12 @@ def test(goal: Goal, values: Values, sampling: Sampling) -> Ruling:
                 first = trial.values(int(violated.argmax()))
             ratios.append(np.where(trial.excess(goal) == 0, trial.tightness(goal), -np.inf))
             trial.release()
-    ruling = Ruling("satisfied", f"{failures} of {draws} draws fail, and a share of {budget:.4g} may")
+    counted = f"{failures} of {draws} draws fail, and a share of {budget:.4g} may"
+    ruling = Ruling("satisfied", counted)
     if first is not None and _is_significant(failures, draws, budget):
         ruling = judge(goal, first)
+        if ruling.outcome == "satisfied":
+            ruling.reason = f"in floats {counted} (but the first holds in ball arithmetic)"
     ruling.read = [name for name in read if not goal.parameters[name].random and name not in goal.solutions]
     ruling.sampling = {**sampling, "failures": failures}
     ruling.values[ALLOWED] = f"{budget:.6g}"
