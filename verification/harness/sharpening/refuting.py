@@ -49,7 +49,7 @@ class Refuter(ABC):
         return True
 
     def within(self, condition: Condition) -> Refuter:
-        """For the claim with one more hypothesis. It starts afresh, since the best instances so far may all miss that."""
+        """For the claim with one more hypothesis. It starts afresh: the best instances so far may miss that."""
         return type(self)(replace(self.variants, also_given=(condition,)), self.seed)
 
     def goals(self, value: float) -> Sequence[Goal]:
