@@ -227,11 +227,9 @@ def test_a_known_law_keeps_a_claims_integers_whole():
     assert check(claim, effort="quick").verdict != "refuted"
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_mean_is_not_refuted_by_draws_that_are_lost_in_round_off(seed):
-    """The two means are equal. Where a very rare example carries them, draws cannot show that, so it may stay open."""
+def test_a_mean_is_not_refuted_by_draws_that_are_lost_in_round_off():
     claim = Claim("wide", show="E(risk_1) >= E(population_risk_1)/2", random=["sample"], under=["init=independent"])
-    assert check(claim, seed=seed).verdict in ("holds", "inconclusive")
+    assert check(claim).verdict == "holds"
 
 
 def test_a_deep_networks_far_tail_is_refuted_and_its_witness_replays():

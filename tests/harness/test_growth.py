@@ -190,10 +190,10 @@ def test_a_hypothesis_between_sizes_moves_one_of_them(hypotheses, wanted, neares
 @pytest.mark.parametrize(
     ("hypotheses", "least"),
     [
-        (["eta <= 1", "eta*T >= 200"], 200),
-        ([logistic_loss, "eta <= 1/(2*L)", "eta*T >= 200"], 100),
+        (["eta <= 1", "eta*T >= 200"], 201),  # 200 steps meet them at eta = 1 alone
+        ([logistic_loss, "eta <= 1/(2*L)", "eta*T >= 200"], 101),
         (["eta == 0.5", "200 <= eta*T <= 300"], 400),
-        (["0 < eps <= 0.01", "T >= 3/eps"], 300),
+        (["0 < eps <= 0.01", "T >= 3/eps"], 301),
         (["eta*T >= 200"], 1),
         (["eta <= 1/(2*L)", "eta*T >= 200"], 1),  # a flat loss allows any step size
         (["eta <= 1", "eta*T*d >= 100"], 1),  # and a large d any T
@@ -202,7 +202,7 @@ def test_a_hypothesis_between_sizes_moves_one_of_them(hypotheses, wanted, neares
 )
 def test_runs_are_as_long_as_the_bounds_on_other_numbers_force(hypotheses, least):
     (goal,) = read(Claim("mine", show="last(risk) <= eps", given=hypotheses, free={"eps": "0.01"}))
-    assert least <= allowed_sizes(goal, {"T": 1})["T"] <= 1.02 * least
+    assert allowed_sizes(goal, {"T": 1}) == {"T": least}
 
 
 @pytest.mark.parametrize(("show", "eta"), [("T > 200", 1), ("T > 400", 0.5), ("T >= 210", 1)])
