@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -21,6 +22,15 @@ _COMMON = 0.01  # of the candidates
 FAR_SHORT = 0.5  # of the length at which the hypotheses are commonly met: a run so short is not searched
 
 
+def _first(choices: Sequence[int], suits: Callable[[int], bool]) -> int | None:
+    """Doubles before it bisects, since an upper bound on T may rule out the last choices too."""
+    for power in range(len(choices).bit_length() + 1):
+        some = choices[: 2**power]
+        if suits(some[-1]):
+            return some[bisect_left(some, True, key=suits)]
+    return None
+
+
 @dataclass
 class StepProbe:
     """Tries the hypotheses on plain numbers alone. They need no run, and no other size can help to meet them."""
@@ -35,17 +45,14 @@ class StepProbe:
         inequalities = [part for part in self.goal.comparisons if part.op != "=="]
         if not any({*names(part)} > {STEPS} and self._is_on_numbers(part) for part in inequalities):
             return 0
-        hypotheses = list(filter(self._is_on_numbers, inequalities))
-
-        def share(steps: int) -> float:
-            return self._share_meeting(hypotheses, steps)
-
-        doubling = (choices[: 2**power] for power in range(len(choices).bit_length() + 1))
-        enough = None if share(choices[0]) else next((some for some in doubling if share(some[-1]) >= _COMMON), None)
-        if not enough:
+        share = partial(self._share_meeting, list(filter(self._is_on_numbers, inequalities)))
+        if share(choices[0]) > 0:
             return 0
-        common = enough[bisect_left(enough, True, key=lambda steps: share(steps) >= _COMMON)]
-        return 0 if share(max(int(FAR_SHORT * common), choices[0])) else common
+        common = _first(choices, lambda steps: share(steps) >= _COMMON)
+        if common is None:
+            return 0
+        far_short = max(int(FAR_SHORT * common), choices[0])
+        return 0 if share(far_short) > 0 else common
 
     def _share_meeting(self, hypotheses: Sequence[Comparison], steps: int) -> float:
         met = []
