@@ -57,6 +57,18 @@ def test_rademacher_bracket_holds_a_brute_force_estimate():
     assert 0.5 * np.mean(best) < lower < 1.05 * np.mean(best) < upper
 
 
+@pytest.mark.parametrize("row", [(3, -1), (7, 5), (11, -13), (1, 1)])
+def test_a_row_orthogonal_to_an_input_is_on_its_kink_at_any_width(row):
+    """Half of the neurons are rows that W* moves along the input, by 1/sqrt(m) times sqrt(2)*reach each."""
+    x, wide = np.array([-row[1], row[0]]), {"m": 1e40, "net.pairs": np.zeros(0), "net.offsets": [0]}
+    net = {**wide, "net.rows": [row], "net.normals": [[0, 0]], "star.direction": [x, 0 * x]}
+    sample = {"sample.inputs": [x], "sample.labels": [1], "sample.counts": [1], "population.weights": [0, 1]}
+    instance = {**INSTANCE, **net, **sample}
+    expected = np.log1p(np.exp(-INSTANCE["reach"] / np.sqrt(2)))
+    assert not measure("preactivation_1", instance).any()
+    assert [measure(name, instance) for name in ("risk_star", "population_risk_star")] == pytest.approx([expected] * 2)
+
+
 @pytest.mark.parametrize("domain", ["runs", "pairs"])
 @pytest.mark.parametrize("shape", [1, 2])
 def test_engine_agrees_with_the_confirmer_on_the_searchs_edge_cases(domain, shape):

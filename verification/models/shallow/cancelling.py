@@ -47,6 +47,10 @@ def in_losses(s: State) -> Numbers:
     return _relative(s) + _absolute(s, lambda error: abs(s.slopes).max(-1) + s.model.smoothness * UNIT * error)
 
 
+def in_population_losses(s: State) -> Numbers:
+    return in_losses(s.population)
+
+
 def in_slopes(s: State) -> Numbers:
     return _relative(s) + _absolute(s, lambda error: s.model.smoothness)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from lemmacheck.network import descent
-from lemmacheck.network.layer import Layer
+from lemmacheck.network.layer import Layer, lengths
 from lemmacheck.verification.harness.arrays import Mask, Numbers, unit
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.models.basic.loss_floats import FloatLoss
@@ -101,11 +101,15 @@ class FloatModel(FloatSample, Model):
         return rows + (offsets[..., None] / self.root - (rows * normals).sum(-1, keepdims=True)) * normals
 
     def _start(self, rows: Numbers, normals: Numbers, offsets: Numbers) -> Numbers:
-        """sqrt(m) w_j . x_i. A row is exactly its offset from the kink of an input along its normal, at any width."""
+        """sqrt(m) w_j . x_i. A row is exactly its offset from the kink of an input along its normal, at any width.
+
+        So it is if it is orthogonal to the input but for round-off, which sqrt(m) would otherwise make a distance.
+        """
         columns = self.directions.mT
         along = normals @ columns
         across = (rows - (rows * normals).sum(-1, keepdims=True) * normals) @ columns
-        return self.root * np.where(abs(along) > _PARALLEL, 0, across) + offsets[..., None] * along
+        is_on_kink = (abs(along) > _PARALLEL) | (abs(across) < _SAME_DIRECTION * lengths(rows)[..., None])
+        return self.root * np.where(is_on_kink, 0, across) + offsets[..., None] * along
 
     @cached_property
     def layer(self) -> Layer:

@@ -40,12 +40,21 @@ def _batch_risk(s: State) -> Numbers:
 AT_A_POINT = {
     "risk": Quantity("F_S(@)", "training risk", lambda s: s.risk, cancelled=cancelling.in_losses, recorded="risk"),
     "population_risk": Quantity(
-        "F(@)", "population risk, an exact sum", lambda s: s.population.risk, recorded="population_risk"
+        "F(@)",
+        "population risk, an exact sum",
+        lambda s: s.population.risk,
+        cancelled=cancelling.in_population_losses,
+        recorded="population_risk",
     ),
     "error_rate": Quantity(
         r"\mathrm{err}(@)", "share of the sample with margin <= 0", lambda s: s.mean(s.margins <= 0)
     ),
-    "loss_sup": Quantity(r"\sup_z f(@; z)", "largest loss on the support", lambda s: s.population.losses.max(-1)),
+    "loss_sup": Quantity(
+        r"\sup_z f(@; z)",
+        "largest loss on the support",
+        lambda s: s.population.losses.max(-1),
+        cancelled=cancelling.in_population_losses,
+    ),
     "loss_variance": Quantity(
         r"\operatorname{Var} f(@; z)",
         "variance of the loss over the distribution",
