@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lemmacheck.bounds.notation import logistic_loss
+from lemmacheck.bounds.paper.theorem_12 import bernstein_sampled
 from lemmacheck.verification import Claim, Domain, Parameter, Size, check, measured, quantity
 from lemmacheck.verification.harness.claims.genes import WRITTEN_OUT, Genes
 from lemmacheck.verification.harness.search.driver import Search
@@ -220,6 +221,16 @@ def test_a_length_and_the_steps_grow_together():
 )
 def test_a_rise_beneath_a_greater_ratio_counts_only_near_one(ratios, below, overtakes):
     assert Trend(("d",), [14, 43, 128], ratios, ratios, True, below).overtakes == overtakes
+
+
+@pytest.mark.parametrize(("fresh", "overtakes"), [([0.24, 0.26, 0.29], False), ([0.45, 0.6, 0.8], True)])
+def test_a_rise_on_lucky_draws_counts_only_if_fresh_ones_show_it(fresh, overtakes):
+    assert Trend(("n",), [14, 43, 128], [0.5, 0.7, 0.95], fresh, True, 0.5).overtakes == overtakes
+
+
+@pytest.mark.parametrize("seed", [1, 4])
+def test_the_luck_of_the_search_makes_no_trend_in_bernsteins_inequality(seed):
+    assert check(bernstein_sampled, seed=seed).verdict == "holds"
 
 
 @measured

@@ -96,9 +96,10 @@ class SpaceSearch:
     def batch_cost(self) -> float:
         return len(self.aims) * self.islands.children * self.space.cost
 
-    def trial(self, goals: Sequence[Goal], owners: Indices, table: Floats, space: Space) -> Trial:
-        search = self.search
-        trial = search.kind.drawn(goals, owners, space, Genes(table, self.columns, self.shapes), self.seed)
+    def trial(self, goals: Sequence[Goal], owners: Indices, table: Floats, space: Space, redraw: int = 0) -> Trial:
+        """Every generation has the same random draws. Each value of `redraw` gives others."""
+        search, genes = self.search, Genes(table, self.columns, self.shapes)
+        trial = search.kind.drawn(goals, owners, space, genes, self.seed + redraw)
         trial.distrustful = any(finding.cleared.total() > _CLEARED_BEFORE_DISTRUST for finding in search.own_findings)
         return trial
 
@@ -199,7 +200,11 @@ class Search:
     """`mutants` are groups of goals; a group closes when one of its goals is refuted, and all do when the claim is."""
 
     def __init__(
-        self, goals: Sequence[Goal], mutants: Sequence[Sequence[Goal]], seed: Sequence[int], kind: type[Trial] = Trial
+        self,
+        goals: Sequence[Goal],
+        mutants: Sequence[Sequence[Goal]],
+        seed: Sequence[int] | np.random.Generator,
+        kind: type[Trial] = Trial,
     ) -> None:
         self.goals, self.mutants, self.kind = goals, mutants, kind
         self.rng = np.random.default_rng(seed)

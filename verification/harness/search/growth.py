@@ -181,7 +181,7 @@ class Growth:
             return False
         half = allowed_sizes(goal, {**top.space.sizes, **{name: top.space.sizes[name] // 2 for name in ladder.names}})
         is_smaller = all(PATTERNED <= half[name] < top.space.sizes[name] for name in ladder.names)
-        return is_smaller and math.isclose(top.tightest_at(goal, half).tightness(goal)[0], top.ratio(goal))
+        return is_smaller and math.isclose(top.ratio_at(goal, half), top.ratio(goal))
 
     def _trend_so_far(self, ladder: Ladder, goal: Goal) -> Trend:
         """The ratios of a few draws are too noisy for any rise to count beneath that of the small instances."""
@@ -195,10 +195,8 @@ class Growth:
             worst[-2] = worst[-1]
         own: list[float] = []
         if at_limit and is_rising(worst) and all(size >= PATTERNED for size in sizes[-_LAST_RUNGS:]):
-            before = slice(-_LAST_RUNGS, -1)
-            own = [float(top.tightest_at(goal, rung.space.sizes).tightness(goal)[0]) for rung in ladder.rungs[before]]
-            worst[before] = np.maximum(worst[before], own).tolist()
-            own.append(top.ratio(goal))
+            own = [top.ratio_at(goal, rung.space.sizes) for rung in ladder.rungs[-_LAST_RUNGS:]]
+            worst[-_LAST_RUNGS:-1] = np.maximum(worst[-_LAST_RUNGS:-1], own[:-1]).tolist()
         return Trend(ladder.names, sizes, worst, own, at_limit, below)
 
 

@@ -23,6 +23,7 @@ _DEAREST_BATCH, _GENERATIONS = 40_000, 6  # a batch costs at most this, or what 
 _LEAST_CHILDREN, _MOST_CHILDREN, _ISLANDS = 3, 100, 4
 _SHRUNK_BY = (0.4, 0.7, 0.9)
 _SUSPECTS = 16  # that are taken to smaller sizes together
+_COPIES, _REDRAWS = 8, 4  # a ratio on fresh draws is the mean over so many batches of so many copies
 _MOST_PROMISING = 300  # instances that a rung keeps, to deal their genes to new ones
 
 
@@ -77,6 +78,15 @@ class Rung(SpaceSearch):
         """Its tightest instance, rebuilt at other sizes."""
         return self._rebuilt(self.tightest(goal).genes[None], sizes)
 
+    def ratio_at(self, goal: Goal, sizes: Sizes) -> float:
+        """That of its tightest instance at these sizes. Any draws are fresh, as it owes its place to lucky ones."""
+        if self.search.kind.exact:
+            return float(self.tightest_at(goal, sizes).tightness(goal)[0])
+        copies = np.tile(self.tightest(goal).genes, (_COPIES, 1))
+        ratios = np.concatenate([self._rebuilt(copies, sizes, 1 + turn).tightness(goal) for turn in range(_REDRAWS)])
+        measured = ratios[np.isfinite(ratios)]
+        return float(measured.mean()) if len(measured) else -math.inf
+
     def examine(self, trial: Trial, table: Floats) -> None:
         search = self.search
         for finding in (finding for finding in search.own_findings if not finding.violation):
@@ -106,10 +116,10 @@ class Rung(SpaceSearch):
             else:
                 self.restart(island, trial, table)
 
-    def _rebuilt(self, table: Floats, sizes: Sizes) -> Trial:
+    def _rebuilt(self, table: Floats, sizes: Sizes, redraw: int = 0) -> Trial:
         """The instances with these genes, at other sizes."""
         goals = self.search.goals
-        return self.trial(goals[:1], np.zeros(len(table), int), table, priced_space(goals, sizes))
+        return self.trial(goals[:1], np.zeros(len(table), int), table, priced_space(goals, sizes), redraw)
 
     def _smallest(self, finding: Finding, reason: str, suspects: Floats) -> Trial | None:
         """The suspects at smaller sizes, for as long as floats still flag one for this reason: balls are slow."""

@@ -46,12 +46,12 @@ class Trend:
     @property
     def overtakes(self) -> bool:
         """Whether it heads past 1 by more than a projection errs. A sampled ratio may be above 1 with no trend."""
-        return self.rising and self._stands_out and self.limit > max(1 + RISE / 2, self.worst[-1])
+        passes_one = self.rising and self.limit > max(1 + RISE / 2, self.worst[-1])
+        return passes_one and self._stands_out(self.worst) and self._stands_out(self.of_the_tightest)
 
-    @property
-    def _stands_out(self) -> bool:
+    def _stands_out(self, ratios: Sequence[float]) -> bool:
         """A rise far beneath the ratio of some small instance may be only the search's catching up."""
-        last, before = self.worst[-1], self.worst[-2]
+        last, before = ratios[-1], ratios[-2]
         return last > self.below or (before > 0 and last * (last / before) ** _FEW_RUNGS > 1)
 
     @property
