@@ -16,6 +16,12 @@ def test_search_refutes_false_claims_unaided(group):
     assert len(missed) <= 0.05 * len(CORPUS[group]), missed
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_slip_that_one_search_often_misses_is_refuted(seed):
+    (claim,) = (claim for claim in CORPUS["VARIANTS"] if claim.id.endswith("no bound on alpha beta^2"))
+    assert check(claim, seed=seed).verdict == "refuted"
+
+
 @pytest.mark.parametrize("claim", CORPUS["FACTS"], ids=lambda claim: claim.id)
 def test_true_claim_holds(claim):
     assert check(claim, effort="quick").verdict == "holds"
