@@ -54,3 +54,15 @@ def test_a_small_excess_at_the_largest_size_is_found(bound, verdict, seed):
     """The mean of the largest of n standard normal numbers passes 2.5 near n = 100, and is 2.59 at n = 128."""
     claim = Claim("mine", over=gaussians, given=["spread <= 1", "n <= 128"], show=f"E(max(max_i(g), 0)) <= {bound}")
     assert check(claim, seed=seed).verdict == verdict
+
+
+def test_round_off_late_in_a_run_leaves_its_early_means_known():
+    """The run blows up. Each first step has length eta*|l'(0)|*|grad Phi|, whichever input its batch holds."""
+    (goal,) = read(
+        Claim("mine", show="E(next(step_length)) >= 0", random="batches", under=["batch_size=1", "loss=squared"])
+    )
+    net = {"m": 2, "net.pairs": [], "net.rows": [[1, 1]], "net.normals": [[0, 0]], "net.offsets": [0]}
+    sample = {"sample.inputs": np.eye(2), "sample.labels": [1, 1], "sample.counts": [1, 1], "n": 2, "x_norm": 1}
+    values = {name: np.array([value], float) for name, value in {**net, **sample, "eta": 1e4, "T": 12}.items()}
+    drawn = means.sampled(*given(goal, values), DRAWS, 0)
+    assert drawn.mean(goal.conclusion.left.args[0])[0, 0].item() == pytest.approx(1e4)

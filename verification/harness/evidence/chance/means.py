@@ -69,10 +69,15 @@ class Draws(NamedTuple):
         return np.broadcast_to(values, (self.weights.size, *each)).reshape(*self.weights.shape, *each)
 
     def of(self, node: Expression) -> Floats:
-        """(candidates, draws, t, j, i). A value within its round-off is zero, or unknown if that is large."""
+        """(candidates, draws, t, j, i). A value within its round-off is zero, or unknown if that may sway the mean."""
         values, noise = self.scope.value(node), roundoff(self.scope, Comparison("<=", node, ZERO))
-        noise = noise.max(1, keepdims=True, initial=0) if lookahead(node) else noise
-        return self._by_candidate(np.where(abs(values) < noise, np.where(noise < _SMALL_NOISE, 0, np.nan), values))
+        placeholders = values.shape[1] - noise.shape[1]  # the last steps under next(...)
+        noise = np.pad(noise, [(0, 0), (0, placeholders), (0, 0), (0, 0)])
+        values, noise = map(self._by_candidate, np.broadcast_arrays(values, noise))
+        is_lost = abs(values) < noise
+        usual = np.where(is_lost, 0, abs(values)).mean(1, keepdims=True)
+        is_small = noise < np.maximum(_SMALL_NOISE, TOLERANCE * usual)
+        return np.where(is_lost, np.where(is_small, 0, np.nan), values)
 
     def mean(self, node: Expression) -> Floats:
         """One that is only the round-off of terms that cancel is zero."""
