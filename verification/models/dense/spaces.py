@@ -130,7 +130,7 @@ def _layer(name: str, layout: Layout) -> Draw:
         entries = (genes.spread(key, COMPONENT, *room) + lean * along) / (1 + abs(lean))
         if layer.columns == "d":
             n, d = scope["sample.inputs"].shape[1:]
-            entries = np.where(is_sparse(genes, n, d), sparse_rows(room[0], n, d), entries)
+            entries = np.where(is_sparse(genes, n, d), sparse_rows(genes, room[0], n, d), entries)
         shrunk = scope["m"][:, None, None] ** -genes.choice(f"{key} power", _POWER_OF_M, 1, 1)
         size = genes.spread(f"{key} size", _LAYER_SIZE, 1, 1) * shrunk * _row_sizes(genes, key, room[0])
         if layer.columns == "m":

@@ -88,7 +88,7 @@ def _network(pairs: int, n: int, d: int, widest: float) -> dict[str, Draw]:
         size = genes.spread("size", _ROW_SIZE, pairs, 1)
         own_input = genes.spread("follow", _FOLLOW, 1, 1) * unit(scope["sample.inputs"])[:, np.arange(pairs) % n]
         laid_out = genes.spread("rows", COMPONENT, pairs, d)
-        laid_out = np.where(is_sparse(genes, n, d), sparse_rows(pairs, n, d), laid_out)
+        laid_out = np.where(is_sparse(genes, n, d), sparse_rows(genes, pairs, n, d), laid_out)
         return np.where(is_plain(genes)[..., None], laid_out, size * (laid_out + lean + own_input))
 
     def normals(genes: Genes, scope: Scope) -> Floats:

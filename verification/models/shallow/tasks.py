@@ -20,6 +20,7 @@ _POLYGON_SHARE, _HALF_TURNS = 0.1, (0.01, 0.5, 1, 1, 2, 2)  # many inputs may li
 _SPREAD_SHARE, _REPULSIONS, _FIRST_STRIDE = 0.1, 100, 0.3  # or be pushed apart, in so many ever shorter steps
 _CONE_SHARE, _WHOLE_TURN = 0.04, 2  # or lie evenly around the last axis
 _SPARSE_SHARE = 0.025  # the part of that share in which each input has neurons of its own
+_CONE_HEIGHT, _SPARSE_SIDE = (1, 1, 1, 10, 100), (1, 1, -1)  # over its radius; -1 swaps the active and the inactive
 _COMMON = (0, 0, 0, 0, 0, 0.3, 1, 10)  # a part that many inputs share, beside their own of length 1
 _COPIES = (-1, 0, 0, 0, 1)  # an input is the opposite of the one before, its own, or the same
 _APART_SHARE = 0.3  # of the samples, in which no input is such a copy
@@ -55,8 +56,12 @@ def _arc(half_turns: Floats | float, n: int, d: int) -> Floats:
     return np.stack([np.cos(angles), np.sin(angles)], -1) @ np.eye(2, d)
 
 
+def _has_room_for_a_cone(n: int, d: int) -> bool:
+    return n > WRITTEN_OUT and d > 2
+
+
 def _on_a_cone(genes: Genes, n: int, d: int, share: float = _CONE_SHARE) -> Mask:
-    return genes.uniform("cone", 1, 1) < share if n > WRITTEN_OUT and d > 2 else np.zeros((1, 1, 1), bool)
+    return genes.uniform("cone", 1, 1) < share if _has_room_for_a_cone(n, d) else np.zeros((1, 1, 1), bool)
 
 
 def is_sparse(genes: Genes, n: int, d: int) -> Mask:
@@ -64,10 +69,17 @@ def is_sparse(genes: Genes, n: int, d: int) -> Mask:
     return _on_a_cone(genes, n, d, _SPARSE_SHARE)
 
 
-def sparse_rows(rows: int, n: int, d: int) -> Floats:
-    """Where the inputs lie on a cone, row j is active on input j alone."""
-    between_neighbours = np.cos(np.pi / n)
-    return _arc(_WHOLE_TURN, n, d)[np.arange(rows) % n] - between_neighbours * np.eye(d)[-1]
+def _cone_height(genes: Genes) -> Floats:
+    return genes.spread("cone height", _CONE_HEIGHT, 1, 1)
+
+
+def sparse_rows(genes: Genes, rows: int, n: int, d: int) -> Floats:
+    """Where the inputs lie on a cone, row j is active on input j alone, or on all the others."""
+    if not _has_room_for_a_cone(n, d):
+        return np.zeros(1)
+    between_neighbours = np.cos(np.pi / n) / _cone_height(genes)
+    alone = _arc(_WHOLE_TURN, n, d)[np.arange(rows) % n] - between_neighbours * np.eye(d)[-1]
+    return genes.choice("sparse side", _SPARSE_SIDE, 1, 1) * alone
 
 
 def _inputs(genes: Genes, name: str, n: int, d: int, previous: Floats | None = None) -> Floats:
@@ -92,8 +104,8 @@ def _inputs(genes: Genes, name: str, n: int, d: int, previous: Floats | None = N
         if previous is not None:
             own[:, i] = np.where(copy[:, i], copy[:, i] * previous + blur[:, i] * own[:, i], own[:, i])
         previous = own[:, i]
-    if (cone := _on_a_cone(genes, n, d)).any():
-        own = np.where(cone, _arc(_WHOLE_TURN, n, d) + np.eye(d)[-1], own)
+    if _has_room_for_a_cone(n, d):
+        own = np.where(_on_a_cone(genes, n, d), _arc(_WHOLE_TURN, n, d) + _cone_height(genes) * np.eye(d)[-1], own)
     return nonzero(own)
 
 
