@@ -13,9 +13,15 @@ from lemmacheck.verification import Domain, Parameter, quantity
 from lemmacheck.verification.harness.claims.like_terms import collected
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.evidence.job import replay
+from lemmacheck.verification.harness.evidence.verdict import verdict_of
+from lemmacheck.verification.harness.search.driver import Search
+from lemmacheck.verification.harness.search.finding import CONFIRMATIONS, Finding
+from lemmacheck.verification.harness.search.growth import grow
+from lemmacheck.verification.harness.search.restarts import cheapest_shapes
 from lemmacheck.verification.harness.search.scaling import handles
+from lemmacheck.verification.harness.search.shapes import shapes
 from lemmacheck.verification.harness.search.slsqp import Polish
-from lemmacheck.verification.harness.witnesses.judge import judge
+from lemmacheck.verification.harness.witnesses.judge import Ruling, judge
 from lemmacheck.verification.harness.witnesses.recognition import recognised
 from lemmacheck.verification.models.checking import check, goal_of, read
 
@@ -201,3 +207,33 @@ def test_more_equalities_than_unknowns_are_not_given_to_slsqp(monkeypatch):
     polish = Polish(goal, values, goal.scale, 10)
     polish.run()
     assert polish.best is None
+
+
+def test_a_suspect_at_the_centre_of_a_narrow_hypothesis_need_only_meet_that_hypothesis():
+    narrow, centred = (goal_for("x <= 0.75", given) for given in ("abs(x**5 + x - 1) <= 0.001", "x**5 + x == 1"))
+    assert not Finding(centred).is_refuted_by(instance(x=0.7549), "drawn")
+    assert Finding(centred, stands_for=narrow).is_refuted_by(instance(x=0.7549), "drawn")
+
+
+@pytest.mark.parametrize(
+    ("ruling", "suspects"), [(Ruling("undecided"), 1), (Ruling("satisfied"), CONFIRMATIONS["violation"])]
+)
+def test_what_a_further_search_leaves_open_is_not_passed(ruling, suspects):
+    first, further = (Finding(goal_for("x <= x + 1")) for _ in range(2))
+    first.met["drawn"] = 100
+    for _ in range(suspects):
+        further.settle(instance(x=1), ruling, "drawn")
+    assert verdict_of(first) == "holds"
+    first.adopt(further)
+    assert verdict_of(first) == "inconclusive"
+
+
+def test_later_stages_start_on_shapes_that_can_meet_the_hypotheses():
+    """Entries of at most 1 add up to 10 only in a vector of 10 or more."""
+    goals, budget = [goal_for("sum_j(u**2) >= 0", "u <= 1", "sum_j(u) >= 10", over="arrays")], 100_000
+    search = Search(goals, [], [0])
+    with np.errstate(all="ignore"):
+        search.run(shapes(goals), budget)
+    assert not search.own_findings[0].met
+    grow(search, budget)
+    assert min(space.sizes["m"] for space in cheapest_shapes(search, budget)) >= 10

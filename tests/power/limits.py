@@ -57,6 +57,11 @@ SLIPS = [
     Claim(
         "log-two-rounded", show="implies(risk <= 0.7/n, error_rate <= 0)", given=[logistic_loss, "eta <= 1", "n >= 10"]
     ),
+    Claim(
+        "fitted-stays-fitted",
+        show="implies(max_before(min_i(margin)) >= 1/2, min_i(margin) > 0)",
+        given=[logistic_loss, "eta <= 1", "flips <= 0"],
+    ),
     # Losses
     Claim("second-order", show="abs(dell(a) - dell(b)) <= 2*max(ell(a), ell(b))*abs(a - b)", over="losses"),
     Claim(
@@ -103,6 +108,7 @@ SLIPS = [
     ),
     Claim("three-accelerated-steps", show="f3 <= 0.95*0.06612*x**2", given=interpolation_conditions(), over="scalars"),
     Claim("nearly-all-flips", show="flips <= kink_count(0.999*drift)", over="pairs"),
+    Claim("gram-change-by-flips", show="gram_change <= 1.8*n*max_i(flips)/m", over="pairs"),
     # Optimiser
     Claim(
         "heavy-ball-0.5",

@@ -38,7 +38,7 @@ def check_certain(job: Job, result: Result, on: Examples | None = None) -> None:
     search = job.explore(job.goals, mutants)
     findings = search.own_findings
     if not (job.is_proved and all(finding.met for finding in findings)):
-        search_edges(search, shapes(job.goals), job.budget * EFFORTS[job.effort].searches)
+        search_edges(search, job.budget * EFFORTS[job.effort].searches)
     featured = run_examples(job, result, findings, full_size, required=on is not None)
     for conclusion, finding in zip(result.conclusions, findings, strict=False):
         if not search.refuted and _is_at_rest(finding):

@@ -24,6 +24,7 @@ from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.finding import Violation
 from lemmacheck.verification.harness.search.growth import grow
 from lemmacheck.verification.harness.search.mutation import Mutation, mutations
+from lemmacheck.verification.harness.search.restarts import restart
 from lemmacheck.verification.harness.search.shapes import shapes
 from lemmacheck.verification.harness.search.trial import Trial
 from lemmacheck.verification.harness.witnesses import files
@@ -42,8 +43,6 @@ EFFORTS = {"quick": Effort(0.08, 1), "default": Effort(1.0, 1), "deep": Effort(1
 ERRATUM_ATTEMPTS = 20
 STEP_SHARE = 0.08  # of the budget, for a proof step: the result that it belongs to is searched in full
 _GROWTH_SHARE = 2  # times the budget, for larger instances
-_RESTARTS, _RESTART_SHARE = 3, 0.3  # so many further searches of small instances, each with this share of the budget
-_LEAST_RESTART = 40_000  # with less, one would end before it has evolved
 _GROW_EVERY = 4  # of several searches
 _DROPPED_SHARE = 0.5  # of the budget, at most, for the claim without one hypothesis
 _STEP_MUTANTS = 3  # a proof step gets the first so many, and as many again from the rest
@@ -98,8 +97,8 @@ class Job:
         for attempt in range(self._attempts):
             search.run(shapes(goals), budget)
             if attempt % _GROW_EVERY == 0 and not self.is_proved:
-                _restart(search, _RESTART_SHARE * budget)
                 grow(search, _GROWTH_SHARE * budget)
+                restart(search, budget)
             if search.refuted:
                 return search
         dropping = (entry for entry in mutants if entry.dropped)
@@ -144,16 +143,6 @@ class Job:
                     require_instance(stored, self.reading.domain)
                 own.append(stored)
         return own
-
-
-def _restart(beside: Search, budget: float) -> None:
-    """Its first finds decide where a search goes. So short ones that know nothing of it find what it has missed."""
-    for rng in beside.rng.spawn(_RESTARTS if budget >= _LEAST_RESTART else 0):
-        if not beside.refuted:
-            search = Search(beside.goals, [], rng, beside.kind)
-            search.run(shapes(beside.goals), budget)
-            for finding, found in zip(beside.own_findings, search.own_findings, strict=True):
-                finding.violation = found.violation
 
 
 def replay(goal: Goal, stored: Witness) -> Ruling:

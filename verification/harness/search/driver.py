@@ -87,6 +87,7 @@ class SpaceSearch:
         self.islands = Islands(*layout, _jump_weights(self.columns), rng)
         self.aims = [search.aim() for _ in self.islands.idle]
         self.promising = True  # some random members meet the hypotheses, or nearly
+        self.feasible = False  # some member has met them
         self.generations = 0
         self.arrivals: dict[int, Floats] = {}  # island -> the children that it gets in place of its own
         self.records: dict[Aim, Record] = {}  # on this space alone
@@ -112,6 +113,7 @@ class SpaceSearch:
         table, goals = children.reshape(-1, children.shape[2]), [search.goals[0], *(aim.goal for aim in self.aims)]
         trial = self.trial(goals, 1 + np.repeat(np.arange(len(self.aims)), islands.children), table, self.space)
         self.examine(trial, table)
+        self.feasible = self.feasible or any((trial.excess(goal) == 0).any() for goal in search.goals)
         if search.open_goals():
             self.select(trial, children, table)
         self.generations += 1

@@ -18,13 +18,14 @@ from lemmacheck.verification.harness.claims.genes import MAX_GENES, Genes
 from lemmacheck.verification.harness.claims.goal import Goal
 from lemmacheck.verification.harness.claims.like_terms import collected
 from lemmacheck.verification.harness.claims.parameters import STEPS
-from lemmacheck.verification.harness.claims.rewriting import ZERO
+from lemmacheck.verification.harness.claims.rewriting import ZERO, shared
 from lemmacheck.verification.harness.claims.scope import Scope
 from lemmacheck.verification.harness.search.contrapositive import ContrapositiveTrial
 from lemmacheck.verification.harness.search.driver import Search
 from lemmacheck.verification.harness.search.far_out import FarTrial, is_far_out
 from lemmacheck.verification.harness.search.finding import Finding
 from lemmacheck.verification.harness.search.growth import GrowthWhileRising, grow
+from lemmacheck.verification.harness.search.ladders import long_shapes
 from lemmacheck.verification.harness.search.near_misses import walk_near_misses
 from lemmacheck.verification.harness.search.polishing import AT_AN_OPTIMUM, BALL_COST, costs, fresh, polish, records
 from lemmacheck.verification.harness.search.projection import (
@@ -33,6 +34,7 @@ from lemmacheck.verification.harness.search.projection import (
     open_equalities,
     projected_spaces,
 )
+from lemmacheck.verification.harness.search.restarts import cheapest_shapes, start_afresh
 from lemmacheck.verification.harness.search.round_numbers import RoundTrial, has_closed_bounds, on_bounds
 from lemmacheck.verification.harness.search.scaling import ScaledTrial, handles
 from lemmacheck.verification.harness.search.shapes import allowed_sizes
@@ -41,18 +43,18 @@ from lemmacheck.verification.harness.witnesses.judge import STRICT, Ruling
 
 _PROJECTED_SHARE, _ROUND_SHARE, _COLLECTED_SHARE, _BALLS_SHARE = 0.4, 0.15, 0.15, 0.12
 _SCALED_SHARE, _WALK_SHARE, _CONTRAPOSITIVE_SHARE, _CONTRAPOSITIVE_GROWTH = 0.4, 0.3, 0.3, 1.5
-_FAR_SHARE = 0.5
+_FAR_SHARE, _FALLS_SHARE, _FALLS_STARTS = 0.5, 0.3, 3
 _GROWTH_SHARE = 0.4  # for large instances on thin hypotheses
 _LEAST_PROJECTED = 50_000  # the budget at any effort: with less, the few instances inside are nearly all alike
 _NARROW = 0.01  # a bound on an absolute value that chance would hardly meet
 _RARELY, _MOSTLY = 0.25, 0.5  # as shares of fresh instances
 
 
-def search_edges(search: Search, spaces: Sequence[Space], budget: float) -> None:
+def search_edges(search: Search, budget: float) -> None:
     """Adds to the findings of the claim's own goals."""
     if search.refuted:
         return
-    findings, first = search.own_findings, search.goals[0]
+    findings, first, spaces = search.own_findings, search.goals[0], cheapest_shapes(search, budget)
     thin = open_equalities(first) or any(finding.is_thin for finding in findings)
     with np.errstate(all="ignore"):
         if thin or any(map(_may_tie, findings)):
@@ -74,7 +76,7 @@ def search_edges(search: Search, spaces: Sequence[Space], budget: float) -> None
             walk_near_misses(search, _WALK_SHARE * budget)
         for finding in findings:
             polished = partial(polish, known=records(search, finding.goal))
-            searches = (_search_collected, _search_centred, polished, _search_contrapositive)
+            searches = (_search_collected, _search_centred, polished, _search_falls, _search_contrapositive)
             for step in (*searches, _judge_close_calls, _doubt_if_degenerate, _doubt_if_runs_were_short):
                 if not search.refuted:
                     step(finding, spaces, budget / len(findings), search.rng)
@@ -112,14 +114,28 @@ def _search_centred(finding: Finding, spaces: Sequence[Space], budget: float, rn
     if centred.given == finding.goal.given:
         return
     search = Search([centred], [], [int(rng.integers(2**63))], ProjectedTrial)
+    (inner,) = search.own_findings
+    inner.stands_for = finding.goal  # which has room for the round-off of a move
     search.run(projected_spaces(centred, spaces), _PROJECTED_SHARE * budget)
     if is_quick(centred):
         grow(search, _GROWTH_SHARE * budget)
-    (inner,) = search.own_findings
     if not inner.violation:
         polish(inner, spaces, budget, rng)
-    if inner.violation:
-        finding.is_refuted_by(inner.violation.values, inner.violation.kind)
+    finding.violation = inner.violation
+
+
+def _search_falls(finding: Finding, spaces: Sequence[Space], budget: float, rng: np.random.Generator) -> None:
+    """A bound such as margin > 0 has no ratio to follow. Along a run it has the share of its peak that it loses."""
+    goal = finding.goal
+    if not (is_a_sign(goal) and finding.has_room and "t" in goal.axes(goal.bound)) or goal.bound.op in ("==", "!="):
+        return
+    peak = shared(Call("max_before", (Call("-", goal.bound.sides[::-1]),)))
+    search = Search([replace(goal, error=peak)], [], [int(rng.integers(2**63))])
+    search.run(spaces, _FALLS_SHARE * budget)
+    for _ in range(_FALLS_STARTS):
+        start_afresh(search, list(long_shapes(search)), budget)
+    grow(search, budget, GrowthWhileRising)
+    finding.adopt(search.own_findings[0])
 
 
 def _search_contrapositive(finding: Finding, spaces: Sequence[Space], budget: float, rng: np.random.Generator) -> None:
@@ -131,7 +147,7 @@ def _search_contrapositive(finding: Finding, spaces: Sequence[Space], budget: fl
     search.run(spaces, _CONTRAPOSITIVE_SHARE * budget)
     if search.own_findings[0].met:
         grow(search, _CONTRAPOSITIVE_GROWTH * budget, GrowthWhileRising)
-    finding.violation = search.own_findings[0].violation
+    finding.adopt(search.own_findings[0])
 
 
 def _centred(goal: Goal) -> Goal:

@@ -51,6 +51,7 @@ class Finding:
     trends: list[Trend] = field(default_factory=list)
     close_calls: CloseCalls = field(default_factory=CloseCalls)
     has_room: bool = False  # whether some instance that passed was no tie
+    stands_for: Goal | None = None  # the goal that judges its suspects, if this one only leads the search there
     tested: bool = False  # whether some instance that passed had an index at which the bound was not excused
 
     def record(self, trial: Trial, kind: str, large: bool = False) -> None:
@@ -123,7 +124,7 @@ class Finding:
         """Send the most promising suspects of a batch to the confirmer."""
         for reason, row in [*self._violating(trial), *self._not_finite(trial, rng)]:
             if self.violation is None and self._may_confirm(reason):
-                self.settle(*trial.confirm(self.goal, row), kind, reason)
+                self.settle(*trial.confirm(self.stands_for or self.goal, row), kind, reason)
 
     def _violating(self, trial: Trial) -> Iterator[tuple[str, int]]:
         """The plainest tie. Of the others the worst and a middling one, since the worst may be too wild to confirm."""
@@ -144,9 +145,14 @@ class Finding:
 
     def is_refuted_by(self, values: Values, kind: str) -> bool:
         """Judges one instance, and keeps it if it is a violation."""
-        if (ruling := judge(self.goal, values)).outcome == "violated":
+        if (ruling := judge(self.stands_for or self.goal, values)).outcome == "violated":
             self.violation = Violation(values, ruling, kind)
         return self.violation is not None
+
+    def adopt(self, other: Finding) -> None:
+        """From another search for the same claim, whatever speaks against a pass."""
+        self.violation, self.doubt = self.violation or other.violation, self.doubt or other.doubt
+        self.cleared["violation"] = max(self.cleared["violation"], other.cleared["violation"])
 
     def settle(self, values: Values, ruling: Ruling, kind: str, flagged_as: str = "violation") -> None:
         if ruling.outcome == "violated":

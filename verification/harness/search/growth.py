@@ -21,16 +21,17 @@ from lemmacheck.verification.harness.search.ladders import (
     above,
     growing_sizes,
     ladders,
+    long_shapes,
     middling_shapes,
     named_shapes,
     shapes_between,
     stops_midway,
 )
 from lemmacheck.verification.harness.search.leaders import Leaders
+from lemmacheck.verification.harness.search.restarts import start_afresh
 from lemmacheck.verification.harness.search.rungs import (
     LEAST_SHARE,
     PATTERNED,
-    FreshRung,
     Rung,
     Scout,
     least_batch_cost,
@@ -41,7 +42,7 @@ from lemmacheck.verification.harness.search.trend import MET, Trend, is_rising
 from lemmacheck.verification.harness.search.trial import INFEASIBLE
 
 _BETWEEN_SHARE, _LADDERS_SHARE = 0.1, 0.8  # of the budget. The longest runs overdraw theirs
-_FRESH_SHARE, _LEAST_FRESH = 1.25, 300  # for a fresh start, which is left out where it buys fewer instances
+_FRESH_SHARE, _LONG_SHARE = 1.25, 0.5  # for fresh starts at middling sizes, and on a long run
 _DEAREST_SHARE = 0.4  # a rung on which one small batch costs more of the budget is left out
 _LARGEST_BATCH = 260_000  # and one on which it costs more than this always is: it would take a gigabyte
 _LARGEST_DRAWS = 80_000  # the same for its random instances, which take more memory for their cost
@@ -69,8 +70,7 @@ class Growth:
             for ladder in self.ladders:
                 if len(ladder.rungs) == level < len(ladder.plan) and not (ladder.ended or self.search.refuted):
                     self._climb(ladder)
-        for _ in self.search.tries():
-            self._start_afresh()
+        self._start_afresh()
         self.leaders.resize()
         self.leaders.follow_while_rising()
         for goal in self.search.goals:
@@ -92,14 +92,10 @@ class Growth:
                 search.spend(rung, share)
 
     def _start_afresh(self) -> None:
-        """On wide batches, which take far less time for their cost than a ladder's narrow ones."""
         search = self.search
-        shapes = [allowed_sizes(search.goals[0], sizes) for sizes in middling_shapes(search)]
-        for sizes in shapes:
-            space, share = space_for(search, sizes), _FRESH_SHARE * self.budget / len(shapes)
-            if least_batch_cost(space, _LEAST_FRESH) <= share and not search.refuted:
-                self.others.append(rung := FreshRung(search, space, share))
-                search.spend(rung, share)
+        for _ in search.tries():
+            self.others += start_afresh(search, list(middling_shapes(search)), _FRESH_SHARE * self.budget)
+        self.others += start_afresh(search, list(long_shapes(search)), _LONG_SHARE * self.budget)
 
     def _rising(self, ladder: Ladder) -> bool:
         """From the rung before, or on the first rung from the small instances."""

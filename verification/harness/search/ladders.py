@@ -17,7 +17,7 @@ from lemmacheck.verification.harness.search.shapes import allowed_sizes
 from lemmacheck.verification.harness.search.trial import UNSCORED
 
 FACTOR = 3  # from one rung of a ladder to the next
-_BESIDE_LARGE = 48  # steps of the one run on which everything is large
+_BESIDE_LARGE, _LONG = 48, 128  # steps of the one run on which everything is large, and of a long one on few things
 _MIDDLING, _FEW = 32, 3  # a power of two suits orthogonal sign patterns, and three dimensions hold a cone
 _NEIGHBOUR_FACTORS = (0.5, 1.3, 2, 3)
 
@@ -104,6 +104,13 @@ def middling_shapes(search: Search) -> Iterator[Sizes]:
     middling = {**start, **dict.fromkeys(lengths, _MIDDLING)}
     yield from [middling] if lengths else []
     yield from ({**middling, name: _FEW} for name in lengths if len(lengths) > 1)
+
+
+def long_shapes(search: Search) -> Iterator[Sizes]:
+    """A long run on a few of everything but the first size. The small shapes give a few things only a short one."""
+    lengths = [name for name in growing_sizes(search) if name != STEPS]
+    if lengths and STEPS in growing_sizes(search):
+        yield {**_richest(search), lengths[0]: 1, **dict.fromkeys(lengths[1:] or lengths, _FEW), STEPS: _LONG}
 
 
 def ladders(search: Search) -> Iterator[Ladder]:

@@ -35,7 +35,6 @@ class Rung(SpaceSearch):
         smallest = priced_space(search.goals, {name: min(size, PATTERNED) for name, size in space.sizes.items()})
         super().__init__(search, space, self._layout(space, budget), probe_space=smallest)
         self.ratios: dict[Goal, float] = {}  # the largest
-        self.feasible = False
         if isinstance(origin, Rung) and origin.columns == self.columns:
             self.islands.admitted = origin.islands.admitted
         if not is_a_sign(goal := self.aims[0].goal):
@@ -92,7 +91,6 @@ class Rung(SpaceSearch):
         for finding in (finding for finding in search.own_findings if not finding.violation):
             goal, outcome = finding.goal, trial.outcome(finding.goal)
             finding.record(trial, self.space.kind, large=max(self.space.sizes.values()) > WRITTEN_OUT)
-            self.feasible |= bool((trial.excess(goal) == 0).any())
             if outcome.passed.any():
                 trial.mind_roundoff(goal)
                 ratios = np.where(outcome.passed, trial.tightness(goal), -np.inf)

@@ -301,7 +301,7 @@ class Trial:
 
 def is_a_sign(goal: Goal) -> bool:
     """Whether its bound compares one term with zero, and so has no ratio."""
-    return ZERO in goal.bound.sides and len(terms(goal.bound)) == 2
+    return goal.error is None and ZERO in goal.bound.sides and len(terms(goal.bound)) == 2
 
 
 def _at_the_limits(goal: Goal) -> list[Expression]:

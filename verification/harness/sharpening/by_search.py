@@ -66,7 +66,7 @@ class SearchingRefuter(Refuter):
         if not search.refuted and not self.reading.claim.law:  # which has one space, of any size
             if strength.grows:
                 grow(search, 2 * budget)
-            search_edges(search, shapes(goals), budget)
+            search_edges(search, budget)
         for finding in search.own_findings:
             if violation := finding.violation:
                 self.note(value, finding.goal, violation.values, violation.ruling)

@@ -76,8 +76,7 @@ def _at_the_likeliest_failure(job: Job, beside: Search) -> None:
         spaces = [LikeliestTrial.priced(finding.goal, space) for space in shapes([finding.goal])]
         job.run(search := job.search([finding.goal], [], LikeliestTrial), spaces, _LIKELIEST_SHARE)
         grow(search, _LIKELIEST_SHARE * job.budget)
-        (found,) = search.own_findings
-        finding.violation, finding.doubt = found.violation, finding.doubt or found.doubt
+        finding.adopt(search.own_findings[0])
 
 
 def _at_each_delta(goal: Goal, values: Values) -> list[Values]:
