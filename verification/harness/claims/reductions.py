@@ -119,7 +119,7 @@ def in_time(first: int) -> dict[str, Symbol]:
             "t", rf"\frac{{1}}{{T}}\sum_{{t={first}}}^{{{penultimate}}}", f"mean over t = {first}..{penultimate}", _mean
         ),
         "mean_until": Symbol(
-            r"\operatorname{mean}_{t \le #2} #(1)", "mean over the first steps", _mean_until, arguments=2, reduces="t"
+            r"\operatorname{mean}_{t \le #2} #(1)", "mean of x over t <= y", _mean_until, arguments=2, reduces="t"
         ),
         "first": at(first, slice(1)),
         "last": at(last, slice(-1, None)),

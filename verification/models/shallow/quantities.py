@@ -158,7 +158,7 @@ ALONG_A_RUN = {
     ),
     "stability": Quantity(
         r"\|W_t - W_t^{S'}\|_2",
-        "distance to the run on a sample that differs in one example",
+        "distance to the run on a sample in which one copy of the first example is replaced by any other",
         lambda s: s.norm(s.moves - s.neighbour.moves),
         cancelled=cancelling.in_moves,
     ),
