@@ -12,7 +12,7 @@ from lemmacheck.bounds.paper.theorem_12 import bernstein_sampled
 from lemmacheck.verification import Claim, Domain, Parameter, Size, check, measured, quantity
 from lemmacheck.verification.harness.claims.genes import WRITTEN_OUT, Genes
 from lemmacheck.verification.harness.search.driver import Search
-from lemmacheck.verification.harness.search.shapes import allowed_sizes
+from lemmacheck.verification.harness.search.shapes import allowed_sizes, priced_space
 from lemmacheck.verification.harness.search.trend import Trend, projected
 from lemmacheck.verification.models.checking import read
 
@@ -264,3 +264,15 @@ def test_a_slip_that_shows_only_on_shapes_too_dear_to_search_is_refuted():
     show, hypotheses = "eps_0 <= 4*R**2*sqrt(log(2*n/delta)/m)", ["R >= 1", "delta <= 0.1"]
     claim = Claim("mine", over="tangents", show=show, given=hypotheses, probability="1 - delta")
     assert check(claim).verdict == "refuted"
+
+
+def test_a_claim_about_a_vector_is_not_searched_along_the_columns_of_a_table():
+    result = check(Claim("mine", over="arrays", show="sum_j(u)**2 <= m*sum_j(u**2)"), effort="quick")
+    assert "m" in result.coverage
+    assert "n" not in result.coverage
+
+
+def test_only_an_average_over_sign_patterns_makes_columns_dear():
+    plain, averaged = (read(Claim("mine", over="arrays", show=f"{left} <= n")) for left in ("f", "rademacher(f)"))
+    sizes = {"m": 4, "n": 12}
+    assert 10 * priced_space(plain, sizes).cost < priced_space(averaged, sizes).cost

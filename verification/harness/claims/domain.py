@@ -175,10 +175,10 @@ class Domain:
         """The name of the size that the index j or i runs along."""
         return next((name for name, size in self.sizes.items() if size.index == index), None)
 
-    def holder(self, size: str) -> tuple[str, int] | None:
-        """The first parameter that is not random and has an axis of this size, and that axis's place."""
+    def holders(self, size: str) -> dict[str, int]:
+        """The parameters that are not random and have an axis of this size, each with that axis's place."""
         fixed = ((name, entry.axes) for name, entry in self.parameters.items() if not entry.random)
-        return next(((name, list(axes).index(size)) for name, axes in fixed if size in axes), None)
+        return {name: list(axes).index(size) for name, axes in fixed if size in axes}
 
     def costs(self, size: str, is_drawn: bool) -> bool:
         """Whether the work on an instance grows with this size. One by an exact law draws nothing along its width."""
@@ -197,7 +197,7 @@ class Domain:
         implied = {
             name: Parameter(size.meaning, least=size.least, multiple_of=size.multiple_of)
             for name, size in self.sizes.items()
-            if not (self.holder(name) or size.counted)
+            if not (self.holders(name) or size.counted)
         }
         return implied | ({LOG_INV_DELTA: CONFIDENCE} if self.is_random else {})
 

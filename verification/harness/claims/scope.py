@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache, reduce
 
 import numpy as np
@@ -141,10 +142,14 @@ class Scope:
         return values
 
     def length(self, size: str) -> int:
-        """One of the domain's sizes, which is the same throughout the batch."""
-        if holder := self.domain.holder(size):
-            name, axis = holder
-            return self[name].shape[1 + axis]
+        """One of the domain's sizes, which is the same throughout the batch.
+
+        It is read off an array that the claim names, if there is one. Any other would bring its own sizes along.
+        """
+        holders = self.domain.holders(size)
+        for name in sorted(holders, key=lambda name: name not in self.goals[0].symbols):
+            with suppress(MissingParameter):
+                return self[name].shape[1 + holders[name]]
         return int(float(self[size][0]))
 
     def index_length(self, index: str) -> int:

@@ -39,6 +39,7 @@ class Symbol:
     increasing: bool = False  # in its argument, so that a constant there has a stronger direction
     passes_on_error: bool = False  # a relative error in its value is at most the absolute error of its argument
     cost: float = 1.0  # how many times dearer it makes an instance
+    added_cost: Callable[[Mapping[str, int]], float] | None = None  # at given sizes, if it outgrows the instance
     most: Mapping[str, int] = field(default_factory=dict)  # sizes beyond which it cannot be computed
     custom: bool = False  # defined by a user, so a witness needs their file
     before_draw: bool = False  # known before anything random is drawn

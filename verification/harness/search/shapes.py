@@ -128,6 +128,7 @@ def priced_space(goals: Sequence[Goal], sizes: Sizes) -> Space:
     if not any("t" in symbol.per for symbol in used):
         space = replace(space, cost=space.cost - space.run_cost, run_cost=0)
     measuring = max((symbol.cost for symbol in used), default=1) * space.cost
+    measuring += max((symbol.added_cost(sizes) for symbol in used if symbol.added_cost), default=0)
     return replace(
         space, cost=measuring + space.draws * _compared(goals, {**sizes, **space.following}) / _COMPARED_PER_UNIT
     )

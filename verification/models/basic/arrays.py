@@ -30,7 +30,7 @@ def _space(sizes: Sizes, setting: Variant) -> Space:
     m, n = sizes["m"], sizes["n"]
     shapes = {"f": (m, n), "h": (m, n), "u": (m,), "c": (n,), "phi.corners": (2,)}
     tables = {name: spread(name, _ENTRY, *shape) for name, shape in shapes.items()}
-    cost = max(1, m * n / 15, m * 2**n / 100 if n <= _MOST_COLUMNS else 0)  # fitted to timings of batches
+    cost = max(1, m * n / 15)  # fitted to timings of batches
     return Space(sizes, tables | {"phi.slopes": spread("slopes", _SLOPE, 3)}, cost=cost)
 
 
@@ -62,6 +62,7 @@ def _average(latex: str, meaning: str, over_rows: Callable[[Numbers], Numbers]) 
         measure,
         arguments=1,
         reduces="ji",
+        added_cost=lambda sizes: sizes["m"] * 2 ** min(sizes["n"], _MOST_COLUMNS) / 100,  # fitted to timings of batches
         most={"n": _MOST_COLUMNS},
     )
 
