@@ -108,6 +108,12 @@ SLIPS = [
     ),
     Claim("three-accelerated-steps", show="f3 <= 0.95*0.06612*x**2", given=interpolation_conditions(), over="scalars"),
     Claim("nearly-all-flips", show="flips <= kink_count(0.999*drift)", over="pairs"),
+    Claim(
+        "three-moments",
+        show="max_j(u) <= 5",
+        given=["sum_j(u) == 0", "sum_j(u**2) == m", "sum_j(u**3) == 0"],
+        over="arrays",
+    ),
     Claim("gram-change-by-flips", show="gram_change <= 1.8*n*max_i(flips)/m", over="pairs"),
     # Optimiser
     Claim(

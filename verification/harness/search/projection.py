@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from lemmacheck.verification.harness.search.trial import Trial
 
 # Tuned on claims with equalities; they affect power, and never a verdict's truth.
 _ITERATIONS, _SPARE_UNKNOWNS, _MOST_UNKNOWNS = 12, 1, 6
-_SCALED_SHARE = 0.4
+_SCALED_SHARE, _TURNS_IF_COUPLED = 0.4, 2
 _LONGEST_RUN = 16  # each step costs NumPy's overhead at each iteration
 _PROBE, _LONGEST_STEP = 1e-5, 3.0
 _INSIDE = 1e-10  # how far inside an inequality an instance is taken, as a share of its sides
@@ -46,6 +47,12 @@ def _targets(goal: Goal) -> list[Comparison]:
     """Beside an equality, the inequalities that are slow to measure are left to evolution."""
     every, equalities = [part for part in goal.comparisons if _is_continuous(goal, part)], open_equalities(goal)
     return [part for part in every if not equalities or part in equalities or not needs_the_run(goal, part)]
+
+
+def _turns(goal: Goal) -> int:
+    """Broyden's estimate of the Jacobian goes stale on coupled equations, so it then starts again from where it got."""
+    equalities = open_equalities(goal)
+    return _TURNS_IF_COUPLED if len(equalities) > 1 or any(map(goal.axes, equalities)) else 1
 
 
 def is_quick(goal: Goal) -> bool:
@@ -135,13 +142,17 @@ def _projected(goal: Goal, start: Trial, genes: Genes) -> Values:
     unknowns = min(first.shape[1] + _SPARE_UNKNOWNS, _MOST_UNKNOWNS)
     moved = _mover(coordinates, usable, genes, unknowns)
 
-    def residuals(point: Floats) -> Floats:
-        scope = Scope.of(goal, moved(point))
+    def residuals(origin: Floats, point: Floats) -> Floats:
+        scope = Scope.of(goal, moved(origin + point))
         found = np.hstack([part(scope) for part in parts])
         scope.release()
         return found
 
-    return moved(_broyden(residuals, first, unknowns))
+    reached = np.zeros((len(first), unknowns))
+    for turn in range(_turns(goal)):
+        from_there = partial(residuals, reached)
+        reached = reached + _broyden(from_there, from_there(0 * reached) if turn else first, unknowns)
+    return moved(reached)
 
 
 class ProjectedTrial(Trial):
@@ -157,4 +168,4 @@ class ProjectedTrial(Trial):
     @classmethod
     def priced(cls, goal: Goal, space: Space) -> Space:
         repeated = space.cost - space.run_cost if is_quick(goal) else space.cost
-        return replace(space, cost=space.cost + _ITERATIONS * repeated)
+        return replace(space, cost=space.cost + _turns(goal) * _ITERATIONS * repeated)
