@@ -46,7 +46,9 @@ class Trend:
     @property
     def overtakes(self) -> bool:
         """Whether it heads past 1 by more than a projection errs. A sampled ratio may be above 1 with no trend."""
-        passes_one = self.rising and self.limit > max(1 + RISE / 2, self.worst[-1])
+        if not (self.rising and self.of_the_tightest):
+            return False
+        passes_one = self.limit > max(1 + RISE / 2, self.of_the_tightest[-1])
         return passes_one and self._stands_out(self.worst) and self._stands_out(self.of_the_tightest)
 
     def _stands_out(self, ratios: Sequence[float]) -> bool:
