@@ -223,7 +223,9 @@ def test_a_rise_beneath_a_greater_ratio_counts_only_near_one(ratios, below, over
     assert Trend(("d",), [14, 43, 128], ratios, ratios, True, below).overtakes == overtakes
 
 
-@pytest.mark.parametrize(("fresh", "overtakes"), [([0.24, 0.26, 0.29], False), ([0.5, 0.75, 0.9], True)])
+@pytest.mark.parametrize(
+    ("fresh", "overtakes"), [([0.24, 0.26, 0.29], False), ([0.5, 0.75, 0.9], True), ([0.48, 0.77, 0.9], False)]
+)
 def test_a_rise_on_lucky_draws_counts_only_if_fresh_ones_show_it(fresh, overtakes):
     assert Trend(("n",), [14, 43, 128], [0.7, 1.1, 1.6], fresh, True, 0.5).overtakes == overtakes
 

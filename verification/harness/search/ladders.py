@@ -109,7 +109,9 @@ def middling_shapes(search: Search) -> Iterator[Sizes]:
 def long_shapes(search: Search) -> Iterator[Sizes]:
     """A long run on a few of everything but the first size. The small shapes give a few things only a short one."""
     lengths = [name for name in growing_sizes(search) if name != STEPS]
-    if lengths and STEPS in growing_sizes(search):
+    if not (lengths and STEPS in growing_sizes(search)):
+        return
+    if allowed_sizes(search.goals[0], {STEPS: _LONG})[STEPS] >= _BESIDE_LARGE:  # a hypothesis may keep runs short
         yield {**_richest(search), lengths[0]: 1, **dict.fromkeys(lengths[1:] or lengths, _FEW), STEPS: _LONG}
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 RISE = 0.02  # of the last ratio: a smaller gain from one size to the next is the search's own noise
 NEAR, MET = 0.7, 0.995  # the ratios from which a bound is worth more search, and from which it is met
+_LUCKIEST = 1.1  # where lucky draws took a ratio above 1, a projection may err by as much, up to this
 _FEW_RUNGS = 3  # a ratio is near 1 if its last growth would take it there in so many
 
 
@@ -48,7 +49,8 @@ class Trend:
         """Whether it heads past 1 by more than a projection errs. A sampled ratio may be above 1 with no trend."""
         if not (self.rising and self.of_the_tightest):
             return False
-        passes_one = self.limit > max(1 + RISE / 2, self.of_the_tightest[-1])
+        by_luck = min(self.worst[-1], _LUCKIEST)
+        passes_one = self.limit > max(1 + RISE / 2, by_luck, self.of_the_tightest[-1])
         return passes_one and self._stands_out(self.worst) and self._stands_out(self.of_the_tightest)
 
     def _stands_out(self, ratios: Sequence[float]) -> bool:
