@@ -27,13 +27,17 @@ def cheapest_shapes(search: Search, budget: float) -> list[Space]:
 
 def restart(beside: Search, budget: float) -> None:
     """A few short searches of the cheapest shapes miss less than one long one."""
-    spaces, each = cheapest_shapes(beside, budget), _RESTART_SHARE * budget
-    for rng in beside.rng.spawn(_RESTARTS if each >= _LEAST_RESTART else 0):
-        if not beside.refuted:
-            search = Search(beside.goals, [], rng, beside.kind)
-            search.run(spaces, each)
-            for finding, found in zip(beside.own_findings, search.own_findings, strict=True):
-                finding.adopt(found)
+    each = _RESTART_SHARE * budget
+    if beside.refuted or each < _LEAST_RESTART:
+        return
+    spaces = cheapest_shapes(beside, budget)
+    for rng in beside.rng.spawn(_RESTARTS):
+        search = Search(beside.goals, [], rng, beside.kind)
+        search.run(spaces, each)
+        for finding, found in zip(beside.own_findings, search.own_findings, strict=True):
+            finding.adopt(found)
+        if beside.refuted:
+            return
 
 
 def start_afresh(search: Search, larger: Sequence[Sizes], budget: float) -> list[FreshRung]:
