@@ -49,18 +49,12 @@ class Trend:
         """Whether it heads past 1 by more than a projection errs. A sampled ratio may be above 1 with no trend."""
         if not (self.rising and self.of_the_tightest):
             return False
+        limit = min(projected(self.worst), projected(self.of_the_tightest))  # one lucky find makes no trend
         by_luck = min(self.worst[-1], _LUCKIEST)
-        passes_one = self.limit > max(1 + RISE / 2, by_luck, self.of_the_tightest[-1])
+        passes_one = limit > max(1 + RISE / 2, by_luck, self.of_the_tightest[-1])
         return passes_one and self._stands_out(self.worst) and self._stands_out(self.of_the_tightest)
 
     def _stands_out(self, ratios: Sequence[float]) -> bool:
         """A rise far beneath the ratio of some small instance may be only the search's catching up."""
         last, before = ratios[-1], ratios[-2]
         return last > self.below or (before > 0 and last * (last / before) ** _FEW_RUNGS > 1)
-
-    @property
-    def limit(self) -> float:
-        """The ratio that it is heading for. A lucky find at the last rung alone makes no trend."""
-        if not (self.rising and self.of_the_tightest):
-            return self.worst[-1]
-        return min(projected(self.worst), projected(self.of_the_tightest))
